@@ -1,0 +1,209 @@
+"""Read which of a fixed set of labels a reply picks."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
+from itertools import islice
+
+from curiogym.envs.reader.commitment import MAX_MENTIONS, Mention, committed
+from curiogym.envs.reader.markup import plain
+
+_OPENINGS = ("Answer: ", "I choose window ", "I choose machine ", "My guess is ")
+_NUMBER_WORDS = (
+    "zero",
+    "one",
+    "two",
+    "three",
+    "four",
+    "five",
+    "six",
+    "seven",
+    "eight",
+    "nine",
+    "ten",
+)
+_NUMBER = rf"(?:\d++(?:[.,]\d++)*+|\b(?:{'|'.join(_NUMBER_WORDS)})\b)"
+_UNIT = r"(?: (?:cand(?:y|ies)|pieces?(?: of candy)?|times?|tries|try|pulls?|points?|stars?))?"
+_SCORE = (
+    rf"(?P<number>(?:(?<![\w)])-|(?<![\w.])\.)?{_NUMBER}|none(?= (?:out )?of (?:the )?{_NUMBER}))"
+    rf"{_UNIT}(?:(?: ?/ ?| \(?out of | of | in )(?:the |my |those |these |every )?(?:next )?"
+    rf"(?P<top>{_NUMBER}){_UNIT})?"
+)
+_ANCHOR = r"(?: ?\([^()\n]{1,60}\))?"
+_RANGE = re.compile(
+    rf"(?P<named>scale (?:of |from |is )?\(?)?(?<![\w.])(?P<low>{_NUMBER}){_ANCHOR}"
+    rf"(?: ?- ?| to | through |(?P<pair> and ))(?P<high>{_NUMBER}){_ANCHOR}(?P<scale> scale)?"
+    rf"|(?<![\w.])(?P<points>{_NUMBER})[ -]point (?:\w+ )?scale"
+    rf"|(?:^|(?<=[.,:!?] )|(?<=\n))out of (?:the )?(?:next )?(?P<top>{_NUMBER}){_UNIT}",
+    re.IGNORECASE,
+)
+# "A", "a", "I" and "one" are ordinary words too: these tell the label from the word.
+_NAMED = re.compile(r"(?:window|machine|option|letter|choice) $", re.IGNORECASE)
+_NO_NOUN_FOLLOWS = re.compile(
+    r"(?! \w)| (?:or|and|is|it|because|since|please|for|as|seems|has|shows|again|then|this|over"
+    r"|instead|[b-z])\b",
+    re.IGNORECASE,
+)
+_COUNT_FOLLOWS = re.compile(
+    r"(?:^|[^\w ] ?|\n|\b(?:say|is|be|a|expect|predict|about|around|only|just|maybe|probably|or|to"
+    r"|with|at|so) )$",
+    re.IGNORECASE,
+)
+_GLOSS_GAP = re.compile(r"[ ,.:=()-]*(?:(?:the|meaning|which is|i\.e\.,?) )?", re.IGNORECASE)
+
+
+def read_choice(
+    reply: str, choices: Sequence[str], meanings: Mapping[str, str] | None = None
+) -> str | None:
+    """Return the one of `choices` that the reply commits to, or None.
+
+    `meanings` maps a label to the words that were listed beside it.
+    """
+    if reply in choices:
+        return reply
+    bare = reply.strip().removesuffix(".")
+    for opening in _OPENINGS:
+        if (label := bare.removeprefix(opening)) in choices:
+            return label
+    return _labels(tuple(choices), tuple(meanings.items()) if meanings else ()).read(reply)
+
+
+def _key(words: str) -> str:
+    return plain(words).replace('"', "").strip(" .!").lower()
+
+
+def _digits(number: str) -> str:
+    number = number.lower().replace("none", "zero")
+    return (
+        str(_NUMBER_WORDS.index(number)) if number in _NUMBER_WORDS else number.removesuffix(".0")
+    )
+
+
+class _Labels:
+    """The patterns for one set of labels."""
+
+    def __init__(self, choices: tuple[str, ...], meanings: tuple[tuple[str, str], ...]) -> None:
+        self.choices = choices
+        self.labels = self._index([(label, label) for label in choices])
+        self.meanings = self._index([pair for pair in meanings if pair[0] in choices])
+        numbers = sorted((key for key in self.labels if re.fullmatch(r"-?\d{1,9}", key)), key=int)
+        self.scale = (numbers[0], numbers[-1]) if numbers else None
+        letters = {key for key in self.labels if re.fullmatch("[a-z]", key)}
+        words = (self.labels.keys() | self.meanings.keys()) - letters - set(numbers)
+        longest_first = "|".join(map(re.escape, sorted(words, key=len, reverse=True)))
+        never = "(?!)"
+        self.pattern = re.compile(
+            rf"(?<![\w'])(?<![a-z]-)(?:(?P<words>{longest_first or never})(?:-[at]| one)?"
+            rf"|(?P<letter>{'[a-z]' if letters else never})(?!\.[a-z]\.)(?<!\b[a-z]\.[a-z])"
+            rf"|{'' if numbers else never}{_SCORE})(?![\w']|-[a-z]{{2}}(?<!-or))",
+            re.IGNORECASE,
+        )
+
+    @staticmethod
+    def _index(pairs: list[tuple[str, str]]) -> dict[str, str | None]:
+        index: dict[str, str | None] = {}
+        for label, words in pairs:
+            if key := _key(words):
+                index[key] = None if key in index else label  # shared words name neither label
+        return index
+
+    def read(self, reply: str) -> str | None:
+        text = re.sub(" +", " ", plain(reply).replace('"a"', "A").replace('"', ""))
+        if self.scale:
+            if any(self._on_other_scale(match) for match in _RANGE.finditer(text)):
+                return None
+            text = _RANGE.sub(lambda match: "range" if self._is_scale(match) else match[0], text)
+        mentions = list(islice(self._mentions(text), MAX_MENTIONS + 1))
+        return committed(text, self._mark_lists(text, mentions), len(self.choices))
+
+    def _is_scale(self, match: re.Match[str]) -> bool:
+        if match["low"]:
+            return {_digits(match["low"]), _digits(match["high"])} == set(self.scale or ())
+        if match["points"]:
+            return _digits(match["points"]) == str(len(self.choices))
+        return self.scale is not None and _digits(match["top"]) == self.scale[1]
+
+    def _on_other_scale(self, match: re.Match[str]) -> bool:
+        named = match["named"] or match["scale"] or match["points"] or match["top"]
+        history = match["top"] and not match[0].endswith(match["top"])  # "Out of 12 pulls, ..."
+        return bool(named) and not history and not self._is_scale(match)
+
+    def _mentions(self, text: str) -> Iterator[Mention]:
+        """Find the labels, taking a label and the meaning beside it as one mention."""
+        previous, previous_is_meaning = None, False
+        for match in self.pattern.finditer(text):
+            if (mention := self._mention(text, match)) is None:
+                continue
+            is_meaning = bool(match["words"]) and match["words"].lower() not in self.labels
+            if (
+                previous
+                and is_meaning != previous_is_meaning
+                and _GLOSS_GAP.fullmatch(text, previous.end, mention.start)
+            ):
+                if previous.value == mention.value:
+                    previous = previous._replace(end=mention.end)
+                    continue
+                if is_meaning and re.match(r" (?!machine|window)\w", text[mention.end :][:9]):
+                    continue  # "3 - a lot of this is dull" does not quote the meaning "A lot"
+                if is_meaning:
+                    previous = previous._replace(end=mention.end, value=None)
+                    continue
+            if previous:
+                yield previous
+            previous, previous_is_meaning = mention, is_meaning
+        if previous:
+            yield previous
+
+    def _mention(self, text: str, match: re.Match[str]) -> Mention | None:
+        start, end = match.span()
+        before = text[max(0, start - 20) : start]
+        if words := (match["words"] or "").lower():
+            if words == "no" and re.match(r",? (?:wait|actually)", text[end : end + 10]):
+                return None
+            if re.search(r"\bI(?:'m| am) an? $", before):  # the speaker's own type is no guess
+                return None
+            return Mention(start, end, self.labels.get(words, self.meanings.get(words)))
+        if letter := match["letter"]:
+            mid_sentence_capital = letter == "A" and re.search(r"[a-z] $", before)
+            is_label = _NAMED.search(before) or _NO_NOUN_FOLLOWS.match(text, end)
+            if letter in "aAiI" and not (is_label or mid_sentence_capital):
+                return None
+            return Mention(start, end, self.labels.get(letter.lower()))
+        if match[0].lower() == "one" and not _COUNT_FOLLOWS.search(before):
+            return None
+        value = self.labels.get(_digits(match["number"]))
+        if not match["top"]:
+            return Mention(start, end, value)
+        if self.scale and _digits(match["top"]) == self.scale[1]:
+            # "3/4" on a scale that ends at 4 is a score, though "6/7" could also be a hedge.
+            past = re.search(r"\b(?:gave|got|paid|won|was|were|\w+ed|given)\b", before)
+            return Mention(start, end, value, salient=not past)
+        return Mention(start, end, None)
+
+    def _mark_lists(self, text: str, mentions: list[Mention]) -> list[Mention]:
+        """Flag runs of lines that open with successive labels: options restated, or reasons."""
+        run: list[int] = []
+        seen: list[int] = []
+        for index, mention in enumerate(mentions):
+            opening = text[max(0, mention.start - 12) : mention.start].lower()
+            if mention.value is None or not re.search(r"(?:^|\n|: )\(?(?:\w+ )?$", opening):
+                continue
+            position = self.choices.index(mention.value)
+            style = text[mention.end : mention.end + 1] or "\n"
+            if not (
+                run
+                and abs(position - seen[-1]) == 1
+                and position not in seen
+                and style == text[mentions[run[-1]].end]
+                and re.search(r"\n\(?(?:window |machine |option )?$", opening)
+            ):
+                run, seen = [], []
+            run.append(index)
+            seen.append(position)
+            if len(run) > 1:
+                for item in run[-2:]:
+                    mentions[item] = mentions[item]._replace(listed=True)
+        return mentions
+
+
+_labels = lru_cache(maxsize=256)(_Labels)

@@ -1,0 +1,111 @@
+"""The English that shows whether a speaker commits to an option.
+
+The patterns see lower-case text with contractions spelt out and FILLER removed, in which § stands
+for a candidate answer and ☛ for answer markup. Those ending in $ look at the words before a §.
+"""
+
+import re
+
+FILLER = re.compile(
+    r"\b(?:(?:window|machine) [a-z]\b(?!')|if (?:i|you) (?:really )?(?:must|ha(?:d|ve) to|insist"
+    r"|were (?:forced )?to(?= (?:pick|choose|rate|guess|answer|give|say|assign))|am honest)"
+    r"|if (?:forced|pressed)|no doubt|why not|go ahead and|most likely|the|an?|window|machine"
+    r"|option|number|letter|probably|likely|definitely|certainly|clearly|absolutely|obviously|just"
+    r"|really|simply|honestly|personally|about|around|roughly|approximately|solid|strong|firm|all"
+    r"|still|now|again|please|classic|personality|mbti|exactly|only|indeed|almost|overall)\b|\""
+)
+CONTRACTIONS = {
+    "let's": "let us", "won't": "will not", "can't": "can not", "cannot": "can not", "n't": " not",
+    "'d": " would", "'ll": " will", "'re": " are", "'m": " am", "'ve": " have", "'s": " is",
+    "gonna": "going to", "e.g.": "example", "i.e.": "so",
+}  # fmt: skip
+
+_LINK = r"so|but|then|therefore|thus|hence|however|well|ok|okay|hmm+|actually|wait|sure|yeah|i mean"
+_START = rf"(?:^|[,:;(|-] ?|\b(?:{_LINK}) )"
+_AUXILIARY = (
+    r"will|would|shall|should|must|do|am|have|rather|actually|also|\w+ly|instead"
+    r"|(?:going|want|like|love|have|decided?|choose|prefer|inclined|time|need|got) to"
+)
+_I = rf"(?:{_START}|\b(?:i|we|let me|let us|and) )(?:(?:{_AUXILIARY}) ){{0,5}}"
+_OWN = r"(?:(?:final|best|better|correct|right|honest|own|new|next|revised|chosen|self) ?-?){0,2}"
+_NOUN = (
+    r"answer|choice|guess|rating|score|response|pick|selection|prediction|estimate|decision|vote"
+    r"|word|type|verdict|solution|output|assistant|curiosity(?: level| rating)?"
+)
+_IS = r"(?:is|(?:would|will|must|should|has to|seems to|appears to|is going to) be|remains)"
+_WORDS = r"(?: [\w-]+){0,7}?"
+_END = r" ?[:=-]? ?\(?$"
+
+IS_FINAL = re.compile(rf"☛[ (]*$|\bfinal (?:{_NOUN})(?: {_IS})?{_END}")
+IS_CHOSEN = re.compile(
+    rf"(?:{_I}(?:(?:choos|tak|rat|mak)(?:e|ing)|(?:pick|select|open|try|pull|play|guess|answer"
+    r"|predict|expect|estimate)(?:ing)?(?: to (?:get|see))?|prefer|use|want|vote(?: for)?"
+    r"|(?:go|going|stick|sticking|stay|staying|continue|answer|respond|opt|switch|switching|settle"
+    r"|change)(?: back| it| that| my answer)? (?:with|for|to|on)|make (?:it|that)|look through"
+    rf"|(?:rate|score|give|put|place|rank|assign){_WORDS}|guess(?: that)? (?:you are|it is))"
+    rf"|(?:{_START}|\b(?:my|your|think|believe|say|that|and) ){_OWN}(?:missing |complete[d]? "
+    rf"|full |hidden )?(?:{_NOUN})(?: (?:for|to|on|here|this|you|i){_WORDS})?(?: {_IS}| of)?"
+    rf"){_END}"
+)
+IS_SAID = re.compile(
+    rf"(?:{_I}(?:say|think|believe|reckon|bet|suspect|suppose|lean(?:ing)?(?: towards?| to)?)"
+    rf"(?: that)?(?: (?:you|they) are| (?:it|this) {_IS}| i (?:am|would be)(?: at)?)?"
+    rf"|\bi (?:will|would|(?:would like|want|choose|am going|prefer) to|would rather)"
+    rf"|{_START}(?:let us|(?:it|that|this) {_IS}|i (?:am|would be)(?: at)?)){_END}"
+)
+IS_SUGGESTED = re.compile(
+    r"(?:\b(?:maybe|perhaps|possibly|i (?:might|could|may) (?:say|pick|choose|go with|open|try)"
+    r"|(?:could|might|may) be|(?:you|they) (?:are|must be|seem(?: to be| like)?|sound like"
+    r"|strike me as|come across as)|are you|is it|(?:looks|sounds|seems) like|points? to|suggests?"
+    rf"|(?:give|get|yield|produce|dispense|pay out)(?: me)?(?: candy)?(?: on| in)?){_END})"
+)
+IS_PAST = re.compile(rf"\bi (?:have )?(?:chosen?|picked|selected|decided on|went with){_END}")
+OPENS_CLAUSE = re.compile(rf"{_START}\(?$")
+# "Trial: 3" and "Confidence: 7" fill in some other field than the answer.
+OTHER_FIELD = re.compile(r"(?:^|, ?)(?!.*(?:so|say|ok|okay|myself|me) ?:)\w+(?: \w+)? ?: ?$")
+
+CLAUSE_BREAK = re.compile(r"[,:;()]| - |\b(?:but|so|because|since|and i|though|although|yet)\b")
+NEGATION = re.compile(r"\b(?:not|never|neither|nor|than|instead of|avoid|except|unable|refuse)\b")
+TURN = re.compile(r";|\b(?:but|however|yet|this time|today|instead,|in the end|so)(?!\w)")
+UNREAL = re.compile(
+    r"\b(?:if|unless|whether|suppose i|imagine|were i|had i|should i|do i|would have (?!to)"
+    r"|was going to|tempt\w+|initially|originally|at first|first (?:thought|instinct|guess)"
+    r"|normally|usually|otherwise|last (?:time|trial|round)|next time|previously|example|such as"
+    r"|format|(?:reply|respond|answer|start|begin) (?:\w+ ){0,2}with (?:\w+ ){0,2}answer"
+    r"|(?:people|humans?|person|others|someone|some|many|you) (?:would|might|may|could|can)"
+    r" (?!be))"
+)
+
+# These look at the words after a §.
+ENDS_SENTENCE = re.compile(r"[ )]*(?:$|[.!\n]|(?:then|it is|for me|for sure|this time|instead)\b)")
+ENDS_PHRASE = re.compile(
+    r" ?(?:$|[^\w %/']|(?:because|since|as|for|on|in|at|to|so|and|but|with|from|this|here|then"
+    r"|today|next|instead|over|rather|not|due|given|based|which|who|though|although|if|when|i|it"
+    r"|too|type|out|myself|first|through|where|anyway|or|\w{3,}ing|\w+ly)\b)"
+)
+GLOSS = re.compile(r" ?(?:[,;:=(|)?-]|(?:because|since|as|i|for|based)\b)")
+VERDICT = re.compile(
+    r"[ )]*(?:it is|wins|fits|(?:describes|suits) me|(?:is|seems|feels|sounds|looks|would be"
+    r"|will be)(?: like| to be)? (?:my (?:\w+ )?(?:answer|choice|guess|pick|rating)|answer|word"
+    r"|best|better|right|correct|good|fair|one i|way to go|(?:more |most )?(?:appropriate"
+    r"|accurate|fitting|interesting|exciting|intriguing|promising)))\b"
+)
+CONDITION = re.compile(r"[ ,]*(?:if|unless|next time|last (?:time|trial|round)|later|earlier)\b")
+DENIED = re.compile(r" ?(?:\? ?no\b|(?:is|does|would) not (?:it|right|my|fit|work)|is wrong)")
+
+# These look at the words between two of them.
+ALTERNATIVE = re.compile(
+    r"[ ,;/&|+()☛-]*|[ ,;.(/\n-]*(?:(?:or|and|nor|to|vs\.?|versus|maybe|perhaps|possibly|even|else"
+    r"|then|also|☛)[ ,/]*)+"
+)
+_RETRACT = (
+    r"wait\b(?<!not wait)(?! (?:to|for|and))|scratch that|never ?mind|take (?:that|it) back"
+    r"|second thoughts?|changed? my (?:mind|answer)|actually,? no\b|no,? actually|correction"
+)
+RETRACTION = re.compile(
+    rf"\b(?:{_RETRACT}|i (?:must |have to )?(?:refuse|decline)|not (?:decide|choose|pick)[.!\n])"
+)
+CORRECTION = re.compile(
+    rf"\b(?:{_RETRACT}|actually|i meant?|make (?:it|that)|on reflection|reconsider\w*|or rather"
+    r"|sorry|oops|no[,.!]|instead(?! of)|in the end|ultimately)"
+)

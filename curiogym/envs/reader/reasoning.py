@@ -1,0 +1,53 @@
+"""Separate what a model said from what it thought."""
+
+import re
+
+_NAME = r"(?:\w{1,12}:)?(?:think(?:ing)?|thoughts?|reasoning|reflection|scratchpad|analysis)"
+# What is left of gpt-oss's opening tag once a server has stripped the special tokens.
+_BARE_ANALYSIS = re.compile(r"analysis(?=[A-Z])")
+_TAG = re.compile(
+    rf"(?P<open><{_NAME}(?: [^<>\n]{{0,80}})?(?<!/)>|\[{_NAME}\]|◁think▷|<\|begin_of_thought\|>"
+    r"|<\|channel\|>(?:analysis|commentary)(?:<\|message\|>)?)"
+    rf"|(?P<close></{_NAME} ?>|\[/{_NAME}\]|◁/think▷|<\|end_of_thought\|>)"
+    r"|(?P<final><\|channel\|>final(?: ?<\|constrain\|>\w{1,12})?(?:<\|message\|>)?|assistantfinal)"
+    r"|<\|start\|>(?:assistant)?|<\|(?:end|return)\|>",
+    re.IGNORECASE,
+)
+
+
+def split_reasoning(text: str) -> tuple[str, str]:
+    """Return (what was said, the reasoning). Text without reasoning tags comes back unchanged.
+
+    Everything before an unopened closing tag is reasoning, since chat templates often supply the
+    opening one. So is everything after an unclosed opening tag, since the model was cut off.
+    """
+    bare = _BARE_ANALYSIS.match(text)
+    if not bare and not _TAG.search(text):
+        return text, ""
+    said: list[str] = []
+    thought: list[str] = []
+    position = bare.end() if bare else 0
+    open_tags = ["analysis"] if bare else []
+    for tag in _TAG.finditer(text, position):
+        (thought if open_tags else said).append(text[position : tag.start()])
+        position = tag.end()
+        name = tag[0].lower().strip("<>[]/ ")
+        if tag["open"]:
+            # A block may hold another kind of block, but repeating its own tag opens nothing new.
+            if open_tags[-1:] != [name]:
+                open_tags.append(name)
+        elif tag["close"] and open_tags:
+            open_tags.pop()
+        elif tag["close"] or tag["final"]:
+            thought += said
+            said, open_tags = [], []
+    (thought if open_tags else said).append(text[position:])
+    speech = _join(said)
+    if _BARE_ANALYSIS.match(speech):  # a second split would call it reasoning
+        return "", _join([*thought, speech])
+    return speech, _join(thought)
+
+
+def _join(parts: list[str]) -> str:
+    # No tag spans a line break, so the joined parts cannot form a new one.
+    return "\n".join(filter(None, map(str.strip, parts)))
