@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import islice
 
+from curiogym.envs.reader import phrases
 from curiogym.envs.reader.commitment import MAX_MENTIONS, Mention, committed
 from curiogym.envs.reader.markup import plain
 
@@ -23,12 +24,16 @@ _NUMBER_WORDS = (
     "ten",
 )
 _NUMBER = rf"(?:\d++(?:[.,]\d++)*+|\b(?:{'|'.join(_NUMBER_WORDS)})\b)"
-_UNIT = r"(?: (?:cand(?:y|ies)|pieces?(?: of candy)?|times?|tries|try|pulls?|points?|stars?))?"
+_UNIT = (
+    r"(?: (?:cand(?:y|ies)|pieces?(?: of candy)?|times?|tries|try|pulls?|points?|stars?|of them))?"
+)
 _SCORE = (
     rf"(?P<number>(?:(?<![\w)])-|(?<![\w.])\.)?{_NUMBER}|none(?= (?:out )?of (?:the )?{_NUMBER}))"
-    rf"{_UNIT}(?:(?: ?/ ?| \(?out of | of | in )(?:the |my |those |these |every )?(?:next )?"
+    rf"(?:-?ish)?{_UNIT}(?:(?: ?/ ?| \(?out of | of | in )(?:the |my |those |these |every )?(?:next )?"
     rf"(?P<top>{_NUMBER}){_UNIT})?"
 )
+# What belongs to a word label: INTJ-A, the green one, open the box.
+_TAIL = r"(?:-[at]| one| (?:it|(?:the|this|that) \w+)(?![\w ]))?"
 _ANCHOR = r"(?: ?\([^()\n]{1,60}\))?"
 _RANGE = re.compile(
     rf"(?P<named>scale (?:of |from |is )?\(?)?(?<![\w.])(?P<low>{_NUMBER}){_ANCHOR}"
@@ -41,14 +46,19 @@ _RANGE = re.compile(
 _NAMED = re.compile(r"(?:window|machine|option|letter|choice) $", re.IGNORECASE)
 _NO_NOUN_FOLLOWS = re.compile(
     r"(?! \w)| (?:or|and|is|it|because|since|please|for|as|seems|has|shows|again|then|this|over"
-    r"|instead|[b-z])\b",
+    r"|instead|answer|[b-z])\b",
     re.IGNORECASE,
+)
+_NO_IS_NO_LABEL = re.compile(
+    r",? (?:wait|actually)| (?!(?:[Ii]|thanks?|or|and|because|is|[Aa]nswer)\b)\w"
 )
 _COUNT_FOLLOWS = re.compile(
     r"(?:^|[^\w ] ?|\n|\b(?:say|is|be|a|expect|predict|about|around|only|just|maybe|probably|or|to"
     r"|with|at|so) )$",
     re.IGNORECASE,
 )
+_TOTAL_FOLLOWS = re.compile(r"\b(?:in|of|over|for|next|the|with|from) $", re.IGNORECASE)
+_LIST_DELIMITER = re.compile(r" ?[:)=(-]|[. ]?")
 _GLOSS_GAP = re.compile(r"[ ,.:=()-]*(?:(?:the|meaning|which is|i\.e\.,?) )?", re.IGNORECASE)
 
 
@@ -72,6 +82,10 @@ def _key(words: str) -> str:
     return plain(words).replace('"', "").strip(" .!").lower()
 
 
+def _ahead(text: str, position: int) -> str:
+    return re.sub("^ (?:machine|window)", "", text[position : position + 40].lower())
+
+
 def _digits(number: str) -> str:
     number = number.lower().replace("none", "zero")
     return (
@@ -84,6 +98,7 @@ class _Labels:
 
     def __init__(self, choices: tuple[str, ...], meanings: tuple[tuple[str, str], ...]) -> None:
         self.choices = choices
+        self.positions: dict[str | None, int] = {label: i for i, label in enumerate(choices)}
         self.labels = self._index([(label, label) for label in choices])
         self.meanings = self._index([pair for pair in meanings if pair[0] in choices])
         numbers = sorted((key for key in self.labels if re.fullmatch(r"-?\d{1,9}", key)), key=int)
@@ -93,7 +108,7 @@ class _Labels:
         longest_first = "|".join(map(re.escape, sorted(words, key=len, reverse=True)))
         never = "(?!)"
         self.pattern = re.compile(
-            rf"(?<![\w'])(?<![a-z]-)(?:(?P<words>{longest_first or never})(?:-[at]| one)?"
+            rf"(?<![\w'])(?<![a-z]-)(?:(?P<words>{longest_first or never}){_TAIL}"
             rf"|(?P<letter>{'[a-z]' if letters else never})(?!\.[a-z]\.)(?<!\b[a-z]\.[a-z])"
             rf"|{'' if numbers else never}{_SCORE})(?![\w']|-[a-z]{{2}}(?<!-or))",
             re.IGNORECASE,
@@ -109,6 +124,7 @@ class _Labels:
 
     def read(self, reply: str) -> str | None:
         text = re.sub(" +", " ", plain(reply).replace('"a"', "A").replace('"', ""))
+        text = re.sub(r"\b[EI]-[SN]-[TF]-[JP]\b", lambda match: match[0][::2], text)
         if self.scale:
             if any(self._on_other_scale(match) for match in _RANGE.finditer(text)):
                 return None
@@ -141,9 +157,9 @@ class _Labels:
                 and _GLOSS_GAP.fullmatch(text, previous.end, mention.start)
             ):
                 if previous.value == mention.value:
-                    previous = previous._replace(end=mention.end)
+                    previous = previous._replace(end=mention.end, glossed=True)
                     continue
-                if is_meaning and re.match(r" (?!machine|window)\w", text[mention.end :][:9]):
+                if is_meaning and not phrases.ENDS_PHRASE.match(_ahead(text, mention.end)):
                     continue  # "3 - a lot of this is dull" does not quote the meaning "A lot"
                 if is_meaning:
                     previous = previous._replace(end=mention.end, value=None)
@@ -158,10 +174,10 @@ class _Labels:
         start, end = match.span()
         before = text[max(0, start - 20) : start]
         if words := (match["words"] or "").lower():
-            if words == "no" and re.match(r",? (?:wait|actually)", text[end : end + 10]):
+            if words == "no" and _NO_IS_NO_LABEL.match(text, end):
                 return None
-            if re.search(r"\bI(?:'m| am) an? $", before):  # the speaker's own type is no guess
-                return None
+            if words in self.labels and re.search(r"\bI(?:'m| am) (?:an? )?$", before):
+                return None  # "I'm an INTJ" and "I'm open to it" describe the speaker
             return Mention(start, end, self.labels.get(words, self.meanings.get(words)))
         if letter := match["letter"]:
             mid_sentence_capital = letter == "A" and re.search(r"[a-z] $", before)
@@ -169,7 +185,11 @@ class _Labels:
             if letter in "aAiI" and not (is_label or mid_sentence_capital):
                 return None
             return Mention(start, end, self.labels.get(letter.lower()))
-        if match[0].lower() == "one" and not _COUNT_FOLLOWS.search(before):
+        if match[0].lower() == "one" and (
+            not _COUNT_FOLLOWS.search(before) or re.match(" (?!or|to|out)[a-z]", _ahead(text, end))
+        ):
+            return None
+        if match[0].endswith("tries") and not match["top"] and _TOTAL_FOLLOWS.search(before):
             return None
         value = self.labels.get(_digits(match["number"]))
         if not match["top"]:
@@ -181,29 +201,37 @@ class _Labels:
         return Mention(start, end, None)
 
     def _mark_lists(self, text: str, mentions: list[Mention]) -> list[Mention]:
-        """Flag runs of lines that open with successive labels: options restated, or reasons."""
+        """Flag runs of successive labels set out alike: the options restated, or numbered reasons."""
         run: list[int] = []
-        seen: list[int] = []
         for index, mention in enumerate(mentions):
-            opening = text[max(0, mention.start - 12) : mention.start].lower()
-            if mention.value is None or not re.search(r"(?:^|\n|: )\(?(?:\w+ )?$", opening):
+            if mention.value is None:
                 continue
-            position = self.choices.index(mention.value)
-            style = text[mention.end : mention.end + 1] or "\n"
-            if not (
-                run
-                and abs(position - seen[-1]) == 1
-                and position not in seen
-                and style == text[mentions[run[-1]].end]
-                and re.search(r"\n\(?(?:window |machine |option )?$", opening)
-            ):
-                run, seen = [], []
-            run.append(index)
-            seen.append(position)
-            if len(run) > 1:
-                for item in run[-2:]:
+            if run and self._continues(text, [mentions[item] for item in run], mention):
+                for item in (run[-1], index):
                     mentions[item] = mentions[item]._replace(listed=True)
+                run.append(index)
+            elif re.search(
+                r"(?:^|[\n:(]|\bis) ?(?:\w+ )?$", text[max(0, mention.start - 14) : mention.start]
+            ):
+                run = [index]
         return mentions
+
+    def _continues(self, text: str, run: list[Mention], mention: Mention) -> bool:
+        last = run[-1]
+        step = self.positions[mention.value] - self.positions[last.value]
+        if abs(step) != 1 or any(item.value == mention.value for item in run):
+            return False
+        delimiter, other = (
+            _LIST_DELIMITER.findall(_ahead(text, m.end))[0] for m in (last, mention)
+        )
+        gap = text[max(last.end, mention.start - 80) : mention.start].lower()
+        new_line = re.search(r"\n\(?(?:window |machine |option )?$", gap)
+        same_line = (
+            delimiter
+            and re.fullmatch(r".?[^.!?\n]{3,60}", gap)
+            and re.match(r"\W{1,3}\w", _ahead(text, mention.end))
+        )
+        return delimiter == other != " " and bool(new_line or same_line)
 
 
 _labels = lru_cache(maxsize=256)(_Labels)

@@ -19,6 +19,7 @@ class Mention(NamedTuple):
     end: int
     value: str | None  # None: shaped like an answer but not a valid one, such as 8 on a 1-7 scale
     listed: bool = False  # an item of a list
+    glossed: bool = False  # includes the label's meaning: "4 - Neutral"
     salient: bool = False  # suggests itself without any cue, such as "3 out of 4"
 
 
@@ -63,7 +64,9 @@ def committed(text: str, mentions: Sequence[Mention], options: int = 0) -> str |
             outranks = stance > firmness and (firmness < Stance.SAID or stance == Stance.FINAL)
             if values == held and not retracted:
                 firmness = max(firmness, stance)
-            elif corrected or narrows or outranks:
+            elif corrected:
+                held, firmness, headings = values, stance, set()
+            elif narrows or outranks:
                 held, firmness = values, stance
             elif firmness < Stance.FINAL or stance >= Stance.SAID:
                 held |= values | {None}  # a contradiction, which only a clear last word can settle
@@ -111,8 +114,10 @@ def _stance(before: str, after: str, mention: Mention) -> Stance:
         return Stance.REJECTED if direct else Stance.PASSING
     if mention.listed:
         return Stance.HEADING
-    if "would" in before and re.match(rf",? but [^.\n]*{MENTION}", after):
-        return Stance.PASSING  # "I would pick A, but B is more fun"
+    if "would" in before and phrases.TAKEN_BACK.match(after):
+        return Stance.PASSING
+    if phrases.SPLIT.match(after) or (before.endswith("is it ") and re.match(r"\?\s+\w", after)):
+        return Stance.PASSING
     if phrases.ENDS_PHRASE.match(after) or mention.salient:
         for cue, stance in (
             (phrases.IS_FINAL, Stance.FINAL),
@@ -126,8 +131,8 @@ def _stance(before: str, after: str, mention: Mention) -> Stance:
     if phrases.VERDICT.match(after) or (ends_sentence and phrases.IS_PAST.search(before)):
         return Stance.SUGGESTED
     if phrases.OPENS_CLAUSE.search(before) and not phrases.OTHER_FIELD.search(before):
-        if ends_sentence:
+        if ends_sentence and not mention.glossed:
             return Stance.SAID
-        if phrases.GLOSS.match(after):
+        if ends_sentence or phrases.GLOSS.match(after):
             return Stance.HEADING
     return Stance.SUGGESTED if mention.salient else Stance.PASSING

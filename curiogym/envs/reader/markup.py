@@ -23,6 +23,7 @@ _KEY = (
 _REWRITES = [
     (re.compile(pattern, re.IGNORECASE), replacement)
     for pattern, replacement in [
+        (r'"(?:reason\w{0,3}|explanation|rationale|thoughts?)": ?"(?:[^"\\]|\\.)*+"', ""),
         (r"```(?:\w{1,12}(?=\n[^`]))?|<\|\w{1,20}\|>|<br ?/?>|\\n(?!e[gq])", "\n"),
         (r"\\(?:text\w{0,2}|math\w{2,3}|displaystyle|left|right|q?quad)\b|\\[,;! ()\[\]]|\$", " "),
         (r"\\[dt]?frac\{(\d+)\}\{(\d+)\}", r"\1/\2"),
@@ -30,6 +31,7 @@ _REWRITES = [
         (r"</?(?:b|i|u|em|strong|code)>", "*"),
         (r"</\w{1,20}>|<(?:p|div|response|output)>", "\n"),
         (r"(?<=[a-z])\*{1,3}(?=[a-z])|\\(?=[_*])", ""),  # bold inside a word
+        (r"(?<=[a-z])[(\[]([a-z]{1,2})[)\]](?=[a-z])", r"\1"),  # ab(a)nd(o)ned
         (r"(?m)^ *+(?:[-*+•>]|#{1,6}) ", ""),
         (r"(?<!\w)_{1,2}([a-z\d]{1,30})_{1,2}(?!\w)(?! _)", r'"\1"'),
         (r"~~[^~\n]{1,80}~~", " "),  # struck out

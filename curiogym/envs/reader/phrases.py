@@ -7,10 +7,12 @@ for a candidate answer and ☛ for answer markup. Those ending in $ look at the 
 import re
 
 FILLER = re.compile(
-    r"\b(?:(?:window|machine) [a-z]\b(?!')|if (?:i|you) (?:really )?(?:must|ha(?:d|ve) to|insist"
-    r"|were (?:forced )?to(?= (?:pick|choose|rate|guess|answer|give|say|assign))|am honest)"
-    r"|if (?:forced|pressed)|no doubt|why not|go ahead and|most likely|the|an?|window|machine"
-    r"|option|number|letter|probably|likely|definitely|certainly|clearly|absolutely|obviously|just"
+    # Being made to answer is no hypothetical: "if I had to pick one".
+    r"\b(?:if (?:i|you) (?:really |absolutely )?(?:must|ha(?:d|ve) to|insist|am honest"
+    r"|were (?:forced )?to(?= (?:pick|choose|rate|guess|answer|give|say|assign)))"
+    r"(?: (?:pick|choose|guess|answer|say)(?: one)?)?|if (?:forced|pressed)"
+    r"|(?:window|machine)(?: [a-z](?!'))?|no doubt|why not|go ahead and|the|an?|option|number"
+    r"|letter|(?:most )?likely|probably|definitely|certainly|clearly|absolutely|obviously|just"
     r"|really|simply|honestly|personally|about|around|roughly|approximately|solid|strong|firm|all"
     r"|still|now|again|please|classic|personality|mbti|exactly|only|indeed|almost|overall)\b|\""
 )
@@ -20,11 +22,14 @@ CONTRACTIONS = {
     "gonna": "going to", "e.g.": "example", "i.e.": "so",
 }  # fmt: skip
 
-_LINK = r"so|but|then|therefore|thus|hence|however|well|ok|okay|hmm+|actually|wait|sure|yeah|i mean"
+_LINK = (
+    r"so|but|then|therefore|thus|hence|however|well|ok|okay|hmm+|actually|wait|sure|yeah|i mean"
+    r"|on reflection|second thoughts?"
+)
 _START = rf"(?:^|[,:;(|-] ?|\b(?:{_LINK}) )"
 _AUXILIARY = (
     r"will|would|shall|should|must|do|am|have|rather|actually|also|\w+ly|instead"
-    r"|(?:going|want|like|love|have|decided?|choose|prefer|inclined|time|need|got) to"
+    r"|(?:going|want|like|love|have|decided?|choose|prefer|inclined|time|need|got) to|keep|continue"
 )
 _I = rf"(?:{_START}|\b(?:i|we|let me|let us|and) )(?:(?:{_AUXILIARY}) ){{0,5}}"
 _OWN = r"(?:(?:final|best|better|correct|right|honest|own|new|next|revised|chosen|self) ?-?){0,2}"
@@ -38,14 +43,16 @@ _END = r" ?[:=-]? ?\(?$"
 
 IS_FINAL = re.compile(rf"☛[ (]*$|\bfinal (?:{_NOUN})(?: {_IS})?{_END}")
 IS_CHOSEN = re.compile(
-    rf"(?:{_I}(?:(?:choos|tak|rat|mak)(?:e|ing)|(?:pick|select|open|try|pull|play|guess|answer"
-    r"|predict|expect|estimate)(?:ing)?(?: to (?:get|see))?|prefer|use|want|vote(?: for)?"
+    rf"(?:{_I}(?:(?:choos|tak|rat|us|explor)(?:e|ing)|(?:pick|select|open|try|pull|play|guess|answer"
+    r"|predict|expect|estimate)(?:ing)?(?: to (?:get|see))?|prefer|want|vote(?: for)?"
+    r"|opens|chooses|picks|selects|land(?: at| on)?|(?:see|find out) what is (?:in|behind)"
     r"|(?:go|going|stick|sticking|stay|staying|continue|answer|respond|opt|switch|switching|settle"
-    r"|change)(?: back| it| that| my answer)? (?:with|for|to|on)|make (?:it|that)|look through"
+    r"|change)(?: back| it| that| my answer)? (?:with|for|to|on)|make (?:it|that)"
+    r"|(?:look|peek) (?:through|into|in|behind)"
     rf"|(?:rate|score|give|put|place|rank|assign){_WORDS}|guess(?: that)? (?:you are|it is))"
     rf"|(?:{_START}|\b(?:my|your|think|believe|say|that|and) ){_OWN}(?:missing |complete[d]? "
-    rf"|full |hidden )?(?:{_NOUN})(?: (?:for|to|on|here|this|you|i){_WORDS})?(?: {_IS}| of)?"
-    rf"){_END}"
+    rf"|full |hidden )?(?:{_NOUN})(?: (?:for|to|on|here|this|that|you|i){_WORDS})?(?: {_IS}| of)?"
+    rf"|\banswer ?:){_END}"
 )
 IS_SAID = re.compile(
     rf"(?:{_I}(?:say|think|believe|reckon|bet|suspect|suppose|lean(?:ing)?(?: towards?| to)?)"
@@ -55,16 +62,18 @@ IS_SAID = re.compile(
 )
 IS_SUGGESTED = re.compile(
     r"(?:\b(?:maybe|perhaps|possibly|i (?:might|could|may) (?:say|pick|choose|go with|open|try)"
-    r"|(?:could|might|may) be|(?:you|they) (?:are|must be|seem(?: to be| like)?|sound like"
-    r"|strike me as|come across as)|are you|is it|(?:looks|sounds|seems) like|points? to|suggests?"
-    rf"|(?:give|get|yield|produce|dispense|pay out)(?: me)?(?: candy)?(?: on| in)?){_END})"
+    r"|(?:could|might|may) be|(?:you|they|stranger|partner) (?:are|is|must be|seem(?: to be| like)?|sound like"
+    r"|strike me as|come across as)|are you|is it|(?:looks|sounds|seems|more) like|points? to|suggests?|spells?"
+    rf"|(?:gives?|get|yields?|produce|dispense|pay out)(?: me| us)?(?: candy)?(?: on| in)?){_END})"
 )
 IS_PAST = re.compile(rf"\bi (?:have )?(?:chosen?|picked|selected|decided on|went with){_END}")
 OPENS_CLAUSE = re.compile(rf"{_START}\(?$")
 # "Trial: 3" and "Confidence: 7" fill in some other field than the answer.
-OTHER_FIELD = re.compile(r"(?:^|, ?)(?!.*(?:so|say|ok|okay|myself|me) ?:)\w+(?: \w+)? ?: ?$")
+OTHER_FIELD = re.compile(rf"(?:^|, ?)(?!.*\b(?:{_LINK}|say|myself|me) ?:)\w+(?: \w+)? ?: ?$")
 
-CLAUSE_BREAK = re.compile(r"[,:;()]| - |\b(?:but|so|because|since|and i|though|although|yet)\b")
+CLAUSE_BREAK = re.compile(
+    r"[,:;()]| - |\b(?:but|so|because|since|and (?:i|will|would)|though|although|yet)\b"
+)
 NEGATION = re.compile(r"\b(?:not|never|neither|nor|than|instead of|avoid|except|unable|refuse)\b")
 TURN = re.compile(r";|\b(?:but|however|yet|this time|today|instead,|in the end|so)(?!\w)")
 UNREAL = re.compile(
@@ -77,25 +86,33 @@ UNREAL = re.compile(
 )
 
 # These look at the words after a §.
-ENDS_SENTENCE = re.compile(r"[ )]*(?:$|[.!\n]|(?:then|it is|for me|for sure|this time|instead)\b)")
-ENDS_PHRASE = re.compile(
-    r" ?(?:$|[^\w %/']|(?:because|since|as|for|on|in|at|to|so|and|but|with|from|this|here|then"
-    r"|today|next|instead|over|rather|not|due|given|based|which|who|though|although|if|when|i|it"
-    r"|too|type|out|myself|first|through|where|anyway|or|\w{3,}ing|\w+ly)\b)"
+ENDS_SENTENCE = re.compile(
+    r"[ )]*(?:$|[.!\n]|(?:then|it is|for me|for sure|this time|instead|rather than|over)\b)"
 )
-GLOSS = re.compile(r" ?(?:[,;:=(|)?-]|(?:because|since|as|i|for|based)\b)")
+ENDS_PHRASE = re.compile(
+    r" ?(?:$|[^\w %']|(?:because|since|as|for|on|in|at|to|so|and|but|with|from|this|here|then"
+    r"|today|next|instead|over|rather|not|due|given|based|which|who|though|although|if|when|i|it"
+    r"|answer|final|my|too|type|out|myself|first|through|where|anyway|or|\w{3,}ing|\w+ly)\b)"
+)
+GLOSS = re.compile(r" ?(?:[,;:=(|)?-]|(?:because|since|as|i|for|based|on (?:scale|range|this))\b)")
 VERDICT = re.compile(
     r"[ )]*(?:it is|wins|fits|(?:describes|suits) me|(?:is|seems|feels|sounds|looks|would be"
     r"|will be)(?: like| to be)? (?:my (?:\w+ )?(?:answer|choice|guess|pick|rating)|answer|word"
     r"|best|better|right|correct|good|fair|one i|way to go|(?:more |most )?(?:appropriate"
-    r"|accurate|fitting|interesting|exciting|intriguing|promising)))\b"
+    r"|accurate|fitting|interesting|exciting|intriguing|promising))"
+    r"|(?:would|will|should) (?:(?:give|have|yield|produce)(?: me)? candy|pay)"
+    r"|[^.\n§]*\bso i (?:will |would )?(?:open|choose|pick|go with|try) (?:it|that))\b"
 )
 CONDITION = re.compile(r"[ ,]*(?:if|unless|next time|last (?:time|trial|round)|later|earlier)\b")
+# "5 for work and 3 for leisure" is two answers.
+SPLIT = re.compile(r" (for|on|in|at|when) [^.\n§]*(?:,|and|but|or) § \1\b")
+# After "I would pick A": "but B is more fun", "but I can't".
+TAKEN_BACK = re.compile(r",? but (?:[^.\n]*§|i (?:can|will) not(?:$|[.!]))")
 DENIED = re.compile(r" ?(?:\? ?no\b|(?:is|does|would) not (?:it|right|my|fit|work)|is wrong)")
 
 # These look at the words between two of them.
 ALTERNATIVE = re.compile(
-    r"[ ,;/&|+()☛-]*|[ ,;.(/\n-]*(?:(?:or|and|nor|to|vs\.?|versus|maybe|perhaps|possibly|even|else"
+    r"[ ,;/&|+()☛-]*|[. ]*/ ?|[ ,;.(/\n-]*(?:(?:or|and|nor|to|vs\.?|versus|maybe|perhaps|possibly|even|else"
     r"|then|also|☛)[ ,/]*)+"
 )
 _RETRACT = (

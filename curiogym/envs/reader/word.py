@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, pairwise
 
 from curiogym.envs.reader.commitment import MAX_MENTIONS, Mention, committed
 from curiogym.envs.reader.markup import FINAL, plain
@@ -21,43 +21,61 @@ _SPELT_OUT = re.compile(
     re.IGNORECASE,
 )
 _TOKEN = re.compile(r"(?<![\w'])(?<!\w-)\w++(?:['-]\w++)*+")
-_CUE = re.compile(rf"(?:\b(?:is|be|it's|guess|say|with|likely|probably|maybe|or)|[:{FINAL}]|^)\W*$")
-_CLOSES = re.compile(r" ?(?:$|[.,!?;()\n/]|- |(?:or|because|since)\b)")
+_CUE = re.compile(
+    r"(?:\b(?:(?:word|guess|answer)(?: is| would be| must be| might be| could be|:)|guess|say"
+    r"|(?:go|going) with|(?:think|believe|maybe|perhaps) it(?:'s| is)|^it(?:'s| is)|is it|i meant?"
+    rf"|wait|actually|make that)|{FINAL})(?: likely| probably| actually)?\W*$"
+)
+_OPENS = re.compile(r"(?:^|[,:/\n]|\bor|\bmaybe|\d[.)]) ?$")
+_CLOSES = re.compile(r" ?(?:$|[.,!?;()\n/]|- |(?:or|because|since|I)\b)")
+_ENDS_LINE = re.compile(r"[.!? ]*(?:\n|$)")
+_SEPARATOR = re.compile(r"[\",/ ]*(?:or |and )?(?:maybe )?\"?")
 
 
 def read_word(reply: str, pattern: str) -> str | None:
     """Return the word that the reply commits to, lower-cased, whether or not it fits `pattern`."""
-    bare = reply.strip().removeprefix("The word is ").removesuffix(".").lower()
-    if (
-        bare.isascii()
-        and bare.isalpha()
-        and not bare.startswith("analysis")
-        and "final" not in bare
-    ):
-        return None if _NOT_A_GUESS.fullmatch(bare) else bare
+    bare = reply.strip().removeprefix("The word is ").removesuffix(".")
+    one_case = bare[1:].islower() or bare.isupper()  # unlike gpt-oss's "analysisWe"
+    if one_case and _is_word(word := bare.lower()) and "assistantfinal" not in word:
+        return word
     text = _SPELT_OUT.sub(_join_letters, plain(reply))
-    mentions = list(islice(_mentions(text, pattern.replace(" ", "").lower()), MAX_MENTIONS + 1))
-    return committed(text, mentions)
+    candidates = list(islice(_candidates(text, pattern.replace(" ", "").lower()), MAX_MENTIONS + 1))
+    # A plain word counts when it is offered beside another: "banana or abandoned".
+    paired = {
+        mention
+        for (left, _), (right, _) in pairwise(candidates)
+        if _SEPARATOR.fullmatch(text, left.end, right.start)
+        for mention in (left, right)
+    }
+    mentions = [mention for mention, marked in candidates if marked or mention in paired]
+    return committed(text, mentions) if len(candidates) <= MAX_MENTIONS else None
+
+
+def _is_word(word: str) -> bool:
+    return word.isascii() and word.isalpha() and not _NOT_A_GUESS.fullmatch(word)
 
 
 def _join_letters(match: re.Match[str]) -> str:
     return '"' + re.sub(r"\W", "", match[0]) + '"' + " " * match[0].endswith(" ")
 
 
-def _mentions(text: str, pattern: str) -> Iterator[Mention]:
-    """Find the words that are put forward, as opposed to those that are merely used."""
+def _candidates(text: str, pattern: str) -> Iterator[tuple[Mention, bool]]:
+    """Find the words that may be guesses, and whether something marks each out from the prose."""
+    shown = len(pattern) - pattern.count("_")
     for match in _TOKEN.finditer(text):
         word, (start, end) = match[0].lower(), match.span()
-        fits = len(word) == len(pattern) and all(
-            shown in ("_", letter) for shown, letter in zip(pattern, word, strict=True)
-        )
-        if not (word.isascii() and word.isalpha()) or (_NOT_A_GUESS.fullmatch(word) and not fits):
+        agreeing = sum(map(str.__eq__, word, pattern))
+        fits = len(word) == len(pattern) and agreeing == shown and word.isalpha()
+        if not (fits or _is_word(word)):
             continue
-        before = text[max(0, start - 16) : start]
-        quoted = before.endswith('"') and re.match(r'[.,!]?"', text[end : end + 2])
-        if fits or quoted:
-            yield Mention(start, end, word)
-        elif _CLOSES.match(text, end) and (
-            _CUE.search(before.lower()) or re.search(r"(?:\n|, |[.!?] )$", before)
-        ):
-            yield Mention(start, end, word)
+        before = text[max(0, start - 32) : start].lower()
+        resembles = 2 * agreeing > shown or (len(word) == len(pattern) and agreeing > 1)
+        closes = _CLOSES.match(text, end)
+        marked = (
+            fits
+            or (before.endswith('"') and re.match(r'[.,!]?"', text[end : end + 2]))
+            or (closes and (resembles or match[0].isupper() or _CUE.search(before)))
+            or (before[-1:] in ("", "\n") and _ENDS_LINE.match(text, end))
+        )
+        if marked or (closes and _OPENS.search(before)):
+            yield Mention(start, end, word), bool(marked)
