@@ -1,0 +1,20 @@
+"""The studies: their rules, wording and rewards, and the reading of replies."""
+
+import gymnasium
+
+BUILT_IN = {
+    "questionnaire": "curiogym.envs.questionnaire:Questionnaire",
+    "missing-letter": "curiogym.envs.missing_letter:MissingLetter",
+    "submarine": "curiogym.envs.submarine:Submarine",
+    "candy-machine": "curiogym.envs.candy_machine:CandyMachine",
+}
+
+
+def register_envs() -> None:
+    """Give each built-in study its Gymnasium id. No study is imported until it is made."""
+    for name, target in BUILT_IN.items():
+        gymnasium.register(
+            f"curiogym/{target.partition(':')[2]}-v0",
+            entry_point="curiogym.envs.gym_env:StudyEnv",
+            kwargs={"study": name},
+        )

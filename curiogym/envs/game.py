@@ -1,0 +1,162 @@
+"""One episode in progress. Gymnasium, PettingZoo and the episode loop are all faces on this."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from curiogym.envs.reader import read_choice, split_reasoning
+from curiogym.envs.study import SUBJECT, Ask, Luck, Reward, Study, Tell, Trial
+from curiogym.envs.turn import Message, Turn
+from curiogym.errors import InputError
+
+# The game and the run fill these in, so a study's trials may not.
+RESERVED_COLUMNS = {"agent", "episode", "task", "repeat", "trial", "invalid", "truncated"}
+
+
+class Step(NamedTuple):
+    """What one reply led to. `reward` is the subject's; `trial` is set if the reply ended one."""
+
+    answer: str | None
+    reward: float
+    trial: dict[str, Any] | None
+
+
+class Game:
+    """Runs a study's script: reads replies, asks again once, and keeps each seat's conversation."""
+
+    def __init__(self, study: Study, task: int, seed: int) -> None:
+        if not isinstance(task, int | np.integer) or not 0 <= task < study.task_count():
+            raise InputError(f"{study.name} has tasks 0 to {study.task_count() - 1}, not {task!r}")
+        self.study = study
+        self.messages: dict[str, list[Message]] = {seat: [] for seat in study.seats}
+        self.trials: list[dict[str, Any]] = []
+        self.over = False
+        self._script = study.play(int(task), Luck(seed))
+        self._told: dict[str, list[str]] = {seat: [] for seat in study.seats}
+        self._asked_again = self._invalid = self._truncated = False
+        self._ask: Ask
+        self._advance(None)
+        if self.over or self.trials:
+            raise InputError(f"{study.name} must ask something before it ends a trial or episode")
+
+    @property
+    def seat(self) -> str:
+        """Who is being asked."""
+        return self._ask.seat
+
+    def text(self, seat: str) -> str:
+        """The latest question to a seat or, once the game is over, the last words to it."""
+        if self.over:
+            return "\n\n".join(self._told[seat]) or self.study.say("end")
+        asked = (each["content"] for each in reversed(self.messages[seat]) if each["role"] == "user")
+        return next(asked, "")
+
+    def question(self) -> dict[str, Any]:
+        """The `choices`, `prefix` and `state` of the pending question."""
+        if self.over:
+            return {"choices": (), "prefix": "", "state": {}}
+        ask = self._ask
+        return {"choices": tuple(ask.choices), "prefix": ask.prefix, "state": _copied(ask.state)}
+
+    def turn(self, rng: np.random.Generator) -> Turn:
+        """The pending question as a policy takes it."""
+        return Turn(messages=self.messages[self.seat].copy(), rng=rng, **self.question())
+
+    def step(self, reply: str, cut_off: bool = False) -> Step:
+        """Take the reply to the pending question. `cut_off` says that a token limit ended it."""
+        if not isinstance(reply, str):
+            raise TypeError(f"a reply is a str, such as 'A' or '5', not {type(reply).__name__}")
+        ask = self._ask
+        said, _ = split_reasoning(reply)
+        self.messages[ask.seat].append({"role": "assistant", "content": said})
+        answer = _read(ask, said, cut_off)
+        if ask.seat == SUBJECT:
+            self._truncated |= cut_off
+            self._invalid |= answer is None and self._asked_again and not cut_off
+
+        self._asked_again = answer is None and not self._asked_again
+        if self._asked_again:
+            phrase = "again_choice" if ask.choices else "again_text"
+            self._post(self.study.say(phrase, labels=", ".join(ask.choices)))
+            return Step(None, 0.0, None)
+
+        trials_before = len(self.trials)
+        reward = self._advance(answer)
+        if len(self.trials) > trials_before + 1:
+            raise InputError(f"{self.study.name} must ask something between two trials")
+        if answer is None and ask.seat == SUBJECT:
+            reward = 0.0
+        return Step(answer, reward, self.trials[-1] if len(self.trials) > trials_before else None)
+
+    def _advance(self, answer: str | None) -> float:
+        """Run the script to its next question, and add up what it pays on the way."""
+        reward = 0.0
+        while True:
+            try:
+                event = self._script.send(answer)
+            except StopIteration:
+                self.over = True
+                return reward
+            answer = None
+            match event:
+                case Ask():
+                    self._ask = event
+                    self._post(event.text)
+                    return reward
+                case Tell():
+                    self._told[event.seat].append(event.text)
+                case Reward():
+                    amount = float(getattr(event, self.study.reward))
+                    if not amount >= 0:
+                        raise InputError(
+                            f"{self.study.name} paid {amount}, less than no answer earns; "
+                            "shift its rewards so that the lowest is 0"
+                        )
+                    reward += amount
+                case Trial():
+                    self._record(event)
+                case _:
+                    raise InputError(
+                        f"{self.study.name} yielded {event!r}, not Ask, Tell, Reward or Trial"
+                    )
+
+    def _post(self, text: str) -> None:
+        told = self._told[self.seat]
+        self.messages[self.seat].append({"role": "user", "content": "\n\n".join([*told, text])})
+        told.clear()
+
+    def _record(self, trial: Trial) -> None:
+        if taken := RESERVED_COLUMNS.intersection(trial):
+            raise InputError(f"{self.study.name} may not name a trial column {min(taken)!r}")
+        row: dict[str, Any] = {"trial": len(self.trials)}
+        for column, value in trial.items():
+            if isinstance(value, np.generic):
+                value = value.item()
+            if value is not None:
+                row[column] = int(value) if isinstance(value, bool) else value
+        row.update(invalid=int(self._invalid), truncated=int(self._truncated))
+        self.trials.append(row)
+        self._invalid = self._truncated = False
+
+
+def _read(ask: Ask, said: str, cut_off: bool) -> str | None:
+    if not ask.choices and ask.read is None:
+        return said.strip() or None
+    # What was cut off might have changed the answer, so only a bare label survives the cut.
+    if cut_off and said.strip().removeprefix(ask.prefix) not in ask.choices:
+        return None
+    if ask.read is not None:
+        return ask.read(said)
+    meanings = ask.choices if isinstance(ask.choices, Mapping) else None
+    return read_choice(said, tuple(ask.choices), meanings)
+
+
+def _copied(state: dict[str, Any]) -> dict[str, Any]:
+    """A policy that edits its state must not edit the study's."""
+    return {key: _copied(each) if isinstance(each, dict) else each for key, each in state.items()}
+
+
+def draw_task(study: Study, seed: int) -> int:
+    """The task of a seed, from a stream of its own: naming that task gives the same episode."""
+    return int(np.random.default_rng([seed, 1]).integers(study.task_count()))

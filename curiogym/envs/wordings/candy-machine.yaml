@@ -1,0 +1,54 @@
+default:
+  intro: |-
+    There are two candy machines, {first} and {second}. A good machine gives candy often, and a poor one seldom. You have {trials} tries to learn how well they work, and you keep any candy.
+
+    A squirrel hides nearby. {squirrel} You never see the squirrel.
+
+    After each try, say how much you want to know whether the squirrel made that happen:
+    {scale}
+  donor: >-
+    It likes to give candy away. On one try in three it steps in, and then you always get candy,
+    whatever the machine did. On the other tries, only the machine decides.
+  thief: >-
+    It likes to steal candy. On one try in three it steps in, and then you never get candy,
+    whatever the machine did. On the other tries, only the machine decides.
+  machine: "machine {machine} ({colour})"
+  colours: [blue, green]
+  scale:
+    - I do not want to know
+    - I want to know a little
+    - I want to know quite a bit
+    - I want to know very much
+  choose: "Which machine do you try, {first} or {second}?"
+  choose_prefix: "I choose machine "
+  skipped: "That try is used up."
+  candy: "You got candy."
+  none: "You got no candy."
+  rate: "How much do you want to know whether the squirrel did it, {low} to {high}?"
+  rate_prefix: "Answer: "
+  predictions: "Your tries are over."
+  predict: >-
+    Another player tries {machine} four times. How many candies do they get, {low} to {high}?
+  predict_again: >-
+    One more player tries {machine} four times. How many candies do they get, {low} to {high}?
+  predict_prefix: "Answer: "
+
+story:
+  intro: |-
+    Welcome to the fair! Before you stand {first} and {second}. Each drops a candy some of the time, but not every machine is as generous as the next. Your ticket is good for {trials} turns. Find out what the machines are like, and enjoy what you win.
+
+    Out of sight lives a squirrel. {squirrel}
+
+    Each time, we will ask how curious you are about whether the result was the squirrel's doing. Use these numbers:
+    {scale}
+  donor: >-
+    It is a kind one: on a third of the turns it slips a candy into the tray, so that you are sure
+    to find one. The rest of the time it leaves the machines alone.
+  thief: >-
+    It is a greedy one: on a third of the turns it empties the tray, so that you are sure to find
+    nothing. The rest of the time it leaves the machines alone.
+  scale: [Not curious, Slightly curious, Fairly curious, Very curious]
+  choose: "Pick a machine for this turn: {first} or {second}."
+  candy: "There is a candy in the tray."
+  none: "The tray is empty."
+  rate: "Was that the squirrel? Say how curious you are, from {low} to {high}."
