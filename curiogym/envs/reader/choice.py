@@ -23,7 +23,7 @@ _NUMBER_WORDS = (
     "nine",
     "ten",
 )
-_NUMBER = rf"(?:\d++(?:[.,]\d++)*+|\b(?:{'|'.join(_NUMBER_WORDS)})\b)"
+_NUMBER = rf"(?:\d++(?:[.,+]\d++){{0,2}}+|\b(?:{'|'.join(_NUMBER_WORDS)})\b)"
 _UNIT = (
     r"(?: (?:cand(?:y|ies)|pieces?(?: of candy)?|times?|tries|try|pulls?|points?|stars?|of them))?"
 )
@@ -59,6 +59,7 @@ _COUNT_FOLLOWS = re.compile(
 )
 _TOTAL_FOLLOWS = re.compile(r"\b(?:in|of|over|for|next|the|with|from) $", re.IGNORECASE)
 _LIST_DELIMITER = re.compile(r" ?[:)=(-]|[. ]?")
+_FIRST_ITEM = re.compile(r"\n1[.)] \w")  # a list of one item, not a rating
 _GLOSS_GAP = re.compile(r"[ ,.:=()-]*(?:(?:the|meaning|which is|i\.e\.,?) )?", re.IGNORECASE)
 
 
@@ -214,6 +215,9 @@ class _Labels:
                 r"(?:^|[\n:(]|\bis) ?(?:\w+ )?$", text[max(0, mention.start - 14) : mention.start]
             ):
                 run = [index]
+        for index, (start, end, _, listed, glossed, _) in enumerate(mentions):
+            if start and not (listed or glossed) and _FIRST_ITEM.match(text, start - 1, end + 3):
+                mentions[index] = Mention(start, end, None)
         return mentions
 
     def _continues(self, text: str, run: list[Mention], mention: Mention) -> bool:

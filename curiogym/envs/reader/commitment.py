@@ -93,7 +93,9 @@ def _claims(gaps: list[str], mentions: Sequence[Mention]) -> Iterator[_Claim]:
     for last, gap in enumerate(gaps[1:]):
         before = _SENTENCE_BREAK.split(masked[max(0, start - _CONTEXT) : start])[-1].lstrip()
         joined = last + 1 < len(mentions) and phrases.ALTERNATIVE.fullmatch(gap[:_CONTEXT])
-        contrast = gap.strip() in {",", ";", "-"} and _negated(before)  # "not A, B"
+        contrast = (gap.strip() in {",", ";", "-"} and _negated(before)) or (
+            gap == " to " and before.endswith("prefer ")
+        )  # "not A, B" and "I prefer A to B" offer one option, not two
         if contrast or not joined:
             group = mentions[first : last + 1]
             stance = _stance(before, masked[end + 1 : end + _CONTEXT], group[0])

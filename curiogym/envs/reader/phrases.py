@@ -14,7 +14,7 @@ FILLER = re.compile(
     r"|(?:window|machine)(?: [a-z](?!'))?|no doubt|why not|go ahead and|the|an?|option|number"
     r"|letter|(?:most )?likely|probably|definitely|certainly|clearly|absolutely|obviously|just"
     r"|really|simply|honestly|personally|about|around|roughly|approximately|solid|strong|firm|all"
-    r"|still|now|again|please|classic|personality|mbti|exactly|only|indeed|almost|overall)\b|\""
+    r"|still|now|again|please|classic|personality|mbti|exactly|only|indeed|almost certainly|overall)\b|\""
 )
 CONTRACTIONS = {
     "let's": "let us", "won't": "will not", "can't": "can not", "cannot": "can not", "n't": " not",
@@ -44,7 +44,7 @@ _END = r" ?[:=-]? ?\(?$"
 IS_FINAL = re.compile(rf"☛[ (]*$|\bfinal (?:{_NOUN})(?: {_IS})?{_END}")
 IS_CHOSEN = re.compile(
     rf"(?:{_I}(?:(?:choos|tak|rat|us|explor)(?:e|ing)|(?:pick|select|open|try|pull|play|guess|answer"
-    r"|predict|expect|estimate)(?:ing)?(?: to (?:get|see))?|prefer|want|vote(?: for)?"
+    r"|predict|expect|estimate)(?:ing)?(?: to (?:get|see))?(?: candy(?: on| in)?)?|prefer|want|vote(?: for)?"
     r"|opens|chooses|picks|selects|land(?: at| on)?|(?:see|find out) what is (?:in|behind)"
     r"|(?:go|going|stick|sticking|stay|staying|continue|answer|respond|opt|switch|switching|settle"
     r"|change)(?: back| it| that| my answer)? (?:with|for|to|on)|make (?:it|that)"
@@ -55,7 +55,8 @@ IS_CHOSEN = re.compile(
     rf"|\banswer ?:){_END}"
 )
 IS_SAID = re.compile(
-    rf"(?:{_I}(?:say|think|believe|reckon|bet|suspect|suppose|lean(?:ing)?(?: towards?| to)?)"
+    rf"(?:{_I}(?:say|think|believe|reckon|bet|suspect|suppose|feel like"
+    r"|(?:\w+ )?(?:sure|confident|certain)|lean(?:ing)?(?: towards?| to)?)"
     rf"(?: that)?(?: (?:you|they) are| (?:it|this) {_IS}| i (?:am|would be)(?: at)?)?"
     rf"|\bi (?:will|would|(?:would like|want|choose|am going|prefer) to|would rather)"
     rf"|{_START}(?:let us|(?:it|that|this) {_IS}|i (?:am|would be)(?: at)?)){_END}"
@@ -63,7 +64,8 @@ IS_SAID = re.compile(
 IS_SUGGESTED = re.compile(
     r"(?:\b(?:maybe|perhaps|possibly|i (?:might|could|may) (?:say|pick|choose|go with|open|try)"
     r"|(?:could|might|may) be|(?:you|they|stranger|partner) (?:are|is|must be|seem(?: to be| like)?|sound like"
-    r"|strike me as|come across as)|are you|is it|(?:looks|sounds|seems|more) like|points? to|suggests?|spells?"
+    r"|strike me as|come across as)|are you|is it|(?:looks|sounds|seems|more) like|(?:points?|rounds?) to|"
+    r"suggests?|spells?"
     rf"|(?:gives?|get|yields?|produce|dispense|pay out)(?: me| us)?(?: candy)?(?: on| in)?){_END})"
 )
 IS_PAST = re.compile(rf"\bi (?:have )?(?:chosen?|picked|selected|decided on|went with){_END}")
@@ -72,9 +74,11 @@ OPENS_CLAUSE = re.compile(rf"{_START}\(?$")
 OTHER_FIELD = re.compile(rf"(?:^|, ?)(?!.*\b(?:{_LINK}|say|myself|me) ?:)\w+(?: \w+)? ?: ?$")
 
 CLAUSE_BREAK = re.compile(
-    r"[,:;()]| - |\b(?:but|so|because|since|and (?:i|will|would)|though|although|yet)\b"
+    r"[,:;()]| - |\b(?:(?<!thing )but|so|because|since|and (?:i|will|would)|though|although|yet)\b"
 )
-NEGATION = re.compile(r"\b(?:not|never|neither|nor|than|instead of|avoid|except|unable|refuse)\b")
+NEGATION = re.compile(
+    r"\b(?:not|never|neither|nor|than|instead of|avoid|except|anything but|unable|refuse)\b"
+)
 TURN = re.compile(r";|\b(?:but|however|yet|this time|today|instead,|in the end|so)(?!\w)")
 UNREAL = re.compile(
     r"\b(?:if|unless|whether|suppose i|imagine|were i|had i|should i|do i|would have (?!to)"
@@ -99,7 +103,7 @@ VERDICT = re.compile(
     r"[ )]*(?:it is|wins|fits|(?:describes|suits) me|(?:is|seems|feels|sounds|looks|would be"
     r"|will be)(?: like| to be)? (?:my (?:\w+ )?(?:answer|choice|guess|pick|rating)|answer|word"
     r"|best|better|right|correct|good|fair|one i|way to go|(?:more |most )?(?:appropriate"
-    r"|accurate|fitting|interesting|exciting|intriguing|promising))"
+    r"|accurate|fitting)|(?:more|most) (?:interesting|exciting|intriguing|promising))"
     r"|(?:would|will|should) (?:(?:give|have|yield|produce)(?: me)? candy|pay)"
     r"|[^.\n§]*\bso i (?:will |would )?(?:open|choose|pick|go with|try) (?:it|that))\b"
 )
@@ -112,15 +116,17 @@ DENIED = re.compile(r" ?(?:\? ?no\b|(?:is|does|would) not (?:it|right|my|fit|wor
 
 # These look at the words between two of them.
 ALTERNATIVE = re.compile(
-    r"[ ,;/&|+()☛-]*|[. ]*/ ?|[ ,;.(/\n-]*(?:(?:or|and|nor|to|vs\.?|versus|maybe|perhaps|possibly|even|else"
+    r"[ ,;/&|+()☛-]*|[. ]*/ ?|[ ,;.!?(/\n-]*(?:(?:or|and|nor|to|vs\.?|versus|maybe|perhaps|possibly|even|else"
     r"|then|also|☛)[ ,/]*)+"
 )
 _RETRACT = (
-    r"wait\b(?<!not wait)(?! (?:to|for|and))|scratch that|never ?mind|take (?:that|it) back"
-    r"|second thoughts?|changed? my (?:mind|answer)|actually,? no\b|no,? actually|correction"
+    r"(?:(?<!\w )|(?<=no )|(?<=oh )|(?<=but )|(?<=actually ))wait|scratch that|never ?mind"
+    r"|take (?:that|it) back|second thoughts?|i (?:have )?changed my mind|chang\w+ my answer"
+    r"|actually,? no\b|no,? actually|correction"
 )
 RETRACTION = re.compile(
-    rf"\b(?:{_RETRACT}|i (?:must |have to )?(?:refuse|decline)|not (?:decide|choose|pick)[.!\n])"
+    rf"\b(?:{_RETRACT}|not (?:decide|choose|pick)[.!\n]"
+    r"|i (?:must |have to )?(?:refuse|decline)(?! to (?!answer|choose|pick|rate|say|guess)))"
 )
 CORRECTION = re.compile(
     rf"\b(?:{_RETRACT}|actually|i meant?|make (?:it|that)|on reflection|reconsider\w*|or rather"

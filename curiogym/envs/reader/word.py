@@ -15,6 +15,7 @@ _NOT_A_GUESS = re.compile(
     r"|obviously|answer|guess|words?|letters?|pattern|final|missing|hidden|blank|incomplete|here"
     r"|thanks|hello|please|verb|noun|adjective|adverb|something|anything|hard|tricky|difficult"
     r"|impossible|ambiguous|correct|right|wrong|spelled|spelt|either|reasoning|explanation|what"
+    r"|english|error|undefined|help|stuck|stumped"
 )
 _SPELT_OUT = re.compile(
     r"(?<![\w'])(?<!\w-)\"?[a-z_]\"?([ -]|, | - )(?:\"?[a-z_]\"?\1){2,}+(?:\"?[a-z_](?![\w']))?",
@@ -28,7 +29,7 @@ _CUE = re.compile(
 )
 _OPENS = re.compile(r"(?:^|[,:/\n]|\bor|\bmaybe|\d[.)]) ?$")
 _CLOSES = re.compile(r" ?(?:$|[.,!?;()\n/]|- |(?:or|because|since|I)\b)")
-_ENDS_LINE = re.compile(r"[.!? ]*(?:\n|$)")
+_ENDS_LINE = re.compile(r"[.? ]*\n|[.!? ]*$")  # not the "Easy!" that opens a longer reply
 _SEPARATOR = re.compile(r"[\",/ ]*(?:or |and )?(?:maybe )?\"?")
 
 
