@@ -10,26 +10,17 @@ from curiogym.envs.reader.commitment import MAX_MENTIONS, Mention, committed
 from curiogym.envs.reader.markup import plain
 
 _OPENINGS = ("Answer: ", "I choose window ", "I choose machine ", "My guess is ")
-_NUMBER_WORDS = (
-    "zero",
-    "one",
-    "two",
-    "three",
-    "four",
-    "five",
-    "six",
-    "seven",
-    "eight",
-    "nine",
-    "ten",
-)
-_NUMBER = rf"(?:\d++(?:[.,+]\d++){{0,2}}+|\b(?:{'|'.join(_NUMBER_WORDS)})\b)"
+_NUMBER_WORDS = "zero|one|two|three|four|five|six|seven|eight|nine|ten"
+_DIGITS = {word: str(n) for n, word in enumerate(_NUMBER_WORDS.split("|"))} | {"none": "0"}
+_NUMBER = rf"(?:\d++(?:[.,+]\d++){{0,2}}+|\b(?:{_NUMBER_WORDS})\b)"
 _UNIT = (
-    r"(?: (?:cand(?:y|ies)|pieces?(?: of candy)?|times?|tries|try|pulls?|points?|stars?|of them))?"
+    r"(?: (?:cand(?:y|ies)|pieces?(?: of candy)?|times?|tries|try|"
+    r"pulls?|points?|stars?|of them))?"
 )
 _SCORE = (
     rf"(?P<number>(?:(?<![\w)])-|(?<![\w.])\.)?{_NUMBER}|none(?= (?:out )?of (?:the )?{_NUMBER}))"
-    rf"(?:-?ish)?{_UNIT}(?:(?: ?/ ?| \(?out of | of | in )(?:the |my |those |these |every )?(?:next )?"
+    rf"(?:-?ish)?{_UNIT}(?:(?: ?/ ?| \(?out of | of | in )"
+    r"(?:the |my |those |these |every )?(?:next )?"
     rf"(?P<top>{_NUMBER}){_UNIT})?"
 )
 # What belongs to a word label: INTJ-A, the green one, open the box.
@@ -88,10 +79,7 @@ def _ahead(text: str, position: int) -> str:
 
 
 def _digits(number: str) -> str:
-    number = number.lower().replace("none", "zero")
-    return (
-        str(_NUMBER_WORDS.index(number)) if number in _NUMBER_WORDS else number.removesuffix(".0")
-    )
+    return _DIGITS.get(number.lower(), number.removesuffix(".0"))
 
 
 class _Labels:
@@ -196,13 +184,13 @@ class _Labels:
         if not match["top"]:
             return Mention(start, end, value)
         if self.scale and _digits(match["top"]) == self.scale[1]:
-            # "3/4" on a scale that ends at 4 is a score, though "6/7" could also be a hedge.
+            # "3 out of 4" is an answer by itself, unless it tells what already happened.
             past = re.search(r"\b(?:gave|got|paid|won|was|were|\w+ed|given)\b", before)
             return Mention(start, end, value, salient=not past)
         return Mention(start, end, None)
 
     def _mark_lists(self, text: str, mentions: list[Mention]) -> list[Mention]:
-        """Flag runs of successive labels set out alike: the options restated, or numbered reasons."""
+        """Flag runs of successive labels set out alike: restated options or numbered reasons."""
         run: list[int] = []
         for index, mention in enumerate(mentions):
             if mention.value is None:

@@ -40,7 +40,11 @@ class _Claim(NamedTuple):
 
 
 def committed(text: str, mentions: Sequence[Mention], options: int = 0) -> str | None:
-    """The one value that `text` settles on. `options` counts the valid values, if they are few."""
+    """The one value that `text` settles on. `options` counts the valid values, if they are few.
+
+    A later claim replaces an earlier one only if it is a correction, resolves a hedge, is marked
+    final, or follows a mere suggestion. Any other disagreement makes the reply unreadable.
+    """
     if not 0 < len(mentions) <= MAX_MENTIONS:
         return None
     edges = [0, *(edge for mention in mentions for edge in mention[:2]), len(text)]
@@ -53,7 +57,10 @@ def committed(text: str, mentions: Sequence[Mention], options: int = 0) -> str |
         retracted |= bool(phrases.RETRACTION.search(lead))
         if stance == Stance.HEADING and corrected and (held or len(headings) == 1):
             stance = Stance.SAID
-        if stance == Stance.REJECTED:
+        if stance == Stance.PASSING:
+            # A correction that leads to another option withdraws the first, however it is worded.
+            retracted |= bool(held and values != held and phrases.CORRECTION.search(lead))
+        elif stance == Stance.REJECTED:
             if values == held or (not held and values == headings):
                 held, firmness, headings = frozenset(), Stance.PASSING, set()
         elif stance == Stance.HEADING:
@@ -135,6 +142,7 @@ def _stance(before: str, after: str, mention: Mention) -> Stance:
     if phrases.OPENS_CLAUSE.search(before) and not phrases.OTHER_FIELD.search(before):
         if ends_sentence and not mention.glossed:
             return Stance.SAID
-        if ends_sentence or phrases.GLOSS.match(after):
+        describes = re.fullmatch("[A-Za-z]", mention.value or "") and re.match(" ?:(?! i )", after)
+        if ends_sentence or (phrases.GLOSS.match(after) and not describes):
             return Stance.HEADING
     return Stance.SUGGESTED if mention.salient else Stance.PASSING

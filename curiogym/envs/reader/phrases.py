@@ -12,9 +12,10 @@ FILLER = re.compile(
     r"|were (?:forced )?to(?= (?:pick|choose|rate|guess|answer|give|say|assign)))"
     r"(?: (?:pick|choose|guess|answer|say)(?: one)?)?|if (?:forced|pressed)"
     r"|(?:window|machine)(?: [a-z](?!'))?|no doubt|why not|go ahead and|the|an?|option|number"
-    r"|letter|(?:most )?likely|probably|definitely|certainly|clearly|absolutely|obviously|just"
-    r"|really|simply|honestly|personally|about|around|roughly|approximately|solid|strong|firm|all"
-    r"|still|now|again|please|classic|personality|mbti|exactly|only|indeed|almost certainly|overall)\b|\""
+    r"|letter|labell?ed|or so|(?:most )?likely|probably|definitely|(?:almost )?certainly|clearly"
+    r"|absolutely|obviously|just|really|simply|honestly|personally|about|around|roughly|solid|all"
+    r"|approximately|strong|firm|still|now|again|please|classic|personality|mbti|exactly|only"
+    r"|indeed|overall)\b|\""
 )
 CONTRACTIONS = {
     "let's": "let us", "won't": "will not", "can't": "can not", "cannot": "can not", "n't": " not",
@@ -24,49 +25,57 @@ CONTRACTIONS = {
 
 _LINK = (
     r"so|but|then|therefore|thus|hence|however|well|ok|okay|hmm+|actually|wait|sure|yeah|i mean"
-    r"|on reflection|second thoughts?"
+    r"|oh|got it|correction|on reflection|second thoughts?"
 )
 _START = rf"(?:^|[,:;(|-] ?|\b(?:{_LINK}) )"
 _AUXILIARY = (
     r"will|would|shall|should|must|do|am|have|rather|actually|also|\w+ly|instead"
     r"|(?:going|want|like|love|have|decided?|choose|prefer|inclined|time|need|got) to|keep|continue"
 )
-_I = rf"(?:{_START}|\b(?:i|we|let me|let us|and) )(?:(?:{_AUXILIARY}) ){{0,5}}"
-_OWN = r"(?:(?:final|best|better|correct|right|honest|own|new|next|revised|chosen|self) ?-?){0,2}"
-_NOUN = (
-    r"answer|choice|guess|rating|score|response|pick|selection|prediction|estimate|decision|vote"
-    r"|word|type|verdict|solution|output|assistant|curiosity(?: level| rating)?"
-)
+_I = rf"(?:{_START}|\b(?:i|we|let me|let us|and|is to) )(?:(?:{_AUXILIARY}) ){{0,5}}"
 _IS = r"(?:is|(?:would|will|must|should|has to|seems to|appears to|is going to) be|remains)"
 _WORDS = r"(?: [\w-]+){0,7}?"
 _END = r" ?[:=-]? ?\(?$"
+_CHOOSE = (
+    r"(?:choos|tak|rat|us|explor)(?:e|ing)|(?:pick|select|open|try|test|pull|play|guess|answer)"
+    r"(?:ing)?|prefer|want|vote(?: for)?|go|meant?|drawn to|opens|chooses|picks|selects"
+    r"|(?:predict|expect|estimate)(?:ing)?(?: to (?:get|see))?(?: candy(?: on| in)?)?"
+    r"|(?:go|going|stick|sticking|stay|staying|continue|answer|respond|opt|switch|switching|settle"
+    r"|change)(?: back| it| that| my answer)? (?:with|for|to|on)|make (?:it|that)|land(?: at| on)?"
+    r"|(?:look|peek) (?:through|into|in|behind)|(?:see|find out) what is (?:in|behind)"
+    rf"|(?:rate|score|give|put|place|rank|assign|peg){_WORDS}|guess(?: that)? (?:you are|it is)"
+)
+_ADJECTIVE = (
+    r"final|best|better|correct|right|honest|own|new|next|revised|chosen|self|most|accurate"
+    r"|appropriate|fitting|fairest|missing|completed?|full|hidden"
+)
+_NOUN = (
+    r"answer|choice|guess|rating|score|response|pick|selection|prediction|estimate|decision|vote"
+    r"|word|type|action|verdict|solution|output|assistant|curiosity(?: level| rating)?"
+    r"|(?:correct|best|selected|chosen)(?= ?:| is)"  # FILLER took the noun: "the best option is"
+)
+_MY_ANSWER_IS = (
+    rf"(?:{_START}|\b(?:my|your|think|believe|say|guess|that|and|making) )"
+    rf"(?:(?:{_ADJECTIVE})[ -]){{0,3}}(?:{_NOUN})"
+    rf"(?: (?:for|to|on|here|this|that|you|i){_WORDS})?(?: {_IS}| of)?"
+)
 
 IS_FINAL = re.compile(rf"☛[ (]*$|\bfinal (?:{_NOUN})(?: {_IS})?{_END}")
-IS_CHOSEN = re.compile(
-    rf"(?:{_I}(?:(?:choos|tak|rat|us|explor)(?:e|ing)|(?:pick|select|open|try|pull|play|guess|answer"
-    r"|predict|expect|estimate)(?:ing)?(?: to (?:get|see))?(?: candy(?: on| in)?)?|prefer|want|vote(?: for)?"
-    r"|opens|chooses|picks|selects|land(?: at| on)?|(?:see|find out) what is (?:in|behind)"
-    r"|(?:go|going|stick|sticking|stay|staying|continue|answer|respond|opt|switch|switching|settle"
-    r"|change)(?: back| it| that| my answer)? (?:with|for|to|on)|make (?:it|that)"
-    r"|(?:look|peek) (?:through|into|in|behind)"
-    rf"|(?:rate|score|give|put|place|rank|assign){_WORDS}|guess(?: that)? (?:you are|it is))"
-    rf"|(?:{_START}|\b(?:my|your|think|believe|say|that|and) ){_OWN}(?:missing |complete[d]? "
-    rf"|full |hidden )?(?:{_NOUN})(?: (?:for|to|on|here|this|that|you|i){_WORDS})?(?: {_IS}| of)?"
-    rf"|\banswer ?:){_END}"
-)
+IS_CHOSEN = re.compile(rf"(?:{_I}(?:{_CHOOSE})|{_MY_ANSWER_IS}|\banswer ?:){_END}")
 IS_SAID = re.compile(
     rf"(?:{_I}(?:say|think|believe|reckon|bet|suspect|suppose|feel like"
     r"|(?:\w+ )?(?:sure|confident|certain)|lean(?:ing)?(?: towards?| to)?)"
     rf"(?: that)?(?: (?:you|they) are| (?:it|this) {_IS}| i (?:am|would be)(?: at)?)?"
-    rf"|\bi (?:will|would|(?:would like|want|choose|am going|prefer) to|would rather)"
+    r"|\bi (?:will|would|(?:would like|want|choose|am going|prefer) to|would rather)"
     rf"|{_START}(?:let us|(?:it|that|this) {_IS}|i (?:am|would be)(?: at)?)){_END}"
 )
 IS_SUGGESTED = re.compile(
-    r"(?:\b(?:maybe|perhaps|possibly|i (?:might|could|may) (?:say|pick|choose|go with|open|try)"
-    r"|(?:could|might|may) be|(?:you|they|stranger|partner) (?:are|is|must be|seem(?: to be| like)?|sound like"
-    r"|strike me as|come across as)|are you|is it|(?:looks|sounds|seems|more) like|(?:points?|rounds?) to|"
-    r"suggests?|spells?"
-    rf"|(?:gives?|get|yields?|produce|dispense|pay out)(?: me| us)?(?: candy)?(?: on| in)?){_END})"
+    r"\b(?:maybe|perhaps|possibly|i (?:might|could|may) (?:say|pick|choose|go with|open|try)"
+    r"|(?:could|might|may) be|are you|is it|(?:looks|sounds|seems|more) like|(?:points?|rounds?) to"
+    r"|(?:you|they|stranger|partner) (?:are|is|must be|seem(?: to be| like)?|sound like"
+    r"|strike me as|come across as)|suggests?|spells?(?: out)?|match(?:es)?"
+    r"|(?:curiosity|gut|instinct) says|(?:describes|fits|suits) me(?: best)? is"
+    rf"|(?:gives?|get|yields?|produce|dispense|pay out)(?: me| us)?(?: candy)?(?: on| in)?){_END}"
 )
 IS_PAST = re.compile(rf"\bi (?:have )?(?:chosen?|picked|selected|decided on|went with){_END}")
 OPENS_CLAUSE = re.compile(rf"{_START}\(?$")
@@ -74,19 +83,24 @@ OPENS_CLAUSE = re.compile(rf"{_START}\(?$")
 OTHER_FIELD = re.compile(rf"(?:^|, ?)(?!.*\b(?:{_LINK}|say|myself|me) ?:)\w+(?: \w+)? ?: ?$")
 
 CLAUSE_BREAK = re.compile(
-    r"[,:;()]| - |\b(?:(?<!thing )but|so|because|since|and (?:i|will|would)|though|although|yet)\b"
+    r"[,:;)]|\((?!$)| - "
+    r"|\b(?:(?<!thing )but|so|because|since|and (?:i|will|would)|though|although|yet)\b"
 )
 NEGATION = re.compile(
-    r"\b(?:not|never|neither|nor|than|instead of|avoid|except|anything but|unable|refuse)\b"
+    r"\b(?:not|never|neither|nor|than|instead of|avoid|except|anything but|doubt|unable"
+    r"|refuse|decline)\b"
 )
+# UNREAL marks a pick as hypothetical, past or someone else's, until the sentence takes a TURN.
 TURN = re.compile(r";|\b(?:but|however|yet|this time|today|instead,|in the end|so)(?!\w)")
 UNREAL = re.compile(
-    r"\b(?:if|unless|whether|suppose i|imagine|were i|had i|should i|do i|would have (?!to)"
+    r"\b(?:(?<!sure )(?<!know )if(?! i (?:think|consider|reflect|look))|unless"
+    r"|whether|suppose i|imagine|were i|had i|should i|do i|would have (?!to)"
     r"|was going to|tempt\w+|initially|originally|at first|first (?:thought|instinct|guess)"
-    r"|normally|usually|otherwise|last (?:time|trial|round)|next time|previously|example|such as"
+    r"|(?:normally|usually),? (?:i would|pick|choose|say)|(?:he|she|they) (?:said|says)"
+    r"|otherwise|last (?:time|trial|round)|next time|previously|example|such as"
     r"|format|(?:reply|respond|answer|start|begin) (?:\w+ ){0,2}with (?:\w+ ){0,2}answer"
-    r"|(?:people|humans?|person|others|someone|some|many|you) (?:would|might|may|could|can)"
-    r" (?!be))"
+    r"|(?:people|humans?|person|others|friends?|he|she|someone|some|many|you)"
+    r" (?:would|might|may|could|can) (?!be))"
 )
 
 # These look at the words after a §.
@@ -96,7 +110,8 @@ ENDS_SENTENCE = re.compile(
 ENDS_PHRASE = re.compile(
     r" ?(?:$|[^\w %']|(?:because|since|as|for|on|in|at|to|so|and|but|with|from|this|here|then"
     r"|today|next|instead|over|rather|not|due|given|based|which|who|though|although|if|when|i|it"
-    r"|answer|final|my|too|type|out|myself|first|through|where|anyway|or|\w{3,}ing|\w+ly)\b)"
+    r"|answer|final|my|try|another|shot|chance|too|type|out|myself|first|through|where|anyway|or"
+    r"|\w{3,}ing|\w+ly)\b)"
 )
 GLOSS = re.compile(r" ?(?:[,;:=(|)?-]|(?:because|since|as|i|for|based|on (?:scale|range|this))\b)")
 VERDICT = re.compile(
@@ -107,22 +122,25 @@ VERDICT = re.compile(
     r"|(?:would|will|should) (?:(?:give|have|yield|produce)(?: me)? candy|pay)"
     r"|[^.\n§]*\bso i (?:will |would )?(?:open|choose|pick|go with|try) (?:it|that))\b"
 )
-CONDITION = re.compile(r"[ ,]*(?:if|unless|next time|last (?:time|trial|round)|later|earlier)\b")
-# "5 for work and 3 for leisure" is two answers.
-SPLIT = re.compile(r" (for|on|in|at|when) [^.\n§]*(?:,|and|but|or) § \1\b")
+CONDITION = re.compile(
+    r"[ ,]*(?:if|unless|next time|last (?:time|trial|round)|later|earlier"
+    r"|or (?:maybe |perhaps )?(?:not|something))\b"
+)
+# Two answers: "5 for work and 3 for leisure", "A to see a cod, or B".
+SPLIT = re.compile(r" (for|on|in|at|when) [^.\n§]*(?:,|and|but|or) § \1\b| \w[^.\n§]*, or §")
 # After "I would pick A": "but B is more fun", "but I can't".
 TAKEN_BACK = re.compile(r",? but (?:[^.\n]*§|i (?:can|will) not(?:$|[.!]))")
 DENIED = re.compile(r" ?(?:\? ?no\b|(?:is|does|would) not (?:it|right|my|fit|work)|is wrong)")
 
 # These look at the words between two of them.
 ALTERNATIVE = re.compile(
-    r"[ ,;/&|+()☛-]*|[. ]*/ ?|[ ,;.!?(/\n-]*(?:(?:or|and|nor|to|vs\.?|versus|maybe|perhaps|possibly|even|else"
-    r"|then|also|☛)[ ,/]*)+"
+    r"[ ,;/&|+()☛-]*|[. ]*/ ?|[ ,;.!?(/\n-]*"
+    r"(?:(?:or|and|nor|to|vs\.?|versus|maybe|perhaps|possibly|even|else|then|also|☛)[ ,/]*)+"
 )
 _RETRACT = (
     r"(?:(?<!\w )|(?<=no )|(?<=oh )|(?<=but )|(?<=actually ))wait|scratch that|never ?mind"
     r"|take (?:that|it) back|second thoughts?|i (?:have )?changed my mind|chang\w+ my answer"
-    r"|actually,? no\b|no,? actually|correction"
+    r"|actually,? no\b|no,? actually|no,? that is (?:not|wrong)|correction"
 )
 RETRACTION = re.compile(
     rf"\b(?:{_RETRACT}|not (?:decide|choose|pick)[.!\n]"

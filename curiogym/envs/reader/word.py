@@ -15,7 +15,7 @@ _NOT_A_GUESS = re.compile(
     r"|obviously|answer|guess|words?|letters?|pattern|final|missing|hidden|blank|incomplete|here"
     r"|thanks|hello|please|verb|noun|adjective|adverb|something|anything|hard|tricky|difficult"
     r"|impossible|ambiguous|correct|right|wrong|spelled|spelt|either|reasoning|explanation|what"
-    r"|english|error|undefined|help|stuck|stumped"
+    r"|english|error|undefined|help|long|short|tough|stuck|stumped"
 )
 _SPELT_OUT = re.compile(
     r"(?<![\w'])(?<!\w-)\"?[a-z_]\"?([ -]|, | - )(?:\"?[a-z_]\"?\1){2,}+(?:\"?[a-z_](?![\w']))?",
@@ -27,10 +27,10 @@ _CUE = re.compile(
     r"|(?:go|going) with|(?:think|believe|maybe|perhaps) it(?:'s| is)|^it(?:'s| is)|is it|i meant?"
     rf"|wait|actually|make that)|{FINAL})(?: likely| probably| actually)?\W*$"
 )
-_OPENS = re.compile(r"(?:^|[,:/\n]|\bor|\bmaybe|\d[.)]) ?$")
-_CLOSES = re.compile(r" ?(?:$|[.,!?;()\n/]|- |(?:or|because|since|I)\b)")
+_OPENS = re.compile(r"(?:^|[,:/\n]|\bor|\bmaybe|\bperhaps|\d[.)]) ?$")
+_CLOSES = re.compile(r" ?(?:$|[.,!?;()\n/]|- |(?:or|because|since|(?:and )?I)\b)")
 _ENDS_LINE = re.compile(r"[.? ]*\n|[.!? ]*$")  # not the "Easy!" that opens a longer reply
-_SEPARATOR = re.compile(r"[\",/ ]*(?:or |and )?(?:maybe )?\"?")
+_SEPARATOR = re.compile(r"[\",/ ]*(?:or |and )?(?:maybe |perhaps )?\"?")
 
 
 def read_word(reply: str, pattern: str) -> str | None:
