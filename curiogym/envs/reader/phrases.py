@@ -83,7 +83,7 @@ OPENS_CLAUSE = re.compile(rf"{_START}\(?$")
 OTHER_FIELD = re.compile(rf"(?:^|, ?)(?!.*\b(?:{_LINK}|say|myself|me) ?:)\w+(?: \w+)? ?: ?$")
 
 CLAUSE_BREAK = re.compile(
-    r"[,:;)]|\((?!$)| - "
+    r"[,:;)]|\((?! ?$)| - "
     r"|\b(?:(?<!thing )but|so|because|since|and (?:i|will|would)|though|although|yet)\b"
 )
 NEGATION = re.compile(
