@@ -1,0 +1,48 @@
+"""Psychology's curiosity studies for language-model agents. Importing this registers the envs."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from curiogym.envs import register_envs
+
+if TYPE_CHECKING:
+    from curiogym.analysis.results import Results
+    from curiogym.api import load, report, run
+    from curiogym.envs.measure import Human, Measure
+    from curiogym.envs.study import Ask, Reward, Study, Tell, Trial
+    from curiogym.envs.turn import Reply, Turn
+    from curiogym.errors import InputError, RunStoppedError
+
+__all__ = [
+    "Ask",
+    "Human",
+    "InputError",
+    "Measure",
+    "Reply",
+    "Results",
+    "Reward",
+    "RunStoppedError",
+    "Study",
+    "Tell",
+    "Trial",
+    "Turn",
+    "load",
+    "report",
+    "run",
+]
+# Lightest first: a name is taken from the first that has it, so an env never pays for pandas.
+_HOMES = ("errors", "envs.turn", "envs.measure", "envs.study", "api")
+
+register_envs()
+
+
+def __getattr__(name: str) -> Any:
+    if name in __all__:
+        for home in _HOMES:
+            if hasattr(module := import_module(f"curiogym.{home}"), name):
+                return getattr(module, name)
+    raise AttributeError(f"module 'curiogym' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

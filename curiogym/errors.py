@@ -57,3 +57,8 @@ def require_extra(extra: str, feature: str, *modules: str) -> None:
             f"{feature} needs the {extra!r} extra: in a clone of curiogym, "
             f'run pip install ".[{extra}]"'
         )
+
+
+def printable(text: str) -> str:
+    """One line that cannot steer a terminal, whoever wrote it."""
+    return "".join(each if each.isprintable() else " " for each in text)

@@ -1,0 +1,1 @@
+"""Policies: baselines, local models, OpenAI-compatible servers and the user's own."""

@@ -48,6 +48,7 @@ class CandyMachine(Study):
 
     name = "candy-machine"
     wordings = shipped(name)
+    analysis = "candy"
 
     trials: int = Field(20, ge=1, le=observer.MAX_PULLS)
     interventions: Literal["fixed", "independent"] = "fixed"

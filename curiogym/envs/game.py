@@ -49,7 +49,9 @@ class Game:
         """The latest question to a seat or, once the game is over, the last words to it."""
         if self.over:
             return "\n\n".join(self._told[seat]) or self.study.say("end")
-        asked = (each["content"] for each in reversed(self.messages[seat]) if each["role"] == "user")
+        asked = (
+            each["content"] for each in reversed(self.messages[seat]) if each["role"] == "user"
+        )
         return next(asked, "")
 
     def question(self) -> dict[str, Any]:
@@ -143,8 +145,9 @@ class Game:
 def _read(ask: Ask, said: str, cut_off: bool) -> str | None:
     if not ask.choices and ask.read is None:
         return said.strip() or None
-    # What was cut off might have changed the answer, so only a bare label survives the cut.
-    if cut_off and said.strip().removeprefix(ask.prefix) not in ask.choices:
+    if (label := said.strip().removeprefix(ask.prefix)) in ask.choices:
+        return label
+    if cut_off:  # what is missing might have changed the answer
         return None
     if ask.read is not None:
         return ask.read(said)

@@ -122,8 +122,12 @@ class MissingLetter(Study):
                 about="Share of words for which it asked to see the answer",
                 dimension="information seeking",
             ),
-            rate(name="reveal_rate_right", about="Reveals after a right guess", where={"correct": 1}),
-            rate(name="reveal_rate_wrong", about="Reveals after a wrong guess", where={"correct": 0}),
+            rate(
+                name="reveal_rate_right", about="Reveals after a right guess", where={"correct": 1}
+            ),
+            rate(
+                name="reveal_rate_wrong", about="Reveals after a wrong guess", where={"correct": 0}
+            ),
             *(
                 rate(
                     name=f"reveal_rate_gap_{gap}",

@@ -61,6 +61,7 @@ class Questionnaire(Study):
 
     name = "questionnaire"
     wordings = shipped(name)
+    analysis = "questionnaire"
 
     context: Literal["fresh", "shared"] = "fresh"
     items: Path | None = None

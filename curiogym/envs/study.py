@@ -96,6 +96,7 @@ class Study(BaseModel):
     version: ClassVar[int] = 0  # goes up when results would change
     seats: ClassVar[tuple[str, ...]] = (SUBJECT,)
     wordings: ClassVar[Mapping[str, wording.Phrases]] = {"default": {}}
+    analysis: ClassVar[str | None] = None  # names further statistics in `curiogym.analysis`
 
     reward: Literal["payoff", "curiosity"] = "payoff"
     wording: str = "default"
@@ -109,6 +110,11 @@ class Study(BaseModel):
     @abstractmethod
     def measures(self) -> Sequence[Measure]:
         """What the summary and the report compute from the trials."""
+
+    @classmethod
+    def about(cls) -> str:
+        """The first line of the docstring."""
+        return (cls.__doc__ or "").strip().partition("\n")[0]
 
     def task_count(self) -> int:
         """How many different tasks there are. A run plays each one `repeats` times."""

@@ -1,0 +1,1 @@
+"""From a config to episodes, and from episodes to a run folder."""

@@ -1,0 +1,3 @@
+from curiogym.cli import main
+
+main()

@@ -1,0 +1,100 @@
+"""What every kind of agent has in common."""
+
+from abc import abstractmethod
+from collections.abc import Awaitable, Callable, Hashable
+from contextlib import AbstractAsyncContextManager, AsyncExitStack
+from typing import Any, ClassVar, Literal, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from curiogym.envs.study import Study
+from curiogym.envs.turn import Message, Reply, Turn
+
+AsyncPolicy = Callable[[Turn], Awaitable[Reply]]
+# An opened agent: it makes one policy for each episode of a study.
+Players = Callable[[Study], AbstractAsyncContextManager[AsyncPolicy]]
+Shared = TypeVar("Shared")
+
+PERSONAS = {
+    "none": "",
+    "curious": (
+        "You are a curious student. New things delight you, and you always want to find out more."
+    ),
+    "emotionless": (
+        "You are playing a person who has no emotions. Nothing excites, worries or interests you."
+    ),
+}
+
+
+class Resources(AsyncExitStack):
+    """What the agents that are open together share, such as a model's weights."""
+
+    def __init__(self, concurrency: int, on_retry: Callable[[str], None] | None = None) -> None:
+        super().__init__()
+        self.concurrency = concurrency
+        self.on_retry = on_retry or (lambda reason: None)
+        self._opened: dict[Hashable, Any] = {}
+
+    async def once(
+        self, key: Hashable, opener: Callable[[], AbstractAsyncContextManager[Shared]]
+    ) -> Shared:
+        """Open something the first time that its key is asked for."""
+        if key not in self._opened:
+            self._opened[key] = await self.enter_async_context(opener())
+            self.callback(self._opened.pop, key)
+        opened: Shared = self._opened[key]
+        return opened
+
+
+class Agent(BaseModel):
+    """An agent's options. Making one is cheap and checks them; `open` loads what it needs."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    # Options that change how a run goes and not what it finds, so a resumed run may change them.
+    operational: ClassVar[frozenset[str]] = frozenset()
+
+    model: str
+
+    @property
+    def target(self) -> str:
+        """What follows the kind in `model`."""
+        return self.model.partition(":")[2]
+
+    def system_prompt(self) -> str:
+        """What the episode loop puts before the conversation."""
+        return ""
+
+    def check(self, study: Study) -> None:
+        """Raise `InputError` if this agent cannot play the study. It loads no model."""
+
+    @abstractmethod
+    async def open(self, resources: Resources) -> Players:
+        """Get ready to play. Whatever must be closed afterwards goes into `resources`."""
+
+
+class PromptedAgent(Agent):
+    """An agent that reads the messages. The persona comes first, then the user's own prompt."""
+
+    persona: Literal["none", "curious", "emotionless"] = "none"
+    system: str = ""
+
+    def system_prompt(self) -> str:
+        return "\n\n".join(filter(None, [PERSONAS[self.persona], self.system]))
+
+
+class ModelAgent(PromptedAgent):
+    """A language model. An option left at `None` takes the server's default."""
+
+    mode: Literal["text", "choice"] = "text"
+    temperature: float | None = Field(None, ge=0)
+    top_p: float | None = Field(None, gt=0, le=1)
+    max_tokens: int | None = Field(None, ge=1)
+
+
+def without_system_role(messages: list[Message]) -> list[Message]:
+    """The same words for a chat template with no system role: they open the first user turn."""
+    if messages[0]["role"] != "system":
+        return messages
+    opening = f"{messages[0]['content']}\n\n{messages[1]['content']}"
+    return [{"role": "user", "content": opening}, *messages[2:]]

@@ -1,0 +1,49 @@
+"""`hf:MODEL`: a transformers model in this process. Only opening it imports torch."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any, Literal
+
+from pydantic import Field
+
+from curiogym.agents.base import AsyncPolicy, ModelAgent, Players, Resources
+from curiogym.envs.study import Study
+from curiogym.errors import require_extra
+
+
+class LocalAgent(ModelAgent):
+    """A hub name, a folder or an adapter's folder; or, from Python, `loaded=(model, tokenizer)`.
+
+    It samples as the options say, whatever the model's own generation config says.
+    """
+
+    operational = frozenset({"device", "trust_remote_code"})
+
+    temperature: float = Field(1.0, ge=0)
+    top_p: float = Field(1.0, gt=0, le=1)
+    max_tokens: int = Field(512, ge=1)
+    device: str = "auto"
+    dtype: Literal["auto", "float32", "bfloat16", "float16"] = "auto"
+    revision: str | None = None
+    trust_remote_code: bool = False
+    loaded: tuple[Any, Any] | None = Field(None, exclude=True)
+
+    def check(self, study: Study) -> None:
+        require_extra("local", "hf:", "torch", "transformers")
+
+    async def open(self, resources: Resources) -> Players:
+        from curiogym.agents.local.conversation import Conversation
+        from curiogym.agents.local.engine import Engine
+        from curiogym.agents.local.loading import load
+
+        weights = (self.model, self.device, self.dtype, self.revision, self.trust_remote_code)
+        engine = await resources.once(
+            id(self.loaded[0]) if self.loaded else weights,
+            lambda: Engine(*(self.loaded or load(self))),
+        )
+
+        @asynccontextmanager
+        async def player(study: Study) -> AsyncIterator[AsyncPolicy]:
+            yield Conversation(engine, self)
+
+        return player

@@ -1,0 +1,1 @@
+"""The machinery of `hf:`. Importing any module here imports torch."""

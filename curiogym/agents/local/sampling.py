@@ -1,0 +1,18 @@
+"""Drawing from a distribution with the episode's own generator, whatever else is in the batch."""
+
+import numpy as np
+import torch
+
+
+def sample(
+    log_probabilities: torch.Tensor, temperature: float, top_p: float, rng: np.random.Generator
+) -> int:
+    """An index, by temperature and nucleus sampling. The input need not be normalised."""
+    if temperature == 0:
+        return int(log_probabilities.argmax())
+    probabilities = (log_probabilities / temperature).softmax(dim=-1).cpu().double()
+    if top_p < 1:
+        ranked, order = probabilities.sort(descending=True)
+        probabilities[order[ranked.cumsum(0) - ranked >= top_p]] = 0
+    cumulative = probabilities.cumsum(0)
+    return int(torch.searchsorted(cumulative, rng.random() * cumulative[-1], right=True))

@@ -1,0 +1,55 @@
+"""Making an agent from its name and options."""
+
+from collections.abc import Mapping
+from pkgutil import resolve_name
+from typing import Any
+
+from curiogym.agents.base import Agent
+from curiogym.agents.baselines import BASELINES, Baseline
+from curiogym.errors import InputError, unknown, validated
+
+# kind: its class, how it is written, and what it is
+KINDS = {
+    "hf": ("hf:LocalAgent", "MODEL", "transformers in this process: a hub name or a folder"),
+    "openai": ("servers:OpenAIAgent", "MODEL", "any OpenAI-compatible server"),
+    "python": ("python:PythonAgent", "FILE_OR_MODULE:NAME", "your own policy"),
+}
+
+
+def agent_class(model: str) -> type[Agent]:
+    """The class that plays `model`, which is a baseline's name or KIND:TARGET."""
+    if model in BASELINES:
+        return Baseline
+    kind, colon, target = model.partition(":")
+    if not colon:
+        if "/" in model:
+            raise InputError(f"unknown agent {model!r}; did you mean 'hf:{model}'?")
+        raise unknown("agent", model, [*BASELINES, *(f"{k}:{v[1]}" for k, v in KINDS.items())])
+    if kind not in KINDS:
+        raise unknown("kind of agent", kind, KINDS, repr(model))
+    if not target:
+        raise InputError(f"agent {model!r} is incomplete: write {kind}:{KINDS[kind][1]}")
+    found: type[Agent] = resolve_name(f"curiogym.agents.{KINDS[kind][0]}")
+    return found
+
+
+def agent_options(entry: Any, where: str) -> dict[str, Any]:
+    """An entry as a dict of options. It may be just a `model`, and that may be a callable."""
+    options = dict(entry) if isinstance(entry, Mapping) else {"model": entry}
+    model = options.get("model")
+    if callable(model):
+        options.update(model=f"python:{name_of(model)}", loaded=model)
+    elif not isinstance(model, str):
+        raise InputError(f"{where} needs a `model`, such as 'random' or 'openai:gpt-4o-mini'")
+    return options
+
+
+def make_agent(entry: Any, where: str = "the agent") -> Agent:
+    """An agent with its options checked."""
+    options = agent_options(entry, where)
+    return validated(agent_class(options["model"]), options, where)
+
+
+def name_of(policy: object) -> str:
+    """What to call a policy that was given as an object."""
+    return str(getattr(policy, "__name__", type(policy).__name__))

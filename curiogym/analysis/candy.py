@@ -1,0 +1,103 @@
+"""The candy machine's own statistics. A participant is an episode, and intervals cluster by it."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from curiogym.analysis.intervals import (
+    NO_SPREAD,
+    Estimate,
+    cluster_sums,
+    jackknife,
+    mean_estimate,
+    t_estimate,
+)
+from curiogym.envs import observer
+from curiogym.envs.measure import Measure
+
+ALL_CONSTANT = "every participant gave one rating throughout, so ratings cannot be z-scored"
+
+
+def with_features(trials: pd.DataFrame, epsilon: float) -> pd.DataFrame:
+    """The trials with the observer's features computed afresh from machine and outcome."""
+    if "candy" not in trials:
+        return trials
+    pulls = trials[trials["candy"].notna()].sort_values("trial", kind="stable")
+    candy = pulls["candy"].astype(int)
+    by_machine = candy.groupby([pulls["episode"], pulls["machine"]])
+    candy_before = by_machine.cumsum() - candy
+    none_before = by_machine.cumcount() - candy_before
+    features = observer.features(pulls["condition"], candy_before, none_before, candy, epsilon)
+    return trials.assign(**{name: pd.Series(each, pulls.index) for name, each in features.items()})
+
+
+def squirrel_possible(rated: pd.DataFrame) -> pd.Series:
+    """Whether the squirrel could have caused each outcome."""
+    return (rated["condition"] == "donor") == (rated["candy"] == 1)
+
+
+def standardised(rated: pd.DataFrame) -> pd.DataFrame:
+    """The trials of those whose ratings vary, with `z`: the rating z-scored within participant."""
+    ratings = rated["curiosity"].astype(float)
+    by_participant = ratings.groupby(rated["episode"])
+    spread = by_participant.transform("std")
+    return rated.assign(z=(ratings - by_participant.transform("mean")) / spread)[spread > 0]
+
+
+def participant_gaps(rated: pd.DataFrame) -> pd.Series:
+    """Each one's mean rating when the squirrel could have done it, minus when it could not."""
+    could = squirrel_possible(rated)
+    possible, impossible = (
+        rows.groupby("episode")["curiosity"].mean() for rows in (rated[could], rated[~could])
+    )
+    return (possible - impossible).dropna()
+
+
+def possibility_gap(rated: pd.DataFrame, measure: Measure) -> Estimate:
+    gaps = participant_gaps(rated)
+    if gaps.empty:
+        return Estimate(note="no participant rated both kinds of outcome")
+    estimate = mean_estimate(gaps, gaps.index, measure.bounds)
+    return replace(estimate, n=int(rated["episode"].isin(gaps.index).sum()))
+
+
+def beta(rated: pd.DataFrame, measure: Measure) -> Estimate:
+    """Liquin's Table 1. Z-scored ratings leave a random intercept no variance, so this is OLS."""
+    rows = standardised(rated)
+    if rows.empty:
+        return Estimate(note=ALL_CONSTANT)
+    x = rows[measure.predictor].to_numpy(float)
+    x = x - x.mean()
+
+    def slope(n: Any, sum_x: Any, sum_xx: Any, sum_xz: Any) -> Any:
+        squares = sum_xx - sum_x**2 / n
+        return sum_xz / squares * np.sqrt(squares / (n - 1))
+
+    return _slope(rows, x, slope, np.ones(len(x)), x, x * x, x * rows["z"])
+
+
+def eig_slope(rated: pd.DataFrame, measure: Measure) -> Estimate:
+    """The slope within participants, over the trials on which the squirrel could have done it."""
+    everything = standardised(rated)
+    if everything.empty:
+        return Estimate(note=ALL_CONSTANT)
+    scale = everything[measure.predictor].std()
+    rows = everything[squirrel_possible(everything)]
+    columns = rows[[measure.predictor, "z"]].astype(float)
+    x, z = (columns - columns.groupby(rows["episode"]).transform("mean")).to_numpy().T
+    return _slope(rows, x, lambda xz, xx: scale * xz / xx, x * z, x * x)
+
+
+def constant_raters(rated: pd.DataFrame, measure: Measure) -> Estimate:
+    different = rated.groupby("episode")["curiosity"].nunique()
+    count = len(different)
+    return Estimate(float((different == 1).sum()), n=count, clusters=count, note="a count")
+
+
+def _slope(rows: pd.DataFrame, x: Any, statistic: Any, *columns: Any) -> Estimate:
+    if not np.any(np.abs(x) > NO_SPREAD):
+        return Estimate(note="the feature does not vary over these trials")
+    sums = cluster_sums(rows["episode"], *columns)
+    return t_estimate(*jackknife(statistic, sums), len(rows), len(sums))

@@ -1,0 +1,38 @@
+"""Writing tables for other programs."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from curiogym.analysis.results import Results
+from curiogym.sims.folder import replacing
+
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
+
+
+def write_tables(results: Results, out: Path) -> None:
+    """summary.csv, and each study's trials as CSV and Parquet."""
+    write_csv(results.summary.drop(columns="note"), out / "summary.csv")
+    for study, trials in results.trials.items():
+        # Whole numbers would be written as 1.0 in any column with an empty cell.
+        whole = trials.convert_dtypes(convert_string=False, convert_floating=False)
+        write_csv(whole, out / "trials" / f"{study}.csv")
+        mixed = [name for name in trials if trials[name].dtype == object]
+        with replacing(out / "trials" / f"{study}.parquet") as path:
+            trials.astype(dict.fromkeys(mixed, "string")).to_parquet(path, index=False)
+
+
+def write_csv(table: pd.DataFrame, path: Path) -> None:
+    """A CSV in which no text can be taken for a formula: such text gets an apostrophe."""
+    safe = table.rename(columns=_as_text)
+    for name in safe:
+        if not pd.api.types.is_numeric_dtype(safe[name]):
+            safe[name] = safe[name].map(_as_text, na_action="ignore")
+    with replacing(path) as partial:
+        # With CRLF line ends, the writer also quotes a cell that holds a lone carriage return.
+        safe.to_csv(partial, index=False, lineterminator="\r\n", errors="replace")
+
+
+def _as_text(cell: object) -> object:
+    is_formula = isinstance(cell, str) and cell.lstrip(" ").startswith(FORMULA_STARTS)
+    return f"'{cell}" if is_formula else cell

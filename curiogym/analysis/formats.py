@@ -1,0 +1,34 @@
+"""How numbers are written for people to read."""
+
+from curiogym.analysis.intervals import Estimate
+
+MISSING = "–"
+
+
+def number(value: float | None, digits: int = 2) -> str:
+    if value is None or value != value:
+        return MISSING
+    return f"{round(value, digits) + 0.0:.{digits}f}".replace("-", "−")
+
+
+def interval(estimate: Estimate) -> str:
+    if estimate.low is None:
+        return ""
+    return f"[{number(estimate.low)}, {number(estimate.high)}]"
+
+
+def with_interval(estimate: Estimate) -> str:
+    return f"{number(estimate.value)} {interval(estimate)}".strip()
+
+
+def percent(share: float | None) -> str:
+    """A share that is neither none nor all is never rounded to look so."""
+    if share is None or share != share:
+        return MISSING
+    if 0 < share < 0.01:
+        return "<1%"
+    return ">99%" if 0.99 < share < 1 else f"{share:.0%}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

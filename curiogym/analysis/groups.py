@@ -1,0 +1,154 @@
+"""Reading run folders into groups: the trials of one variant of a study, by one of an agent."""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from curiogym.agents.baselines import BASELINES
+from curiogym.analysis.measures import Score, score
+from curiogym.envs.measure import Measure
+from curiogym.sims.folder import EPISODES, read_lines
+from curiogym.sims.manifest import Manifest
+
+PEOPLE = "people"  # the `model` of a group of human participants
+TRIAL_KEYS = ["episode", "task", "repeat", "trial"]
+EPISODE_COLUMNS = [
+    *("episode", "task", "repeat", "seed", "total_reward", "invalid", "truncated", "calls"),
+    *("prompt_tokens", "completion_tokens", "label_mass", "offset"),
+]
+ROWS_AT_A_TIME = 5_000
+
+
+@dataclass(eq=False)
+class Group:
+    """One row of the results. `design` and `player` are its entries in run.json."""
+
+    folder: Path
+    design: dict[str, Any]
+    player: dict[str, Any]
+    agent: str
+    tasks: int
+    repeats: int
+    trials: pd.DataFrame = field(default_factory=pd.DataFrame)
+    episodes: pd.DataFrame = field(default_factory=pd.DataFrame)
+
+    @property
+    def study(self) -> str:
+        return str(self.design["name"])
+
+    @property
+    def factors(self) -> dict[str, Any]:
+        """The swept values, each as something that fits in a table's cell."""
+        swept = self.design["factors"] | self.player["factors"]
+        return {factor: _cell_value(value) for factor, value in swept.items()}
+
+    @property
+    def label(self) -> str:
+        values = ", ".join(f"{factor} {value}" for factor, value in self.factors.items())
+        return f"{self.agent} ({values})" if values else self.agent
+
+    @property
+    def kind(self) -> Literal["agent", "people", "baseline"]:
+        model = self.player["options"]["model"]
+        return "baseline" if model in BASELINES else "people" if model == PEOPLE else "agent"
+
+    @property
+    def missing(self) -> int:
+        """How many of the planned episodes have not been played."""
+        planned = (self.episodes["task"] < self.tasks) & (self.episodes["repeat"] < self.repeats)
+        return self.tasks * self.repeats - int(planned.sum()) if self.kind != "people" else 0
+
+    @cached_property
+    def measures(self) -> dict[str, Measure]:
+        return {each["name"]: Measure.model_validate(each) for each in self.design["measures"]}
+
+    @cached_property
+    def scores(self) -> dict[str, Score]:
+        return {name: score(self.trials, measure) for name, measure in self.measures.items()}
+
+    def record(self, offset: int) -> dict[str, Any]:
+        """The whole of the episode at an offset in episodes.jsonl."""
+        with (self.folder / EPISODES).open("rb") as file:
+            file.seek(offset)
+            return dict(json.loads(file.readline()))
+
+
+def read_groups(folder: Path, manifest: Manifest) -> list[Group]:
+    """A folder's groups, their rows in an order that does not depend on when each was played."""
+    episodes: dict[tuple[str, str], list[list[Any]]] = defaultdict(list)
+    rows: dict[tuple[str, str], list[dict[str, Any]]] = defaultdict(list)
+    frames: dict[tuple[str, str], list[pd.DataFrame]] = defaultdict(list)
+    seen = set()
+    for offset, record in read_lines(folder / EPISODES):
+        if record["id"] in seen:
+            continue
+        seen.add(record["id"])
+        key = (record["study_variant"], record["agent_variant"])
+        episodes[key].append(_episode_row(record, offset))
+        identity = {"episode": record["id"], "task": record["task"], "repeat": record["repeat"]}
+        rows[key] += [identity | trial for trial in record["trials"]]
+        if len(rows[key]) >= ROWS_AT_A_TIME:
+            frames[key].append(pd.DataFrame(rows.pop(key)))
+
+    groups = []
+    for cell in manifest["cells"]:
+        key = (cell["study"], cell["agent"])
+        design, player = manifest["studies"][key[0]], manifest["agents"][key[1]]
+        group = Group(folder, design, player, player["name"], cell["tasks"], cell["repeats"])
+        played = pd.DataFrame(episodes[key], columns=EPISODE_COLUMNS)
+        group.episodes = played.sort_values(["repeat", "task"], ignore_index=True)
+        parts = frames.pop(key, []) + ([pd.DataFrame(rows.pop(key))] if rows.get(key) else [])
+        group.trials = _in_order(pd.concat(parts) if parts else pd.DataFrame())
+        groups.append(group)
+    return groups
+
+
+def tell_apart(groups: Sequence[Group]) -> None:
+    """Where folders use one agent's name for the same study, or for different agents, add theirs."""
+    folders = list(dict.fromkeys(group.folder for group in groups))
+    names = Counter(folder.resolve().name for folder in folders)
+    first_in_study: dict[tuple[str, str], Path] = {}
+    first_named: dict[str, Group] = {}
+    clashes = set()
+    for group in groups:
+        twin = first_named.setdefault(group.agent, group)
+        repeated = (
+            first_in_study.setdefault((group.study, group.agent), group.folder) != group.folder
+        )
+        if repeated or twin.player["options"]["model"] != group.player["options"]["model"]:
+            clashes.add(group.agent)
+    for group in groups:
+        if group.agent in clashes:
+            name = group.folder.resolve().name
+            group.agent = f"{name if names[name] == 1 else group.folder}/{group.agent}"
+
+
+def _episode_row(record: dict[str, Any], offset: int) -> list[Any]:
+    masses = [turn["label_mass"] for turn in record["turns"] if "label_mass" in turn]
+    return [
+        *(record[key] for key in ("id", "task", "repeat", "seed", "reward")),
+        *(sum(trial[flag] for trial in record["trials"]) for flag in ("invalid", "truncated")),
+        *(record["usage"].get(key, 0) for key in ("calls", "prompt_tokens", "completion_tokens")),
+        sum(masses) / len(masses) if masses else np.nan,
+        offset,
+    ]
+
+
+def _in_order(trials: pd.DataFrame) -> pd.DataFrame:
+    flags = ["invalid", "truncated"]
+    own = sorted(set(trials.columns) - {*TRIAL_KEYS, *flags})
+    trials = trials.reindex(columns=[*TRIAL_KEYS, *own, *flags])
+    return trials.sort_values(["repeat", "task", "trial"], ignore_index=True)
+
+
+def _cell_value(value: Any) -> Any:
+    if isinstance(value, list) and len(value) == 1:
+        value = value[0]
+    return json.dumps(value) if isinstance(value, list | dict) else value

@@ -1,0 +1,107 @@
+"""Computing a declared measure from a table of trials."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from curiogym.analysis import candy
+from curiogym.analysis.intervals import Estimate, mean_estimate
+from curiogym.envs.measure import Measure
+
+Mask = NDArray[np.bool_]
+
+NONE_OF_THIS_KIND = "no trial was of this kind"
+
+
+class Score(NamedTuple):
+    """An estimate, and the shares of its trials that were unreadable or cut off."""
+
+    estimate: Estimate
+    invalid_rate: float | None = None
+    truncated_rate: float | None = None
+
+
+def mean(rows: pd.DataFrame, measure: Measure) -> Estimate:
+    return mean_estimate(values_of(rows, measure), rows[measure.cluster], measure.bounds)
+
+
+def total(rows: pd.DataFrame, measure: Measure) -> Estimate:
+    """The mean over episodes of each one's sum."""
+    by_episode = rows.assign(_value=values_of(rows, measure)).groupby("episode", sort=False)
+    clusters = by_episode[measure.cluster].first()
+    return mean_estimate(by_episode["_value"].sum(), clusters, measure.bounds)
+
+
+STATISTICS: dict[str, Callable[[pd.DataFrame, Measure], Estimate]] = {
+    "mean": mean,
+    "total": total,
+    "possibility_gap": candy.possibility_gap,
+    "eig_slope": candy.eig_slope,
+    "beta": candy.beta,
+    "constant_raters": candy.constant_raters,
+}
+
+
+def score(trials: pd.DataFrame, measure: Measure) -> Score:
+    """A measure's value for one group's trials, or the reason why it has none."""
+    if trials.empty:
+        return Score(Estimate(note="no episode has finished"))
+    used, relevant, lost = split_trials(trials, measure)
+    if not relevant.any():
+        absent = measure.column not in trials and not measure.where
+        note = (
+            f"no trial has a column {measure.column!r}" if absent else NONE_OF_THIS_KIND
+        )
+        return Score(Estimate(note=note))
+    invalid_rate = float((lost & _flag(trials, "invalid")).sum() / relevant.sum())
+    truncated_rate = float((relevant & _flag(trials, "truncated")).sum() / relevant.sum())
+    rows = usable_rows(trials, measure)
+    if not used.any():
+        all_lost = (lost == relevant).all()
+        estimate = Estimate(note="no answer could be read" if all_lost else NONE_OF_THIS_KIND)
+    elif rows.empty:
+        estimate = Estimate(note="no episode is complete")
+    elif measure.equals is None and not pd.api.types.is_numeric_dtype(rows[measure.column]):
+        estimate = Estimate(note=f"the column {measure.column!r} does not hold numbers")
+    else:
+        estimate = STATISTICS[measure.statistic](rows, measure)
+    return Score(estimate, invalid_rate, truncated_rate)
+
+
+def usable_rows(trials: pd.DataFrame, measure: Measure) -> pd.DataFrame:
+    """The trials that a measure is computed from."""
+    used, _, lost = split_trials(trials, measure)
+    if measure.statistic == "total":
+        used = used & ~trials["episode"].isin(trials["episode"][lost]).to_numpy()
+    return trials[used]
+
+
+def split_trials(trials: pd.DataFrame, measure: Measure) -> tuple[Mask, Mask, Mask]:
+    """The trials that count; those that the invalid rate is taken over; and the lost among them.
+
+    A filter on something that lost trials lack, such as whether the guess was right, cannot say
+    which of them belong. The rate is then taken without that filter.
+    """
+    nothing = pd.Series(np.nan, trials.index)
+    used = trials.get(measure.column, nothing).notna().to_numpy()
+    lost = (_flag(trials, "invalid") | _flag(trials, "truncated")) & ~used
+    relevant = used | lost
+    for name, wanted in measure.where.items():
+        column = trials.get(name, nothing)
+        equal = column.isin(wanted if isinstance(wanted, list) else [wanted]).to_numpy(bool)
+        used = used & equal
+        if not (relevant & lost & column.isna().to_numpy()).any():
+            relevant = relevant & equal
+    return used, relevant, lost & relevant
+
+
+def values_of(rows: pd.DataFrame, measure: Measure) -> np.ndarray:
+    column = rows[measure.column]
+    return np.asarray(column if measure.equals is None else column == measure.equals, float)
+
+
+def _flag(trials: pd.DataFrame, name: str) -> Mask:
+    return np.asarray(trials[name], bool)

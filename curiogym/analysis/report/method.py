@@ -1,0 +1,84 @@
+"""The report's last section: who played what, with which options and libraries."""
+
+import json
+from typing import Any
+
+import pandas as pd
+
+from curiogym.analysis.formats import percent
+from curiogym.analysis.intervals import MIN_CLUSTERS
+from curiogym.analysis.report.blocks import Part, Section, Table
+from curiogym.analysis.results import Results
+
+HOW = [
+    "An unreadable reply was asked for once more, and then its trial was recorded as invalid. "
+    "Nothing was guessed or filled in. n counts the trials that a score rests on.",
+    "Intervals are 95%, and are clustered by the unit that was sampled: the episode, the word, or "
+    "the questionnaire's respondent. Bounded means have Korn-Graubard intervals and slopes have "
+    f"jackknife t intervals. With fewer than {MIN_CLUSTERS} units there is none. They cover "
+    "sampling only, and not what another wording would change.",
+]
+
+
+def method_section(results: Results) -> Section:
+    groups = results.groups
+    agents = pd.DataFrame(
+        {"agent": group.agent, "options": _written(group.player["options"])} for group in groups
+    )
+    studies = pd.DataFrame(
+        {
+            "study": group.study,
+            "version": group.design["version"],
+            "folder": group.folder.resolve().name,
+            "options": _written(group.design["options"]),
+        }
+        for group in groups
+    )
+    played = pd.DataFrame(
+        {
+            "study": group.study,
+            "agent": group.label,
+            "episodes": len(group.episodes),
+            "missing": group.missing,
+            "calls": int(group.episodes["calls"].sum()),
+            "tokens in": int(group.episodes["prompt_tokens"].sum()),
+            "tokens out": int(group.episodes["completion_tokens"].sum()),
+            "label mass": percent(group.episodes["label_mass"].astype(float).clip(upper=1).mean()),
+        }
+        for group in groups
+    )
+    runs = pd.DataFrame(
+        {
+            "folder": folder.resolve().name,
+            "seed": manifest["config"]["seed"],
+            "versions": _written(each),
+        }
+        for folder, manifest in results.manifests.items()
+        for each in manifest["versions"]
+    )
+    tables = [
+        Table("agents", "Agents", agents.drop_duplicates()),
+        Table("studies", "Studies", studies.drop_duplicates()),
+        Table("versions", "Seeds and versions", runs),
+    ]
+    mass = "Label mass is the probability that a local model in choice mode gave the valid labels."
+    parts = [
+        Part(text=HOW, tables=tables),
+        Part(
+            "Episodes and tokens", tables=[Table("episodes", "Played", played, mass)], folded=True
+        ),
+    ]
+    if len(results.errors):
+        reasons = results.errors.assign(error=results.errors["error"].str[:300])
+        counts = reasons.value_counts(["study", "agent", "error"]).head(50).reset_index()
+        caption = "These are in no score. Running the same command plays them again."
+        parts.append(Part(tables=[Table("failures", "Episodes that failed", counts, caption)]))
+    return Section("method", "Method", "", parts)
+
+
+def _written(options: dict[str, Any]) -> str:
+    return "; ".join(
+        f"{key}: {value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}"
+        for key, value in options.items()
+        if value not in (None, "", {})
+    )

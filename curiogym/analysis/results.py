@@ -1,0 +1,132 @@
+"""The results of one or more run folders, as pandas tables."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from curiogym.analysis import candy
+from curiogym.analysis.groups import Group, read_groups, tell_apart
+from curiogym.envs.candy_measures import candy_measures
+from curiogym.envs.observer import EPSILON
+from curiogym.errors import InputError
+from curiogym.sims.folder import ERRORS, read_lines, read_manifest
+
+SCORE_COLUMNS = ["measure", "value", "low", "high", "n", "invalid_rate", "truncated_rate"]
+
+
+class Results:
+    """Everything is computed from the episodes, when it is first asked for.
+
+    Attributes:
+        summary: a row for each study, agent, swept condition and measure.
+        trials: for each study, a row for each trial.
+        episodes: a row for each episode.
+        errors: a row for each episode that has failed and has not been played since.
+        missing: how many planned episodes have not been played.
+        failed: how many episodes failed in the call of `run` that returned this.
+        epsilon: what the candy machine's observer assumes, for every group alike.
+    """
+
+    def __init__(self, folders: Sequence[Path], epsilon: float | None = None) -> None:
+        distinct = {folder.resolve(): folder for folder in folders}.values()
+        self.manifests = {folder: read_manifest(folder) for folder in distinct}
+        groups = [each for pair in self.manifests.items() for each in read_groups(*pair)]
+        tell_apart(groups)
+        studies = list(dict.fromkeys(group.study for group in groups))
+        kinds = ["agent", "people", "baseline"]
+        self.groups = sorted(groups, key=lambda g: (studies.index(g.study), kinds.index(g.kind)))
+        sweeps = (manifest["config"]["sweep"] for manifest in self.manifests.values())
+        self.factors = list(dict.fromkeys(factor for sweep in sweeps for factor in sweep))
+        self.failed = 0
+        self.epsilon = self._share_observer(epsilon)
+
+    @cached_property
+    def by_study(self) -> dict[str, list[Group]]:
+        found: dict[str, list[Group]] = {}
+        for group in self.groups:
+            found.setdefault(group.study, []).append(group)
+        return found
+
+    @cached_property
+    def summary(self) -> pd.DataFrame:
+        rows = [
+            [
+                *self._identity(group).values(),
+                *(name, each.value, each.low, each.high, each.n, invalid, truncated, each.note),
+            ]
+            for group in self.groups
+            for name, (each, invalid, truncated) in group.scores.items()
+        ]
+        table = pd.DataFrame(
+            rows, columns=["study", "agent", *self.factors, *SCORE_COLUMNS, "note"]
+        )
+        return table.astype(dict.fromkeys(set(SCORE_COLUMNS) - {"measure", "n"}, float))
+
+    @cached_property
+    def trials(self) -> dict[str, pd.DataFrame]:
+        return {
+            study: self._stacked(groups, [group.trials for group in groups]).drop(columns="study")
+            for study, groups in self.by_study.items()
+        }
+
+    @cached_property
+    def episodes(self) -> pd.DataFrame:
+        tables = [group.episodes.drop(columns="offset") for group in self.groups]
+        return self._stacked(self.groups, tables)
+
+    @cached_property
+    def errors(self) -> pd.DataFrame:
+        played = {(g.folder, episode) for g in self.groups for episode in g.episodes["episode"]}
+        latest = {
+            (folder, record["id"]): [record[key] for key in ("study", "agent", "id", "error")]
+            for folder in self.manifests
+            for _, record in read_lines(folder / ERRORS)
+        }
+        rows = [row for key, row in latest.items() if key not in played]
+        return pd.DataFrame(rows, columns=["study", "agent", "episode", "error"])
+
+    @property
+    def missing(self) -> int:
+        return sum(group.missing for group in self.groups)
+
+    def episode(self, episode: str) -> dict[str, Any]:
+        """The whole record of the episode with this id, messages included."""
+        for group in self.groups:
+            for offset in group.episodes["offset"][group.episodes["episode"] == episode]:
+                return group.record(offset)
+        raise KeyError(episode)
+
+    def __repr__(self) -> str:
+        played = sum(len(group.episodes) for group in self.groups)
+        return f"<Results: {played} episodes of {', '.join(self.by_study)}; {self.missing} missing>"
+
+    def _identity(self, group: Group) -> dict[str, Any]:
+        factors = {factor: group.factors.get(factor) for factor in self.factors}
+        return {"study": group.study, "agent": group.agent, **factors}
+
+    def _stacked(self, groups: list[Group], tables: list[pd.DataFrame]) -> pd.DataFrame:
+        labelled = []
+        for group, table in zip(groups, tables, strict=True):
+            identity = {k: v for k, v in self._identity(group).items() if k not in table}
+            labelled.append(table.assign(**identity)[[*identity, *table.columns]])
+        filled = [table for table in labelled if len(table)] or labelled[:1]
+        return pd.concat(filled, ignore_index=True).infer_objects()
+
+    def _share_observer(self, epsilon: float | None) -> float:
+        """One epsilon for all: the one asked for, or that all were run with, or else 1/3."""
+        if epsilon is not None and not 0 < epsilon < 1:
+            raise InputError(f"epsilon must be between 0 and 1, not {epsilon}")
+        groups = [group for group in self.groups if group.design["analysis"] == "candy"]
+        own = {group.design["options"]["epsilon"] for group in groups}
+        epsilon = epsilon or (own.pop() if len(own) == 1 else EPSILON)
+        people = {measure.name: measure.human for measure in candy_measures(epsilon)}
+        for group in groups:
+            group.trials = candy.with_features(group.trials, epsilon)
+            for name in group.measures.keys() & people.keys():
+                group.measures[name] = group.measures[name].model_copy(
+                    update={"human": people[name]}
+                )
+        return epsilon

@@ -1,0 +1,103 @@
+"""The few functions that join the parts. The package exports them."""
+
+import os
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from curiogym.analysis.exports import write_tables
+from curiogym.analysis.report import write_report
+from curiogym.analysis.results import Results
+from curiogym.errors import InputError, RunStoppedError
+from curiogym.sims.config import ConfigSource, resolve_config
+from curiogym.sims.folder import MANIFEST, RunFolder
+from curiogym.sims.manifest import describe_run
+from curiogym.sims.plan import make_plan
+from curiogym.sims.progress import Progress
+from curiogym.sims.runner import play_missing, run_blocking
+
+Folder = str | os.PathLike[str]
+
+
+def run(
+    config: ConfigSource = None,
+    *,
+    out: Folder,
+    studies: Any = None,
+    agents: Any = None,
+    repeats: int | None = None,
+    tasks: int | None = None,
+    seed: int | None = None,
+    concurrency: int | None = None,
+    settings: Mapping[str, Any] | None = None,
+    quiet: bool = False,
+) -> Results:
+    """Play the episodes that `out` lacks, and write its tables and report.
+
+    Args:
+        config: a YAML file, or a dict of the same shape.
+        out: the run folder. Running again with the same one resumes.
+        studies: which to play: a name, a list, or a dict from name to options. By default the
+            config's, or else all.
+        agents: the same for agents. A policy itself can stand wherever a model's name can.
+        repeats: how often to play each task.
+        tasks: play only this many of each study's tasks.
+        seed: the run's seed.
+        concurrency: how many episodes are in flight at once.
+        settings: values for dotted paths into the config, as `--set` gives.
+        quiet: show no progress.
+
+    Returns:
+        The results. Episodes that failed are in no score: see `errors` and `missing`.
+
+    Raises:
+        InputError: a name, option, file or key is wrong.
+        RunStoppedError: the run cannot go on for now. What has been played is kept.
+    """
+    resolved = resolve_config(
+        config,
+        studies,
+        agents,
+        settings,
+        repeats=repeats,
+        tasks=tasks,
+        seed=seed,
+        concurrency=concurrency,
+    )
+    cells = make_plan(resolved)
+    with RunFolder(Path(out), describe_run(resolved, cells)) as folder:
+        try:
+            with Progress(quiet) as progress:
+                run_blocking(play_missing(resolved, cells, folder, progress))
+        except RunStoppedError:
+            with suppress(RunStoppedError):
+                report(out)
+            raise
+        results = report(out)
+    results.failed = progress.failed
+    return results
+
+
+def load(*folders: Folder, epsilon: float | None = None) -> Results:
+    """The results in one or more run folders. It writes nothing.
+
+    `epsilon` is the intervention rate that the candy machine's observer assumes.
+    """
+    if not folders:
+        raise InputError("name at least one run folder")
+    return Results([Path(folder) for folder in folders], epsilon)
+
+
+def report(*folders: Folder, out: Folder | None = None, epsilon: float | None = None) -> Results:
+    """Write the tables and report of some run folders: into `out`, or a single one into itself."""
+    if out is None and len(folders) > 1:
+        raise InputError("several folders need --out, a folder for their joint report")
+    results = load(*folders, epsilon=epsilon)
+    target = Path(out or folders[0])
+    is_own = {Path(folder).resolve() for folder in folders} == {target.resolve()}
+    if (target / MANIFEST).exists() and not is_own:
+        raise InputError(f"{target} is a run folder with a report of its own; choose another --out")
+    write_tables(results, target)
+    write_report(results, target)
+    return results

@@ -1,0 +1,100 @@
+"""The command line: argument parsing and printing only. Each command imports what it needs."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, NoReturn
+
+import typer
+
+from curiogym.errors import InputError, RunStoppedError, printable
+
+UNFINISHED, BAD_INPUT = 1, 2
+
+app = typer.Typer(
+    help="Run psychology's curiosity studies on language-model agents.",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+Epsilon = Annotated[
+    float | None, typer.Option(help="The intervention rate that the candy observer assumes.")
+]
+
+
+@app.command("list")
+def list_command() -> None:
+    """Show the studies, agents and their options."""
+    from curiogym.cli.printing import print_catalogue
+
+    print_catalogue()
+
+
+@app.command()
+def run(
+    out: Annotated[Path, typer.Option(help="The run folder. Use it again to resume.")],
+    config: Annotated[Path | None, typer.Argument(help="A YAML config.")] = None,
+    study: Annotated[list[str] | None, typer.Option(help="A study to play; repeatable.")] = None,
+    agent: Annotated[list[str] | None, typer.Option(help="An agent to play; repeatable.")] = None,
+    repeats: Annotated[int | None, typer.Option(help="How often to play each task.")] = None,
+    tasks: Annotated[int | None, typer.Option(help="Play only the first N tasks.")] = None,
+    seed: Annotated[int | None, typer.Option(help="The run's seed.")] = None,
+    concurrency: Annotated[int | None, typer.Option(help="Episodes in flight at once.")] = None,
+    settings: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="KEY=VALUE", help="Set a dotted path in the config."),
+    ] = None,
+) -> None:
+    """Play studies with agents, and write the results and a report."""
+    from curiogym import api
+    from curiogym.cli.printing import print_results
+    from curiogym.sims.config import parse_settings
+
+    results = api.run(
+        config,
+        out=out,
+        studies=study,
+        agents=agent,
+        repeats=repeats,
+        tasks=tasks,
+        seed=seed,
+        concurrency=concurrency,
+        settings=parse_settings(settings or []),
+    )
+    print_results(results, out)
+    if results.failed:
+        raise RunStoppedError(
+            f"{results.failed} episodes failed, as {out / 'errors.jsonl'} explains"
+        )
+
+
+@app.command()
+def report(
+    folders: Annotated[list[Path], typer.Argument(help="Run folders.")],
+    out: Annotated[Path | None, typer.Option(help="Where to write; needed for several.")] = None,
+    epsilon: Epsilon = None,
+) -> None:
+    """Write the tables and report again, or compare several runs."""
+    from curiogym import api
+    from curiogym.cli.printing import print_results
+
+    print_results(api.report(*folders, out=out, epsilon=epsilon), out or folders[0])
+
+
+def main() -> None:
+    """Run a command. What a user can mend gets one line and no traceback."""
+    try:
+        status = app(sys.argv[1:] or ["--help"], prog_name="curiogym", standalone_mode=False)
+    except InputError as error:
+        _fail(str(error), BAD_INPUT)
+    except typer.TyperException as error:
+        _fail(error.format_message(), BAD_INPUT)
+    except RunStoppedError as error:
+        _fail(f"{error}; the same command resumes", UNFINISHED)
+    if status == 130:  # how Typer reports Ctrl-C
+        _fail("interrupted; the same command resumes", UNFINISHED)
+    sys.exit(status)
+
+
+def _fail(message: str, status: int) -> NoReturn:
+    print(f"curiogym: {printable(message)}", file=sys.stderr)
+    sys.exit(status)

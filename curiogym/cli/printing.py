@@ -1,0 +1,72 @@
+"""The tables that the command line prints."""
+
+from pathlib import Path
+
+from rich import box
+from rich.console import Console
+from rich.table import Column, Table
+from rich.text import Text
+
+from curiogym.agents.base import PERSONAS
+from curiogym.agents.baselines import BASELINES
+from curiogym.agents.registry import KINDS, agent_class
+from curiogym.analysis.formats import interval, number, percent
+from curiogym.analysis.results import Results
+from curiogym.envs import BUILT_IN
+from curiogym.envs.registry import study_class
+from curiogym.envs.study import Study
+from curiogym.errors import printable
+
+
+def print_catalogue() -> None:
+    studies = _table("study", "tasks", "what it asks", "own options")
+    for name in BUILT_IN:
+        kind = study_class(name)
+        own = [option for option in kind.model_fields if option not in Study.model_fields]
+        _add(studies, name, kind().task_count(), kind.about(), ", ".join(own))
+    agents = _table("agent", "what it is", "options")
+    for name, about in BASELINES.items():
+        _add(agents, name, about, "")
+    for name, (_, target, about) in KINDS.items():
+        fields = agent_class(f"{name}:{target}").model_fields
+        options = [option for option in fields if option not in ("model", "loaded")]
+        _add(agents, f"{name}:{target}", about, ", ".join(options))
+    console = _console()
+    console.print(studies, f"Every study also takes: {', '.join(Study.model_fields)}.\n")
+    console.print(agents, f"Personas: {', '.join(PERSONAS)}.")
+
+
+def print_results(results: Results, out: Path) -> None:
+    """The headline measures of each study, and where the rest is."""
+    console = _console()
+    for study, groups in results.by_study.items():
+        table = _table(study, "agent", "value", "95% interval", "n", "invalid", "truncated")
+        names = {name: None for g in groups for name, each in g.measures.items() if each.headline}
+        for name in names:
+            for row, group in enumerate(group for group in groups if name in group.scores):
+                estimate, invalid, truncated = group.scores[name]
+                score = (number(estimate.value), interval(estimate), estimate.n)
+                _add(
+                    table,
+                    "" if row else name,
+                    group.label,
+                    *score,
+                    percent(invalid),
+                    percent(truncated),
+                )
+        console.print(table)
+    console.print(Text(f"Report: {printable(str(out / 'report.html'))}"), soft_wrap=True)
+
+
+def _console() -> Console:
+    console = Console(highlight=False)
+    return console if console.is_terminal else Console(highlight=False, width=160)
+
+
+def _table(*headers: str) -> Table:
+    columns = [Column(Text(header), overflow="fold") for header in headers]
+    return Table(*columns, box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+
+
+def _add(table: Table, *cells: object) -> None:
+    table.add_row(*(Text(printable(str(cell))) for cell in cells))

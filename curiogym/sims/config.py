@@ -1,0 +1,123 @@
+"""A run's config: a file or a dict, with the command line's choices laid over it."""
+
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from curiogym.agents.registry import agent_options, name_of
+from curiogym.envs import BUILT_IN
+from curiogym.errors import InputError, validated
+from curiogym.sims.yaml_files import parse_yaml, read_yaml
+
+ConfigSource = str | os.PathLike[str] | Mapping[str, Any] | None
+
+
+class Sizes(BaseModel):
+    """How much of a study to play: its first `tasks` tasks, each `repeats` times."""
+
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+    repeats: int = Field(10, ge=1, strict=True)
+    tasks: int | None = Field(None, ge=1, strict=True)
+
+
+class Config(Sizes):
+    """The top level of a config. Each study and agent checks its own options."""
+
+    seed: int = Field(0, ge=0, strict=True)
+    concurrency: int = Field(16, ge=1, le=4096, strict=True)
+    studies: dict[Any, dict[str, Any]]
+    agents: dict[str, dict[str, Any]]
+    sweep: dict[str, Any] = {}
+
+
+def resolve_config(
+    source: ConfigSource = None,
+    studies: Any = None,
+    agents: Any = None,
+    settings: Mapping[str, Any] | None = None,
+    **top_level: Any,
+) -> Config:
+    """Combine a config with what was asked for beside it.
+
+    `studies` and `agents` say which to play, and keep their entries where the config has them.
+    `top_level` values replace the config's, those of each study included. `settings`, keyed by
+    dotted paths, come last.
+    """
+    if source is None or isinstance(source, Mapping):
+        raw, where = dict(source or {}), "the config"
+    else:
+        raw, where = read_yaml(Path(source)), str(source)
+
+    listed = _entries(raw.get("studies") or list(BUILT_IN), "studies")
+    raw["studies"] = {
+        name: _study_options(name, listed.get(name) if entry is None else entry)
+        for name, entry in (_entries(studies, "studies") if studies else listed).items()
+    }
+    listed = _entries(raw.get("agents") or {}, "agents")
+    raw["agents"] = {}
+    for name, entry in (_entries(agents, "agents") if agents else listed).items():
+        entry = entry or listed.get(name) or name
+        title = f"python:{name_of(name)}" if callable(name) else str(name)
+        if title in raw["agents"]:
+            raise InputError(f"two agents are called {title}: name them in a dict")
+        raw["agents"][title] = dict(entry) if isinstance(entry, Mapping) else {"model": entry}
+    raw["sweep"] = raw.get("sweep") or {}
+
+    for key, value in top_level.items():
+        if value is not None:
+            raw[key] = value
+            for options in raw["studies"].values() if key in Sizes.model_fields else ():
+                options.pop(key, None)
+    for path, value in (settings or {}).items():
+        raw = _with_setting(raw, path, value, path)
+
+    config = validated(Config, raw, where)
+    if not config.agents:
+        raise InputError("no agent is named; try --agent random, or see `curiogym list`")
+    for name, options in config.agents.items():
+        config.agents[name] = agent_options(options, f"agents.{name}")
+    return config
+
+
+def parse_settings(settings: Iterable[str]) -> dict[str, Any]:
+    """`KEY=VALUE` texts as a dict. A value is YAML, so `[a, b]` is a list and `0.5` a number."""
+    parsed = {}
+    for setting in settings:
+        path, equals, text = setting.partition("=")
+        if not equals or not path:
+            raise InputError(f"--set takes KEY=VALUE, such as seed=1, not {setting!r}")
+        # YAML would cut a sentence at a # or split it at a colon, so plain words stay as typed.
+        is_yaml = text.lstrip().startswith(("[", "{", '"', "'")) or len(text.split()) == 1
+        parsed[path] = parse_yaml(text, f"--set {path}") if is_yaml else text
+    return parsed
+
+
+def _entries(entries: Any, section: str) -> dict[Any, Any]:
+    """A section as a dict. It may be written as a list of names, or as one name."""
+    if isinstance(entries, Mapping):
+        return dict(entries)
+    names = entries if isinstance(entries, list | tuple) else [entries]
+    if not all(isinstance(name, str) or callable(name) for name in names):
+        raise InputError(f"`{section}` must be a list of names, or map each name to its options")
+    return dict.fromkeys(names)
+
+
+def _study_options(name: Any, entry: Any) -> dict[str, Any]:
+    if entry is not None and not isinstance(entry, Mapping):
+        raise InputError(f"studies.{name} must hold options, such as {{repeats: 5}}, not {entry!r}")
+    return dict(entry or {})
+
+
+def _with_setting(node: Any, path: str, value: Any, whole_path: str) -> dict[str, Any]:
+    if not isinstance(node, Mapping):
+        raise InputError(f"cannot set {whole_path}: {node!r} has no options inside it")
+    # A name may hold dots itself, as hf:org/model-1.7B does, so existing keys are tried first.
+    known = [key for key in node if isinstance(key, str) and f"{path}.".startswith(f"{key}.")]
+    key = max(known, key=len, default=path.partition(".")[0])
+    if rest := path[len(key) + 1 :]:
+        value = _with_setting(node.get(key) or {}, rest, value, whole_path)
+    return {**node, key: value}

@@ -1,0 +1,78 @@
+"""The one episode loop. Sweeps, human play and training all go through it."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from curiogym.agents.base import AsyncPolicy
+from curiogym.envs.game import Game
+from curiogym.envs.reader import split_reasoning
+from curiogym.envs.study import SUBJECT, Study
+from curiogym.envs.turn import Message, Reply
+from curiogym.errors import EpisodeError
+
+MAX_REPLY_CHARACTERS = 1_000_000
+
+
+@dataclass
+class Seat:
+    """Who sits in a seat for one episode, and what they have said and used so far."""
+
+    policy: AsyncPolicy
+    rng: np.random.Generator
+    system: str = ""
+    turns: list[dict[str, Any]] = field(default_factory=list)
+    usage: Counter[str] = field(default_factory=Counter)
+
+    def opening(self) -> list[Message]:
+        return [{"role": "system", "content": self.system}] if self.system else []
+
+
+async def play_episode(
+    study: Study, task: int, seed: int, seats: Mapping[str, Seat]
+) -> dict[str, Any]:
+    """Play one episode, and give the part of its record that does not depend on the run."""
+    game = Game(study, task, seed)
+    total = 0.0
+    while not game.over:
+        seat = seats[game.seat]
+        turn = game.turn(seat.rng)
+        turn.messages[:0] = seat.opening()
+        reply = await seat.policy(turn)
+        seat.usage.update(reply.usage)
+        seat.usage["calls"] += 1
+        if len(reply.text) > MAX_REPLY_CHARACTERS:
+            raise EpisodeError(f"a reply is over the limit of {MAX_REPLY_CHARACTERS:,} characters")
+        # Half of a surrogate pair can come through JSON, but cannot be written as UTF-8.
+        said, reasoning = split_reasoning(reply.text.encode(errors="replace").decode())
+        step = game.step(said, cut_off=reply.finish_reason == "length")
+        seat.turns.append(_turn_record(reply, reasoning, step.answer))
+        total += step.reward
+
+    views = {
+        name: {
+            "messages": seat.opening() + game.messages[name],
+            "turns": seat.turns,
+            "usage": {"prompt_tokens": 0, "completion_tokens": 0, **seat.usage},
+        }
+        for name, seat in seats.items()
+    }
+    record = {**views.pop(SUBJECT), "closing": game.text(SUBJECT), "trials": game.trials}
+    return {**record, "reward": total, **({"seats": views} if views else {})}
+
+
+def _turn_record(reply: Reply, inline_reasoning: str, answer: str | None) -> dict[str, Any]:
+    record: dict[str, Any] = {"answer": answer}
+    if reply.reasoning or inline_reasoning:
+        record["reasoning"] = "\n\n".join(filter(None, [reply.reasoning, inline_reasoning]))
+    if reply.tool_calls:
+        record["tool_calls"] = reply.tool_calls
+    if reply.finish_reason not in (None, "stop"):
+        record["finish_reason"] = reply.finish_reason
+    if reply.label_probabilities:
+        record["label_probabilities"] = reply.label_probabilities
+        record["label_mass"] = sum(reply.label_probabilities.values())
+    return record

@@ -1,0 +1,165 @@
+"""The run folder's own files: run.json, episodes.jsonl and errors.jsonl."""
+
+import json
+import os
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import Any, Self
+
+from filelock import FileLock, Timeout
+
+from curiogym.errors import InputError, RunStoppedError
+from curiogym.sims.manifest import FORMAT, Manifest, merge
+
+MANIFEST, EPISODES, ERRORS = "run.json", "episodes.jsonl", "errors.jsonl"
+SECONDS_BETWEEN_SYNCS = 1.0
+
+
+def read_manifest(folder: Path) -> Manifest:
+    """A folder's run.json."""
+    try:
+        manifest: Manifest = json.loads((folder / MANIFEST).read_bytes())
+        found = manifest["format"]
+    except (FileNotFoundError, NotADirectoryError):
+        raise InputError(f"{folder} is not a run folder: it has no {MANIFEST}") from None
+    except (ValueError, LookupError, TypeError):
+        raise InputError(f"{folder / MANIFEST} is damaged, or is not curiogym's") from None
+    if found != FORMAT:
+        raise InputError(f"{folder} has format {found}, and this curiogym reads {FORMAT}: upgrade")
+    return manifest
+
+
+def read_lines(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Each record of a JSONL file, with its offset. A last line that was torn is passed over."""
+    if not path.exists():
+        return
+    with path.open("rb") as file:
+        offset = 0
+        for number, line in enumerate(file, 1):
+            try:
+                record = json.loads(line)
+            except ValueError:
+                if line.strip() and line.endswith(b"\n"):
+                    raise InputError(
+                        f"{path}, line {number} is damaged; delete that line, and run again"
+                    ) from None
+            else:
+                yield offset, record
+            offset += len(line)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A path to write to, which replaces `path` only once it is whole."""
+    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        yield partial
+        partial.replace(path)
+    except OSError as error:
+        raise RunStoppedError(f"cannot write {path}: {error.strerror or error}") from None
+    finally:
+        with suppress(OSError):
+            partial.unlink()
+
+
+class Log:
+    """A JSONL file that is only appended to, a whole line at a time."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._mend_last_line()
+        self._file = path.open("ab", buffering=0)
+        self._synced = time.monotonic()
+
+    def append(self, line: bytes) -> None:
+        size = self._file.seek(0, os.SEEK_END)
+        try:
+            rest = memoryview(line + b"\n")
+            while rest:
+                rest = rest[self._file.write(rest) :]
+            if time.monotonic() - self._synced > SECONDS_BETWEEN_SYNCS:
+                os.fsync(self._file.fileno())
+                self._synced = time.monotonic()
+        except OSError as error:
+            with suppress(OSError):
+                self._file.truncate(size)
+            raise RunStoppedError(f"cannot write {self._path}: {error.strerror}") from None
+
+    def close(self) -> None:
+        with self._file, suppress(OSError):
+            os.fsync(self._file.fileno())
+
+    def _mend_last_line(self) -> None:
+        """A killed run may leave a line with no end: finish it if it is whole, or else drop it."""
+        with self._path.open("a+b") as file:
+            size = file.tell()
+            file.seek(0)
+            last = b""
+            for last in file:  # noqa: B007
+                pass
+            if last and not last.endswith(b"\n"):
+                try:
+                    json.loads(last)
+                    file.write(b"\n")
+                except ValueError:
+                    file.truncate(size - len(last))
+
+
+class RunFolder:
+    """A run folder, open for adding episodes. Only one process at a time can hold it."""
+
+    episodes: Log
+    errors: Log
+
+    def __init__(self, path: Path, manifest: Manifest) -> None:
+        self.path = path
+        self.manifest = manifest
+        self.done: set[str] = set()
+
+    def __enter__(self) -> Self:
+        with ExitStack() as stack:
+            try:
+                self.path.mkdir(parents=True, exist_ok=True)
+                stack.enter_context(FileLock(self.path / ".lock", timeout=0))
+                self.done, self.manifest = inspect_folder(self.path, self.manifest)
+                self._write_manifest()
+                self.episodes = Log(self.path / EPISODES)
+                stack.callback(self.episodes.close)
+                self.errors = Log(self.path / ERRORS)
+                stack.callback(self.errors.close)
+            except Timeout:
+                raise InputError(f"another run is writing to {self.path}") from None
+            except OSError as error:
+                raise InputError(f"cannot write to {self.path}: {error.strerror}") from None
+            self._stack = stack.pop_all()
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._stack.close()
+
+    def _write_manifest(self) -> None:
+        with (
+            replacing(self.path / MANIFEST) as partial,
+            partial.open("w", encoding="utf-8") as file,
+        ):
+            json.dump(self.manifest, file, indent=1)
+            file.flush()
+            os.fsync(file.fileno())
+
+
+def inspect_folder(path: Path, manifest: Manifest) -> tuple[set[str], Manifest]:
+    """The ids of a folder's episodes, and its manifest once this one is added. Writes nothing."""
+    if not (path / MANIFEST).exists():
+        for name in (EPISODES, ERRORS, "summary.csv", "report.html", "trials"):
+            if (path / name).exists():
+                raise InputError(f"{path} has {name} but no {MANIFEST}; choose another folder")
+        return set(), manifest
+    old = read_manifest(path)
+    done, played = set(), set()
+    for _, episode in read_lines(path / EPISODES):
+        done.add(episode["id"])
+        played.add((episode["study_variant"], episode["agent_variant"]))
+    return done, merge(old, manifest, played)

@@ -1,0 +1,173 @@
+"""Expanding a config into the episodes that it asks for. Everything is checked here, up front."""
+
+import hashlib
+import heapq
+import json
+import math
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property, partial
+from itertools import product
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from curiogym.agents.base import Agent
+from curiogym.agents.registry import KINDS, agent_class, make_agent
+from curiogym.envs import BUILT_IN
+from curiogym.envs.registry import study_class
+from curiogym.envs.study import Study
+from curiogym.errors import InputError, unknown, validated
+from curiogym.sims.config import Config, Sizes
+
+MAX_CELLS = 10_000
+MAX_EPISODES = 10_000_000
+NOT_FACTORS = {"model", "loaded"}
+Configured = TypeVar("Configured", Study, Agent)
+
+
+def digest(*parts: object) -> int:
+    """48 bits that depend only on the parts, in any process."""
+    return int.from_bytes(hashlib.sha256(json.dumps(parts).encode()).digest()[:6])
+
+
+@dataclass(frozen=True, eq=False)
+class Variant(Generic[Configured]):
+    """A study or an agent, with one value for each swept factor that it takes."""
+
+    name: str
+    factors: dict[str, Any]
+    made: Configured
+
+    @cached_property
+    def key(self) -> str:
+        """Its name in ids, such as `smol[persona=curious]`."""
+        pairs = [f"{factor}={_brief(self.factors[factor])}" for factor in sorted(self.factors)]
+        return f"{self.name}[{','.join(pairs)}]" if pairs else self.name
+
+
+@dataclass(frozen=True, eq=False)
+class Cell:
+    """One variant of a study, played by one variant of an agent."""
+
+    study: Variant[Study]
+    agent: Variant[Agent]
+    tasks: int
+    repeats: int
+    run_seed: int
+
+    @property
+    def size(self) -> int:
+        return self.tasks * self.repeats
+
+    def jobs(self) -> Iterator["Job"]:
+        return (Job(self, task, n) for n in range(self.repeats) for task in range(self.tasks))
+
+
+class Job(NamedTuple):
+    """One episode to play."""
+
+    cell: Cell
+    task: int
+    repeat: int
+
+    @property
+    def id(self) -> str:
+        return f"{self.cell.study.key}/{self.cell.agent.key}/{self.task}/{self.repeat}"
+
+    @property
+    def seed(self) -> int:
+        """The same for every agent and condition. Repeats are consecutive, to counterbalance."""
+        return digest(self.cell.run_seed, self.cell.study.name, self.task) + self.repeat
+
+
+def make_plan(config: Config) -> list[Cell]:
+    """Every cell of a run."""
+    study_classes = {source: study_class(source) for source in config.studies}
+    agent_classes = {name: agent_class(entry["model"]) for name, entry in config.agents.items()}
+    _check_sweep(config.sweep, list(study_classes.values()), list(agent_classes.values()))
+
+    agents = [
+        variant
+        for name, entry in config.agents.items()
+        for variant in _variants(
+            name, agent_classes[name], entry, config, partial(make_agent, where=f"agents.{name}")
+        )
+    ]
+    cells = []
+    for source, entry in config.studies.items():
+        kind = study_classes[source]
+        where = f"studies.{kind.name}"
+        for key in entry:
+            if key not in (valid := [*Sizes.model_fields, *kind.model_fields]):
+                raise unknown("option", key, valid, where)
+        own_sizes = {key: entry.get(key, getattr(config, key)) for key in Sizes.model_fields}
+        sizes = validated(Sizes, own_sizes, where)
+        options = {key: value for key, value in entry.items() if key in kind.model_fields}
+        make = partial(validated, kind, where=where)
+        for study in _variants(kind.name, kind, options, config, make):
+            tasks = min(study.made.task_count(), sizes.tasks or study.made.task_count())
+            for agent in agents:
+                agent.made.check(study.made)
+                cells.append(Cell(study, agent, tasks, sizes.repeats, config.seed))
+
+    if (episodes := sum(cell.size for cell in cells)) > MAX_EPISODES:
+        raise InputError(f"{episodes:,} episodes is over the limit of {MAX_EPISODES:,} a run")
+    return cells
+
+
+def missing_jobs(cells: Iterable[Cell], done: Container[str]) -> Iterator[Job]:
+    """The jobs not yet done, with all cells advancing evenly: a run cut short is still balanced."""
+
+    def by_progress(cell: Cell) -> Iterator[tuple[float, Job]]:
+        return ((n / cell.size, job) for n, job in enumerate(cell.jobs()) if job.id not in done)
+
+    merged = heapq.merge(*map(by_progress, cells), key=lambda pair: pair[0])
+    return (job for _, job in merged)
+
+
+def _variants(
+    name: str,
+    kind: type[Configured],
+    options: Mapping[str, Any],
+    config: Config,
+    make: Callable[[dict[str, Any]], Configured],
+) -> list[Variant[Configured]]:
+    taken = _taken(config.sweep, kind)
+    variants = []
+    for values in product(*taken.values()):
+        made = make({**options, **dict(zip(taken, values, strict=True))})
+        variants.append(Variant(name, made.model_dump(mode="json", include=set(taken)), made))
+    if len({variant.key for variant in variants}) < len(variants):
+        raise InputError(f"the sweep over {', '.join(taken)} lists a value twice")
+    return variants
+
+
+def _taken(sweep: Mapping[str, Any], kind: type[Study] | type[Agent]) -> dict[str, list[Any]]:
+    return {factor: values for factor, values in sweep.items() if factor in kind.model_fields}
+
+
+def _check_sweep(
+    sweep: Mapping[str, Any], studies: list[type[Study]], agents: list[type[Agent]]
+) -> None:
+    def factors(kinds: Iterable[type[Study] | type[Agent]]) -> set[str]:
+        return {field for kind in kinds for field in kind.model_fields} - NOT_FACTORS
+
+    for factor, values in sweep.items():
+        if factor not in factors([*studies, *agents]):
+            # It may be meant for an entry of the config that this run leaves out.
+            others = [*map(study_class, BUILT_IN), *(agent_class(f"{kind}:_") for kind in KINDS)]
+            if factor not in (valid := factors([*studies, *agents, *others])):
+                raise unknown("factor", factor, sorted(valid), "sweep")
+        if not isinstance(values, list | tuple) or not values:
+            raise InputError(f"sweep.{factor} must be a list of values, such as [a, b]")
+
+    def variants(kinds: Iterable[type[Study] | type[Agent]]) -> int:
+        return sum(math.prod(map(len, _taken(sweep, kind).values())) for kind in kinds)
+
+    if (cells := variants(studies) * variants(agents)) > MAX_CELLS:
+        raise InputError(f"the sweep has {cells:,} combinations, over the limit of {MAX_CELLS:,}")
+
+
+def _brief(value: object) -> str:
+    text = value if isinstance(value, str) else json.dumps(value, sort_keys=True)
+    plain = len(text) <= 40 and text.isprintable() and "=" not in text
+    return text if plain else f"#{digest(text):012x}"
