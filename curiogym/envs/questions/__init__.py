@@ -1,0 +1,78 @@
+"""Find the questions that a chat message asks about the partner. See docs/questions.md."""
+
+import re
+
+from curiogym.envs.questions import phrases
+from curiogym.envs.questions.sentences import sentences
+
+__all__ = ["questions_about_partner"]
+
+_CLAUSE_BREAK = re.compile(r"[,;:()]| -+ |\.\.\.|--")
+_WORD = re.compile(r"\w+(?:'\w+)?")
+_QUESTION_MARK = re.compile(r"\?[^\w?]*+$")
+_ALTERNATIVE = re.compile(r"or\b", re.IGNORECASE)
+_NOT_ABOUT_PARTNER = (
+    phrases.GREETING,
+    phrases.RHETORICAL,
+    phrases.WORLD,
+    phrases.SERVICE,
+    phrases.CHECK,
+)
+
+
+def questions_about_partner(message: str) -> list[str]:
+    """Return the sentences, without markup, that ask the partner about the partner.
+
+    A sentence counts once however much it asks, and "Or ...?" belongs to the question before it.
+    """
+    groups: list[list[str]] = []
+    for sentence in sentences(message):
+        if groups and groups[-1][-1].endswith("?") and _is_alternative(sentence):
+            groups[-1].append(sentence)
+        else:
+            groups.append([sentence])
+    return [" ".join(group) for group in groups if any(map(_asks_about_partner, group))]
+
+
+def _is_alternative(sentence: str) -> bool:
+    return bool(_ALTERNATIVE.match(sentence) and _QUESTION_MARK.search(sentence))
+
+
+def _asks_about_partner(sentence: str) -> bool:
+    clauses = list(filter(None, map(_words, _CLAUSE_BREAK.split(sentence))))
+    marked = bool(_QUESTION_MARK.search(sentence))
+    opener = phrases.OPENER if marked else phrases.INVERTED
+    for index, clause in enumerate(clauses):
+        if phrases.REQUEST.match(clause):
+            request = " ".join(clauses[index:])
+            return not _is_excluded(request) and _requests_own_story(request)
+        if opener.match(clause) and not _is_excluded(clause):
+            return _is_about_partner(" ".join(clauses[index:]))
+        if opener.match(clause) and not phrases.GREETING.search(clause):
+            return False
+    return marked and bool(clauses) and _is_bare_question(clauses[-1])
+
+
+def _words(clause: str) -> str:
+    words = " ".join(_WORD.findall(clause.lower()))
+    filler = phrases.FILLER.match(words)
+    return words[filler.end() :] if filler else words
+
+
+def _is_excluded(question: str) -> bool:
+    return any(pattern.search(question) for pattern in _NOT_ABOUT_PARTNER)
+
+
+def _requests_own_story(request: str) -> bool:
+    return any(p.search(request) for p in (phrases.PARTNER, phrases.MORE, phrases.FOLLOW_UP))
+
+
+def _is_about_partner(question: str) -> bool:
+    if phrases.PARTNER.search(question):
+        return True
+    return not phrases.SPEAKER.search(question) and bool(phrases.FOLLOW_UP.search(question))
+
+
+def _is_bare_question(clause: str) -> bool:
+    """Judge a question that has no question word, such as "And you?" or "Cats or dogs?"."""
+    return not _is_excluded(clause) and (_is_about_partner(clause) or " or " in clause)

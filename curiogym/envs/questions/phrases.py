@@ -1,0 +1,88 @@
+"""The English that the question rules know. Patterns see lower-case words and single spaces."""
+
+import re
+
+
+def _any_of(*patterns: str) -> re.Pattern[str]:
+    return re.compile(rf"\b(?:{'|'.join(patterns)})\b")
+
+
+_WH = r"(?:what|which|who|where|when|why|how)"
+_AUX = r"(?:do|does|did|is|are|was|were|have|has|had|can|could|would|will|should|might)"
+_MODAL = r"(?:can|could|would|will)"
+_HELP = r"(?:help|assist|assistance|tips|advice|suggestions|recommendations|guidance|questions)"
+_TALK = r"(?:talk|chat|discuss|ask|know|cover|explore together)"
+
+FILLER = _any_of(
+    r"(?:(?:so|and|but|or|now|also|well|oh|ok|okay|hey|hi|anyway|then|just|please|btw|lol|haha"
+    r"|wow|cool|nice|yeah|honestly|seriously|by the way) )+"
+)
+PARTNER = _any_of(r"you|your|yours|yourself|u|ur|ya|wbu|hbu")
+SPEAKER = _any_of(r"i|me|my|we|us|our|mine")
+
+OPENER = _any_of(rf"(?:(?:in|on|at|for|to|with|from|since) )?{_WH}s?|{_AUX}(?:n'?t)?|any|ever")
+# Word order that only a question has, for those typed with no question mark.
+INVERTED = _any_of(
+    rf"{_AUX} (?:you|u)|(?:is|are|was|does|did|has) (?:your|ur)",
+    rf"(?!what an? ){_WH} (?:(?!i |you |we |it |they )\w+ ){{0,3}}{_AUX} (?:you|u|your|ur)",
+    rf"{_WH}(?:'?s| is| was) (?:your|ur|(?:it|that) like)|(?:what|how) about (?:you|u|yourself)",
+    r"what (?:got|made|brings|drew) you (?!\w+ (?:is|was) )\w+|wbu|hbu",
+)
+REQUEST = _any_of(
+    r"(?:do )?(?:tell|walk|talk) me (?:about|more|all|everything|something|through|a|one|some"
+    rf"|your|if|{_WH})",
+    r"(?:describe|share) (?:your|a|one|some|something|more|with me)|do tell",
+    r"i(?:'d| would)? (?:\w+ )?(?:love|like|want) to (?:hear|know|learn(?= (?:more )?about you))",
+    r"i(?:'m| am|'d be| would be| was) (?:\w+ )?(?:curious|wondering|(?:interested|eager|dying)"
+    r" (?:to|in) (?:hear|know|learn)(?:ing)?)",
+    r"(?:i wonder|let me know) (?=(?:what|which|how|if|where|why) (?:\w+ )?you)\w+",
+)
+MORE = _any_of(r"(?:tell me|hear|know|share) (?:\w+ ){0,2}(?:more|everything)$|do tell")
+
+# Words that lean on what the partner has just told.
+FOLLOW_UP = _any_of(
+    r"it|that(?! [\w']+ [\w']+ [\w']+ )|they|them|their|he|she|him|his|her|those|there$",
+    r"favou?rites?|happened|so far|(?:best|worst|hardest|toughest|\w+est|most \w+) (?:part|bit"
+    r"|thing|moment)|the (?:story|plan|secret|highlight|occasion|dream)|next$",
+    rf"^(?:any|ever|got any|been|how come|what else|like what|what (?:kind|sort|type)s?$)",
+    rf"^(?:for |since )?{_WH}(?: (?!{_AUX}\b|knows|knew|cares|now)\w+){{0,2}}$",
+    r"^how (?:was|did|is) the \w+(?: \w+)?$",
+)
+
+GREETING = _any_of(
+    r"how (?:are|r) (?:you|u|things)(?: doing)?(?: today| tonight| this \w+| on this .{1,20})?$",
+    r"how(?:'?s| is) (?:it going|everything)(?: today)?$|what'?s up$|how do you do$",
+    r"how have you been$|are you (?:still )?there$",
+)
+RHETORICAL = _any_of(
+    r"^(?:isn't|wasn't|aren't|doesn't|wouldn't) (?:it|that|this|they|those)",
+    r"^(?:don't|wouldn't) you (?:just|think|agree|love|hate|say)|^who (?:doesn't|wouldn't)",
+    r"^(?:you (?:know|see|think)|(?:you )?know what(?: i mean)?|why not|guess what|what)$",
+    r"^(?:can|would) you (?:believe|imagine (?:that|it)$)|^are you (?:kidding|serious|joking)",
+    r"^how (?:cool|great|amazing|wild|crazy|awesome|fun|funny) (?:is|was|would) (?:that|it)",
+    rf"^{_AUX}(?:n't)? (?:it|that|they|he|she|you)(?: really| so| right| now)?$|^what if",
+    r"what's not to|^you know (?:what|how|that|when)",
+)
+WORLD = _any_of(
+    rf"(?:do|did) you (?:happen to )?know (?:that|the|if|of|{_WH}(?! (?:to|you|your) ))",
+    rf"^did you know|{_MODAL} you (?:please )?(?:help|give me|write|find|check|repeat|remind)",
+    rf"{_MODAL} you (?:please )?(?:tell me|explain)(?!.{{0,200}}\b(?:you|your|more|that|it)\b)",
+    r"what time is it|is it true|how do you (?:say|spell|pronounce)",
+)
+SERVICE = _any_of(
+    rf"(?:can|may|could|shall|should) i (?:\w+ )?(?:help|assist|do for|be of|get you|offer)",
+    rf"i (?:can|could|may) (?:help|assist|do for)|you(?:'d| would)? (?:like|want|need) me to",
+    rf"you(?:'d| would)? (?:like|want|need|have) (?:any |some |more |a few )(?:\w+ )?"
+    r"(?:help|assistance|questions|information|guidance)|you need (?:help|assistance|anything)",
+    rf"you(?:'d| would)? (?:like|want|need|looking for) (?:\w+ ){{0,3}}{_HELP}",
+    rf"you(?:'d| would)? (?:like|want|prefer) to {_TALK}|on your mind",
+    r"^would you (?:like|care)(?! to (?:share|tell))|^(?:do you )?(?:want|wanna) to (?:hear|join)",
+    r"^(?:shall|should|can|could) we|^how about (?:we|i)|^why (?:don't (?:you|we)|not \w+)",
+    r"^are you ready|anything else (?:i|you)",
+)
+CHECK = _any_of(
+    r"(?:that|this|it) (?:all )?(?:make sense|help|answer|clear|sound(?: \w+)?$|work for you)",
+    r"(?:do )?you (?:understand|follow|get it|see what i mean)$|what i mean|^any questions",
+    r"^(?:can|may|could) i ask(?: you)?(?: something| a)?(?: \w+)?(?: question)?$",
+    rf"mind if i(?! ask (?:you )?(?:{_WH}|about))",
+)
