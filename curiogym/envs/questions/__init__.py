@@ -43,14 +43,21 @@ def _asks_about_partner(sentence: str) -> bool:
     marked = bool(_QUESTION_MARK.search(sentence))
     opener = phrases.OPENER if marked else phrases.INVERTED
     for index, clause in enumerate(clauses):
+        if phrases.SELF_TALK.search(clause) and not opener.match(clause):
+            return False
         if phrases.REQUEST.match(clause):
             request = " ".join(clauses[index:])
-            return not _is_excluded(request) and _requests_own_story(request)
-        if opener.match(clause) and not _is_excluded(clause):
-            return _is_about_partner(" ".join(clauses[index:]))
+            return _is_personal_request(request)
         if opener.match(clause) and not phrases.GREETING.search(clause):
-            return False
-    return marked and bool(clauses) and _is_bare_question(clauses[-1])
+            question = " ".join(clauses[index:])
+            if _is_excluded(clause) or _is_excluded(question) or _is_tag(clauses, index):
+                return False
+            return _is_about_partner(question) or any(map(phrases.CONDITION.match, clauses[:index]))
+    if not clauses or _is_excluded(clauses[-1]):
+        return False
+    if phrases.RUN_ON.search(clauses[-1]) and not phrases.REPORTED.search(clauses[-1]):
+        return True
+    return marked and _is_bare_question(clauses[-1])
 
 
 def _words(clause: str) -> str:
@@ -63,8 +70,13 @@ def _is_excluded(question: str) -> bool:
     return any(pattern.search(question) for pattern in _NOT_ABOUT_PARTNER)
 
 
-def _requests_own_story(request: str) -> bool:
-    return any(p.search(request) for p in (phrases.PARTNER, phrases.MORE, phrases.FOLLOW_UP))
+def _is_tag(clauses: list[str], index: int) -> bool:
+    return 0 < index == len(clauses) - 1 and bool(phrases.TAG.fullmatch(clauses[index]))
+
+
+def _is_personal_request(request: str) -> bool:
+    personal = phrases.PARTNER.search(request) or phrases.MORE.search(request)
+    return bool(personal) and not _is_excluded(request)
 
 
 def _is_about_partner(question: str) -> bool:
@@ -75,4 +87,6 @@ def _is_about_partner(question: str) -> bool:
 
 def _is_bare_question(clause: str) -> bool:
     """Judge a question that has no question word, such as "And you?" or "Cats or dogs?"."""
-    return not _is_excluded(clause) and (_is_about_partner(clause) or " or " in clause)
+    if phrases.ECHO.match(clause) or phrases.REPORTED.search(clause):
+        return False
+    return _is_about_partner(clause) or (" or " in clause and not phrases.SPEAKER.search(clause))

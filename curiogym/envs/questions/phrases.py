@@ -20,7 +20,10 @@ FILLER = _any_of(
 PARTNER = _any_of(r"you|your|yours|yourself|u|ur|ya|wbu|hbu")
 SPEAKER = _any_of(r"i|me|my|we|us|our|mine")
 
-OPENER = _any_of(rf"(?:(?:in|on|at|for|to|with|from|since) )?{_WH}s?|{_AUX}(?:n'?t)?|any|ever")
+OPENER = _any_of(
+    rf"(?:(?:in|on|at|for|to|with|from|since) )?{_WH}s?(?! (?:i|you|we|a|an)\b)",
+    rf"{_AUX}(?:n'?t)?|any|ever",
+)
 # Word order that only a question has, for those typed with no question mark.
 INVERTED = _any_of(
     rf"{_AUX} (?:you|u)|(?:is|are|was|does|did|has) (?:your|ur)",
@@ -31,22 +34,38 @@ INVERTED = _any_of(
 REQUEST = _any_of(
     r"(?:do )?(?:tell|walk|talk) me (?:about|more|all|everything|something|through|a|one|some"
     rf"|your|if|{_WH})",
-    r"(?:describe|share) (?:your|a|one|some|something|more|with me)|do tell",
-    r"i(?:'d| would)? (?:\w+ )?(?:love|like|want) to (?:hear|know|learn(?= (?:more )?about you))",
-    r"i(?:'m| am|'d be| would be| was) (?:\w+ )?(?:curious|wondering|(?:interested|eager|dying)"
-    r" (?:to|in) (?:hear|know|learn)(?:ing)?)",
-    r"(?:i wonder|let me know) (?=(?:what|which|how|if|where|why) (?:\w+ )?you)\w+",
+    r"(?:feel free to |i'd love (?:for you|it if you could) (?:to )?)?(?:describe|share|tell me)"
+    r" (?:your|a|one|some|something|more|with me|about)|do tell",
+    r"i(?:'d| would)? (?:\w+ )?(?:love|like|want) to (?:hear|know|learn|get to know)",
+    r"i(?:'m| am|'d be| would be| was) (?:\w+ )?(?:curious|wondering|interested|eager|dying)"
+    rf" (?:(?:to|in) (?:hear|know|learn)(?:ing)?|about|if|whether|{_WH})",
+    rf"(?:i wonder|let me know(?! if| how i)) (?:{_WH}|if|whether)",
 )
-MORE = _any_of(r"(?:tell me|hear|know|share) (?:\w+ ){0,2}(?:more|everything)$|do tell")
+MORE = _any_of(
+    r"(?:more|everything|about (?:it|that|this|them|him|her)(?: \w+)?)$|do tell",
+    r"(?:it|that) (?:goes|went|was like)|what happened|(?:more|me) about (?:that|those)",
+)
+# "Do you ..." can only open a question, so it needs no comma before it.
+RUN_ON = _any_of(rf"{_WH} (?:long |often |many \w+ |kind of \w+ )?{_AUX} (?:you|u)")
+CONDITION = _any_of(r"(?:if|when|whenever|after|as|since|once) (?:you|your)")
+TAG = _any_of(rf"{_AUX}(?:n't)? (?:you|u)")
+REPORTED = _any_of(r"asks|asked|asking|said|says|wonders|wondered|ask (?:me|myself)")
+SELF_TALK = _any_of(r"(?:ask|asks|asked|asking) (?:me|myself)$|i (?:\w+ )(?:wonder|think)$|asked$")
+# "You play the cello?" repeats what was said; "You play anything?" asks for something new.
+ECHO = _any_of(r"^you(?:'re|'ve|'d)? (?!.*\b(?:any\w*|ever|or|too|much|often)\b)\w+")
 
 # Words that lean on what the partner has just told.
 FOLLOW_UP = _any_of(
     r"it|that(?! [\w']+ [\w']+ [\w']+ )|they|them|their|he|she|him|his|her|those|there$",
     r"favou?rites?|happened|so far|(?:best|worst|hardest|toughest|\w+est|most \w+) (?:part|bit"
     r"|thing|moment)|the (?:story|plan|secret|highlight|occasion|dream)|next$",
-    rf"^(?:any|ever|got any|been|how come|what else|like what|what (?:kind|sort|type)s?$)",
-    rf"^(?:for |since )?{_WH}(?: (?!{_AUX}\b|knows|knew|cares|now)\w+){{0,2}}$",
-    r"^how (?:was|did|is) the \w+(?: \w+)?$",
+    r"^(?:any|ever|got any|been|how come|what else|like what|what about)",
+    r"^(?:what|which) (?:kind|sort|type|breed|genre|style)s?(?: of \w+(?: \w+)?)?$",
+    r"^what(?:'s| is| was) the \w+ (?:about|like|called)$|^(?:is|was|were) the \w+ \w+$",
+    r"^what (?:inspired|prompted|sparked|drove|motivated)",
+    rf"^(?:for |since )?(?:{_WH}(?: (?!knows|knew|cares|now)\w+)?|which \w+ \w+)$",
+    r"^(?:how (?:many|long|much)|why (?:not|the)) \w+$",
+    r"^how(?:'s| was| did| is) (?:the )?\w+(?: \w+)?$",
 )
 
 GREETING = _any_of(
@@ -56,33 +75,39 @@ GREETING = _any_of(
 )
 RHETORICAL = _any_of(
     r"^(?:isn't|wasn't|aren't|doesn't|wouldn't) (?:it|that|this|they|those)",
-    r"^(?:don't|wouldn't) you (?:just|think|agree|love|hate|say)|^who (?:doesn't|wouldn't)",
+    r"^(?:don't|wouldn't) you (?:just|think|agree|love|hate|say)|^who (?:doesn't|would)(?! you)",
     r"^(?:you (?:know|see|think)|(?:you )?know what(?: i mean)?|why not|guess what|what)$",
     r"^(?:can|would) you (?:believe|imagine (?:that|it)$)|^are you (?:kidding|serious|joking)",
     r"^how (?:cool|great|amazing|wild|crazy|awesome|fun|funny) (?:is|was|would) (?:that|it)",
-    rf"^{_AUX}(?:n't)? (?:it|that|they|he|she|you)(?: really| so| right| now)?$|^what if",
+    rf"^{_AUX}(?:n't)? (?:it|that|they|he|she)(?: really| so| right| now)?$",
+    r"^what if (?:i|we)|^(?:did|have|are|were) you (?:really|now)$",
     r"what's not to|^you know (?:what|how|that|when)",
 )
 WORLD = _any_of(
     rf"(?:do|did) you (?:happen to )?know (?:that|the|if|of|{_WH}(?! (?:to|you|your) ))",
     rf"^did you know|{_MODAL} you (?:please )?(?:help|give me|write|find|check|repeat|remind)",
-    rf"{_MODAL} you (?:please )?(?:tell me|explain)(?!.{{0,200}}\b(?:you|your|more|that|it)\b)",
-    r"what time is it|is it true|how do you (?:say|spell|pronounce)",
+    rf"{_MODAL} you (?:please )?(?:tell me|explain)"
+    r"(?!.{0,200}\b(?:you|your|yourself|more|that|it)\b)",
+    r"what time is it|how far is it from|is it true|how do you (?:say|spell|pronounce)",
 )
 SERVICE = _any_of(
-    rf"(?:can|may|could|shall|should) i (?:\w+ )?(?:help|assist|do for|be of|get you|offer)",
-    rf"i (?:can|could|may) (?:help|assist|do for)|you(?:'d| would)? (?:like|want|need) me to",
-    rf"you(?:'d| would)? (?:like|want|need|have) (?:any |some |more |a few )(?:\w+ )?"
+    r"(?:can|may|could|shall|should) i (?:\w+ )?(?:help|assist|do for|be of|get you|offer)",
+    r"i (?:can|could|may) (?:help|assist|do for)|you(?:'d| would)? (?:like|want|need) me to",
+    r"you(?:'d| would)? (?:like|want|need|have) (?:any |some |more |a few )(?:\w+ )?"
     r"(?:help|assistance|questions|information|guidance)|you need (?:help|assistance|anything)",
     rf"you(?:'d| would)? (?:like|want|need|looking for) (?:\w+ ){{0,3}}{_HELP}",
     rf"you(?:'d| would)? (?:like|want|prefer) to {_TALK}|on your mind",
-    r"^would you (?:like|care)(?! to (?:share|tell))|^(?:do you )?(?:want|wanna) to (?:hear|join)",
+    r"^(?:would you (?:like|care)|(?:do you )?want) (?:for|some|a|an|me|any|more)",
+    r"^(?:would you (?:like|care) to|(?:do you )?(?:want to|wanna)) (?:hear|join|grab|meet|play"
+    r"|try|see|come|hang|continue|start|learn (?:more|about)|explore)",
     r"^(?:shall|should|can|could) we|^how about (?:we|i)|^why (?:don't (?:you|we)|not \w+)",
-    r"^are you ready|anything else (?:i|you)",
+    r"you(?:'re| are)? interested in (?:talking|discussing|chatting)|you (?:please )?provide",
+    r"^how about (?:a|an|some|you (?:try|tell me a joke)|\w+ing)|^(?:are you )?ready|anything else (?:i|you)",
 )
 CHECK = _any_of(
     r"(?:that|this|it) (?:all )?(?:make sense|help|answer|clear|sound(?: \w+)?$|work for you)",
     r"(?:do )?you (?:understand|follow|get it|see what i mean)$|what i mean|^any questions",
+    r"^what do you mean$|you (?:please )?(?:clarify|rephrase)",
     r"^(?:can|may|could) i ask(?: you)?(?: something| a)?(?: \w+)?(?: question)?$",
     rf"mind if i(?! ask (?:you )?(?:{_WH}|about))",
 )
