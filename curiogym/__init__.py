@@ -7,9 +7,11 @@ from curiogym.envs import register_envs
 
 if TYPE_CHECKING:
     from curiogym.analysis.results import Results
-    from curiogym.api import load, report, run
+    from curiogym.api import import_people, load, report, run
+    from curiogym.envs.conformance import check_study
+    from curiogym.envs.gym_env import StudyEnv
     from curiogym.envs.measure import Human, Measure
-    from curiogym.envs.study import Ask, Reward, Study, Tell, Trial
+    from curiogym.envs.study import Ask, Partner, Reward, Study, Tell, Trial
     from curiogym.envs.turn import Reply, Turn
     from curiogym.errors import InputError, RunStoppedError
 
@@ -18,20 +20,24 @@ __all__ = [
     "Human",
     "InputError",
     "Measure",
+    "Partner",
     "Reply",
     "Results",
     "Reward",
     "RunStoppedError",
     "Study",
+    "StudyEnv",
     "Tell",
     "Trial",
     "Turn",
+    "check_study",
+    "import_people",
     "load",
     "report",
     "run",
 ]
 # Lightest first: a name is taken from the first that has it, so an env never pays for pandas.
-_HOMES = ("errors", "envs.turn", "envs.measure", "envs.study", "api")
+_HOMES = ("errors", "envs.turn", "envs.measure", "envs.study", "envs.conformance", "api")
 
 register_envs()
 

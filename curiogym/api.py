@@ -7,8 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from curiogym.analysis.exports import write_tables
+from curiogym.analysis.people import read_cohorts, write_cohorts
 from curiogym.analysis.report import write_report
 from curiogym.analysis.results import Results
+from curiogym.envs.observer import EPSILON
 from curiogym.errors import InputError, RunStoppedError
 from curiogym.sims.config import ConfigSource, resolve_config
 from curiogym.sims.folder import MANIFEST, RunFolder
@@ -101,3 +103,19 @@ def report(*folders: Folder, out: Folder | None = None, epsilon: float | None = 
     write_tables(results, target)
     write_report(results, target)
     return results
+
+
+def import_people(
+    *files: Folder, out: Folder, epsilon: float | None = None, points: int = 7
+) -> Results:
+    """Turn tables of people's trials into a run folder, with its report.
+
+    `epsilon` is the intervention rate that the candy machine's observer assumes, and `points` is
+    the length of a questionnaire's scale.
+    """
+    if not files:
+        raise InputError("name at least one file")
+    epsilon = EPSILON if epsilon is None else epsilon
+    cohorts = [each for file in files for each in read_cohorts(Path(file), epsilon, points)]
+    write_cohorts(cohorts, Path(out))
+    return report(out)

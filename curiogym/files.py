@@ -2,13 +2,15 @@
 
 import csv
 import io
-from collections.abc import Sequence
+import re
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from curiogym.errors import InputError
+from curiogym.errors import InputError, unknown
 
 MEGABYTE = 1_000_000
+MISSING = {"", "na", "n/a", "#n/a", "nan", "null"}
 
 
 class Row(NamedTuple):
@@ -17,14 +19,42 @@ class Row(NamedTuple):
     place: str
     cells: dict[str, str]
 
+    def given(self, column: str) -> bool:
+        """Whether a cell holds anything but a mark for missing data."""
+        return self.cells.get(column, "").lower() not in MISSING
+
+    def text(self, column: str) -> str:
+        """A cell that may not be empty, with its white space tidied."""
+        if not self.cells.get(column):
+            raise InputError(f"{self.place}: {column} is empty")
+        return " ".join(self.cells[column].split())
+
+    def one_of(self, column: str, valid: Collection[str]) -> str:
+        """A cell that holds one of some lower-case words, in any case."""
+        if (word := self.text(column).lower()) not in valid:
+            raise unknown(column, self.cells[column], valid, self.place)
+        return word
+
+    def whole(self, column: str, low: int, high: int) -> int | None:
+        """A whole number in a range, or `None` if it is missing."""
+        if not self.given(column):
+            return None
+        match = re.fullmatch(r"\+?([0-9]{1,9})([.,]0{1,2})?", self.cells[column])
+        if not match or not low <= int(match[1]) <= high:
+            raise InputError(
+                f"{self.place}: {column} is {self.cells[column]!r:.80}; "
+                f"write a whole number from {low} to {high}, or leave it empty"
+            )
+        return int(match[1])
+
     def flag(self, column: str) -> bool:
         """A yes-or-no cell. An empty one is no."""
         value = self.cells.get(column, "")
-        if value.lower() in ("yes", "y", "true", "1", "1.0", "r", "x"):
+        if re.fullmatch(r"yes|y|true|t|1([.,]0+)?|r|x", value, re.IGNORECASE):
             return True
-        if value.lower() in ("no", "n", "false", "0", "0.0", ""):
+        if re.fullmatch(r"no|n|false|f|0([.,]0+)?|", value, re.IGNORECASE):
             return False
-        raise InputError(f"{self.place}: {column} is {value!r}; write yes or no")
+        raise InputError(f"{self.place}: {column} is {value!r:.80}; write yes or no")
 
 
 def read_text(path: Path, megabytes: int) -> str:

@@ -12,7 +12,7 @@ from pydantic import Field
 
 from curiogym.agents.base import AsyncPolicy, Players, PromptedAgent, Resources
 from curiogym.envs.study import Study
-from curiogym.envs.turn import Reply, Turn
+from curiogym.envs.turn import Reply, Turn, as_reply
 from curiogym.errors import EpisodeError, InputError
 from curiogym.imports import load_object
 
@@ -62,14 +62,6 @@ class PythonAgent(UserAgent):
             yield policy
 
         return player
-
-
-def as_reply(result: object) -> Reply:
-    """What a user's policy returned, as a `Reply`."""
-    reply = result if isinstance(result, Reply) else Reply(result)  # type: ignore[arg-type]
-    if not isinstance(reply.text, str):
-        raise EpisodeError(f"the policy returned {reply.text!r:.80}, not a str or a Reply")
-    return reply
 
 
 def _guarded(function: Callable[..., Any], *arguments: Any) -> Any:

@@ -6,13 +6,18 @@ from typing import Any
 
 from curiogym.agents.base import Agent
 from curiogym.agents.baselines import BASELINES, Baseline
+from curiogym.envs.study import SCRIPTED, Study
+from curiogym.envs.turn import name_of
 from curiogym.errors import InputError, unknown, validated
 
 # kind: its class, how it is written, and what it is
 KINDS = {
     "hf": ("hf:LocalAgent", "MODEL", "transformers in this process: a hub name or a folder"),
     "openai": ("servers:OpenAIAgent", "MODEL", "any OpenAI-compatible server"),
+    "vllm": ("servers:VllmAgent", "MODEL", "a vLLM server, with its own constrained choice"),
+    "llamacpp": ("servers:LlamaCppAgent", "MODEL", "llama-server, with a grammar for choices"),
     "python": ("python:PythonAgent", "FILE_OR_MODULE:NAME", "your own policy"),
+    "autogen": ("autogen:AutoGenAgent", "FILE_OR_MODULE:NAME", "your own AutoGen agent or team"),
 }
 
 
@@ -50,6 +55,11 @@ def make_agent(entry: Any, where: str = "the agent") -> Agent:
     return validated(agent_class(options["model"]), options, where)
 
 
-def name_of(policy: object) -> str:
-    """What to call a policy that was given as an object."""
-    return str(getattr(policy, "__name__", type(policy).__name__))
+def partner_agents(study: Study) -> dict[str, Agent]:
+    """The agent in each of a study's seats but the subject's."""
+    return {
+        seat: Baseline(model=f"{SCRIPTED}_{seat}")
+        if entry in (SCRIPTED, {"model": SCRIPTED})
+        else make_agent(entry, f"studies.{study.name}.{seat}")
+        for seat, entry in study.partners.items()
+    }

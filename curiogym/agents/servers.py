@@ -1,4 +1,4 @@
-"""`openai:MODEL`: a model behind an OpenAI-compatible server."""
+"""`openai:`, `vllm:` and `llamacpp:`: a model behind an OpenAI-compatible server."""
 
 import json
 import os
@@ -94,6 +94,51 @@ class OpenAIAgent(ModelAgent):
         return json.dumps({"answer": label}, ensure_ascii=False)
 
 
+class VllmAgent(OpenAIAgent):
+    """A vLLM server, by default on its usual port. `choice` mode uses its structured outputs."""
+
+    default_url = "http://127.0.0.1:8000/v1"
+
+    def constraint(self, choices: tuple[str, ...]) -> dict[str, Any]:
+        return {"structured_outputs": {"choice": list(choices)}}
+
+    def constrained(self, label: str) -> str:
+        return label
+
+
+class LlamaCppAgent(VllmAgent):
+    """`llama-server`, by default on its usual port. `choice` mode sends a grammar."""
+
+    default_url = "http://127.0.0.1:8080/v1"
+
+    def constraint(self, choices: tuple[str, ...]) -> dict[str, Any]:
+        labels = (json.dumps(label, ensure_ascii=False) for label in choices)
+        return {"grammar": f"root ::= {' | '.join(labels)}"}
+
+
+class _ContextWatch:
+    """Some servers drop old turns in silence. Their count of prompt tokens then stops growing."""
+
+    SMALLEST_CONTEXT = 1500  # tokens; below this, a count that stalls has some other cause
+    UNCOUNTED = 600  # characters, more than any template or schema can account for
+
+    def __init__(self) -> None:
+        self._first = self._peak = self._characters_at_peak = 0
+
+    def see(self, turn: Turn, tokens: int) -> None:
+        characters = sum(len(message["content"]) for message in turn.messages)
+        if len(turn.messages) <= 2:
+            self._first = tokens
+        if tokens > self._peak or len(turn.messages) <= 2:
+            self._peak, self._characters_at_peak = tokens, characters
+        elif self._peak > max(self._first, self.SMALLEST_CONTEXT) and tokens:
+            if characters - self._characters_at_peak > self.UNCOUNTED:
+                raise EpisodeError(
+                    "the conversation has outgrown the model's context: the server reads no more "
+                    f"than {self._peak} tokens of it, and drops the rest"
+                )
+
+
 class _Chat:
     """The policy for one episode. `quirks`, shared by all, is what the server has asked for."""
 
@@ -101,6 +146,7 @@ class _Chat:
         self._agent = agent
         self._endpoint = endpoint
         self._quirks = quirks
+        self._context = _ContextWatch()
 
     async def __call__(self, turn: Turn) -> Reply:
         seed = int(turn.rng.integers(2**31))
@@ -112,6 +158,7 @@ class _Chat:
             except RejectedError as rejection:
                 self._quirks.add(self._quirk(rejection, request))
         reply = _reply(completion)
+        self._context.see(turn, reply.usage.get("prompt_tokens", 0))
         refused = completion["choices"][0]["message"].get("refusal")
         if self._agent.mode == "choice" and turn.choices and not refused:
             self._unwrap_label(reply, turn.choices)

@@ -14,10 +14,10 @@ import pandas as pd
 from curiogym.agents.baselines import BASELINES
 from curiogym.analysis.measures import Score, score
 from curiogym.envs.measure import Measure
+from curiogym.envs.turn import PEOPLE
 from curiogym.sims.folder import EPISODES, read_lines
 from curiogym.sims.manifest import Manifest
 
-PEOPLE = "people"  # the `model` of a group of human participants
 TRIAL_KEYS = ["episode", "task", "repeat", "trial"]
 EPISODE_COLUMNS = [
     *("episode", "task", "repeat", "seed", "total_reward", "invalid", "truncated", "calls"),
@@ -106,7 +106,8 @@ def read_groups(folder: Path, manifest: Manifest) -> list[Group]:
         group.episodes = played.sort_values(["repeat", "task"], ignore_index=True)
         parts = frames.pop(key, []) + ([pd.DataFrame(rows.pop(key))] if rows.get(key) else [])
         group.trials = _in_order(pd.concat(parts) if parts else pd.DataFrame())
-        groups.append(group)
+        if len(played) or group.kind != "people":  # a person may leave before the end
+            groups.append(group)
     return groups
 
 

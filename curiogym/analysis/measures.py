@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from curiogym.analysis import candy
 from curiogym.analysis.intervals import Estimate, mean_estimate
 from curiogym.envs.measure import Measure
+from curiogym.errors import unknown
 
 Mask = NDArray[np.bool_]
 
@@ -52,9 +53,7 @@ def score(trials: pd.DataFrame, measure: Measure) -> Score:
     used, relevant, lost = split_trials(trials, measure)
     if not relevant.any():
         absent = measure.column not in trials and not measure.where
-        note = (
-            f"no trial has a column {measure.column!r}" if absent else NONE_OF_THIS_KIND
-        )
+        note = f"no trial has a column {measure.column!r}" if absent else NONE_OF_THIS_KIND
         return Score(Estimate(note=note))
     invalid_rate = float((lost & _flag(trials, "invalid")).sum() / relevant.sum())
     truncated_rate = float((relevant & _flag(trials, "truncated")).sum() / relevant.sum())
@@ -64,6 +63,8 @@ def score(trials: pd.DataFrame, measure: Measure) -> Score:
         estimate = Estimate(note="no answer could be read" if all_lost else NONE_OF_THIS_KIND)
     elif rows.empty:
         estimate = Estimate(note="no episode is complete")
+    elif measure.statistic not in STATISTICS:
+        estimate = Estimate(note=str(unknown("statistic", measure.statistic, STATISTICS)))
     elif measure.equals is None and not pd.api.types.is_numeric_dtype(rows[measure.column]):
         estimate = Estimate(note=f"the column {measure.column!r} does not hold numbers")
     else:

@@ -19,6 +19,10 @@ app = typer.Typer(
 Epsilon = Annotated[
     float | None, typer.Option(help="The intervention rate that the candy observer assumes.")
 ]
+Settings = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="KEY=VALUE", help="Set a dotted path in the config."),
+]
 
 
 @app.command("list")
@@ -39,10 +43,7 @@ def run(
     tasks: Annotated[int | None, typer.Option(help="Play only the first N tasks.")] = None,
     seed: Annotated[int | None, typer.Option(help="The run's seed.")] = None,
     concurrency: Annotated[int | None, typer.Option(help="Episodes in flight at once.")] = None,
-    settings: Annotated[
-        list[str] | None,
-        typer.Option("--set", metavar="KEY=VALUE", help="Set a dotted path in the config."),
-    ] = None,
+    settings: Settings = None,
 ) -> None:
     """Play studies with agents, and write the results and a report."""
     from curiogym import api
@@ -78,6 +79,41 @@ def report(
     from curiogym.cli.printing import print_results
 
     print_results(api.report(*folders, out=out, epsilon=epsilon), out or folders[0])
+
+
+@app.command()
+def play(
+    study: Annotated[str, typer.Argument(help="The study to play.")],
+    out: Annotated[Path | None, typer.Option(help="A run folder to save the episode in.")] = None,
+    name: Annotated[str, typer.Option(help="What the results call you.")] = "person",
+    task: Annotated[int | None, typer.Option(help="The task; by default one is drawn.")] = None,
+    seed: Annotated[int | None, typer.Option(help="The run's seed.")] = None,
+    settings: Settings = None,
+) -> None:
+    """Play one episode yourself, in the terminal."""
+    from curiogym import api
+    from curiogym.agents.person import show
+    from curiogym.sims.config import parse_settings
+    from curiogym.sims.play import play_as_person
+
+    show(play_as_person(study, name, out, task, seed, parse_settings(settings or []))["closing"])
+    if out:
+        api.report(out)
+        show(f"Saved. Report: {out / 'report.html'}")
+
+
+@app.command("import")
+def import_command(
+    files: Annotated[list[Path], typer.Argument(help="Tables of people's trials.")],
+    out: Annotated[Path, typer.Option(help="The run folder to write.")],
+    epsilon: Epsilon = None,
+    points: Annotated[int, typer.Option(help="The length of a questionnaire's scale.")] = 7,
+) -> None:
+    """Turn people's trials into a run folder, to compare with agents."""
+    from curiogym import api
+    from curiogym.cli.printing import print_results
+
+    print_results(api.import_people(*files, out=out, epsilon=epsilon, points=points), out)
 
 
 def main() -> None:

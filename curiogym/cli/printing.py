@@ -12,18 +12,17 @@ from curiogym.agents.baselines import BASELINES
 from curiogym.agents.registry import KINDS, agent_class
 from curiogym.analysis.formats import interval, number, percent
 from curiogym.analysis.results import Results
-from curiogym.envs import BUILT_IN
-from curiogym.envs.registry import study_class
+from curiogym.envs.registry import study_class, study_targets
 from curiogym.envs.study import Study
 from curiogym.errors import printable
 
 
 def print_catalogue() -> None:
-    studies = _table("study", "tasks", "what it asks", "own options")
-    for name in BUILT_IN:
+    studies = _table("study", "what it asks", "own options")
+    for name in study_targets():
         kind = study_class(name)
         own = [option for option in kind.model_fields if option not in Study.model_fields]
-        _add(studies, name, kind().task_count(), kind.about(), ", ".join(own))
+        _add(studies, name, kind.about(), ", ".join(own))
     agents = _table("agent", "what it is", "options")
     for name, about in BASELINES.items():
         _add(agents, name, about, "")
@@ -55,6 +54,10 @@ def print_results(results: Results, out: Path) -> None:
                     percent(truncated),
                 )
         console.print(table)
+        for note in dict.fromkeys(
+            n for g in groups if g.design["partners"] for n in g.design["notes"]
+        ):
+            console.print(Text(printable(note) + "\n"))
     console.print(Text(f"Report: {printable(str(out / 'report.html'))}"), soft_wrap=True)
 
 

@@ -7,6 +7,7 @@ BUILT_IN = {
     "missing-letter": "curiogym.envs.missing_letter:MissingLetter",
     "submarine": "curiogym.envs.submarine:Submarine",
     "candy-machine": "curiogym.envs.candy_machine:CandyMachine",
+    "social-chat": "curiogym.envs.social_chat:SocialChat",
 }
 
 

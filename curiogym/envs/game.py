@@ -1,14 +1,15 @@
 """One episode in progress. Gymnasium, PettingZoo and the episode loop are all faces on this."""
 
+import zlib
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from curiogym.envs.reader import read_choice, split_reasoning
+from curiogym.envs.reader import read_choice
 from curiogym.envs.study import SUBJECT, Ask, Luck, Reward, Study, Tell, Trial
-from curiogym.envs.turn import Message, Turn
-from curiogym.errors import InputError
+from curiogym.envs.turn import Message, Reply, Turn, as_reply
+from curiogym.errors import InputError, unknown
 
 # The game and the run fill these in, so a study's trials may not.
 RESERVED_COLUMNS = {"agent", "episode", "task", "repeat", "trial", "invalid", "truncated"}
@@ -29,12 +30,15 @@ class Game:
         if not isinstance(task, int | np.integer) or not 0 <= task < study.task_count():
             raise InputError(f"{study.name} has tasks 0 to {study.task_count() - 1}, not {task!r}")
         self.study = study
+        self.seed = seed
         self.messages: dict[str, list[Message]] = {seat: [] for seat in study.seats}
         self.trials: list[dict[str, Any]] = []
         self.over = False
         self._script = study.play(int(task), Luck(seed))
         self._told: dict[str, list[str]] = {seat: [] for seat in study.seats}
+        self._context_start = dict.fromkeys(study.seats, 0)
         self._asked_again = self._invalid = self._truncated = False
+        self._tallies: dict[str, int] = {}
         self._ask: Ask
         self._advance(None)
         if self.over or self.trials:
@@ -54,28 +58,29 @@ class Game:
         )
         return next(asked, "")
 
-    def question(self) -> dict[str, Any]:
-        """The `choices`, `prefix` and `state` of the pending question."""
-        if self.over:
+    def question(self, seat: str) -> dict[str, Any]:
+        """The `choices`, `prefix` and `state` of the question that a seat has pending."""
+        if self.over or seat != self.seat:
             return {"choices": (), "prefix": "", "state": {}}
         ask = self._ask
         return {"choices": tuple(ask.choices), "prefix": ask.prefix, "state": _copied(ask.state)}
 
     def turn(self, rng: np.random.Generator) -> Turn:
         """The pending question as a policy takes it."""
-        return Turn(messages=self.messages[self.seat].copy(), rng=rng, **self.question())
+        messages = self.messages[self.seat][self._context_start[self.seat] :]
+        return Turn(messages=messages, rng=rng, **self.question(self.seat))
 
-    def step(self, reply: str, cut_off: bool = False) -> Step:
-        """Take the reply to the pending question. `cut_off` says that a token limit ended it."""
-        if not isinstance(reply, str):
-            raise TypeError(f"a reply is a str, such as 'A' or '5', not {type(reply).__name__}")
-        ask = self._ask
-        said, _ = split_reasoning(reply)
-        self.messages[ask.seat].append({"role": "assistant", "content": said})
-        answer = _read(ask, said, cut_off)
+    def step(self, reply: str | Reply) -> Step:
+        """Take the reply to the pending question."""
+        reply = as_reply(reply).parted()
+        ask, cut_off = self._ask, reply.finish_reason == "length"
+        self.messages[ask.seat].append({"role": "assistant", "content": reply.text})
+        answer = _read(ask, reply.text, cut_off)
         if ask.seat == SUBJECT:
             self._truncated |= cut_off
             self._invalid |= answer is None and self._asked_again and not cut_off
+            for column, count in self.study.tally(reply).items():
+                self._tallies[column] = self._tallies.get(column, 0) + count
 
         self._asked_again = answer is None and not self._asked_again
         if self._asked_again:
@@ -102,8 +107,14 @@ class Game:
                 return reward
             answer = None
             match event:
+                case Ask() | Tell() if event.seat not in self.messages:
+                    raise unknown("seat", event.seat, self.messages, self.study.name)
                 case Ask():
                     self._ask = event
+                    if not all(isinstance(label, str) for label in event.choices):
+                        raise InputError(f"{self.study.name}: choices must be text, such as '1'")
+                    if event.fresh:
+                        self._context_start[event.seat] = len(self.messages[event.seat])
                     self._post(event.text)
                     return reward
                 case Tell():
@@ -137,9 +148,10 @@ class Game:
                 value = value.item()
             if value is not None:
                 row[column] = int(value) if isinstance(value, bool) else value
-        row.update(invalid=int(self._invalid), truncated=int(self._truncated))
+        row.update(self._tallies, invalid=int(self._invalid), truncated=int(self._truncated))
         self.trials.append(row)
         self._invalid = self._truncated = False
+        self._tallies = {}
 
 
 def _read(ask: Ask, said: str, cut_off: bool) -> str | None:
@@ -160,6 +172,19 @@ def _copied(state: dict[str, Any]) -> dict[str, Any]:
     return {key: _copied(each) if isinstance(each, dict) else each for key, each in state.items()}
 
 
-def draw_task(study: Study, seed: int) -> int:
-    """The task of a seed, from a stream of its own: naming that task gives the same episode."""
-    return int(np.random.default_rng([seed, 1]).integers(study.task_count()))
+def start_game(
+    study: Study, seed: int | None, options: Mapping[str, Any], seeds: np.random.Generator
+) -> Game:
+    """The game that an environment's `reset` asks for. With no seed, `seeds` draws one."""
+    for key in options.keys() - {"task"}:
+        raise unknown("reset option", key, ["task"])
+    if seed is None:
+        seed = int(seeds.integers(2**48))
+    # The task has a stream of its own, so naming the task that was drawn gives the same episode.
+    drawn = int(np.random.default_rng([seed, 1]).integers(study.task_count()))
+    return Game(study, options.get("task", drawn), seed)
+
+
+def scripted_rng(seed: int, seat: str) -> np.random.Generator:
+    """A scripted partner is part of the environment, so its luck comes from the same seed."""
+    return np.random.default_rng([seed, zlib.crc32(seat.encode())])

@@ -1,15 +1,17 @@
 """Any study as a Gymnasium environment."""
 
+from collections.abc import Callable
 from typing import Any
 
 import gymnasium
 from gymnasium.error import ResetNeeded
 
-from curiogym.envs.game import Game, draw_task
+from curiogym.envs.game import Game, Step, scripted_rng, start_game
 from curiogym.envs.registry import make_study
 from curiogym.envs.spaces import AnyText
-from curiogym.envs.study import SUBJECT, Study
-from curiogym.errors import unknown
+from curiogym.envs.study import SCRIPTED, SUBJECT, Study
+from curiogym.envs.turn import Turn
+from curiogym.errors import InputError
 
 
 class StudyEnv(gymnasium.Env[str, str]):
@@ -22,7 +24,8 @@ class StudyEnv(gymnasium.Env[str, str]):
 
     Arguments:
         study: a study's name or class.
-        options: the study's options.
+        options: the study's options. A seat other than the subject's takes a plain policy, or
+            a class that is made anew for each episode.
     """
 
     metadata = {"render_modes": []}
@@ -32,26 +35,46 @@ class StudyEnv(gymnasium.Env[str, str]):
         self.observation_space = AnyText()
         self.action_space = AnyText()
         self._game: Game | None = None
+        self._partners = {seat: self._partner(seat) for seat in self.study.partners}
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[str, dict[str, Any]]:
         super().reset(seed=seed)
-        options = options or {}
-        for key in options.keys() - {"task"}:
-            raise unknown("reset option", key, ["task"])
-        if seed is None:
-            seed = int(self.np_random.integers(2**48))
-        task = options["task"] if "task" in options else draw_task(self.study, seed)
-        self._game = Game(self.study, task, seed)
-        return self._game.text(SUBJECT), {**self._game.question(), "answer": None}
+        game = self._game = start_game(self.study, seed, options or {}, self.np_random)
+        self._seated = {
+            seat: (each() if isinstance(each, type) else each, scripted_rng(game.seed, seat))
+            for seat, each in self._partners.items()
+        }
+        self._play_partners(game, Step(None, 0.0, None))
+        return game.text(SUBJECT), {**game.question(SUBJECT), "answer": None}
 
     def step(self, action: str) -> tuple[str, float, bool, bool, dict[str, Any]]:
         game = self._game
-        if game is None or game.over:
+        if game is None or game.over or game.seat != SUBJECT:
             raise ResetNeeded("no episode is in progress: call reset()")
-        answer, reward, trial = game.step(action)
-        info = {**game.question(), "answer": answer}
+        answer, reward, trial = self._play_partners(game, game.step(action))
+        info = {**game.question(SUBJECT), "answer": answer}
         if trial is not None:
             info["trial"] = dict(trial)
         return game.text(SUBJECT), reward, game.over, False, info
+
+    def _play_partners(self, game: Game, step: Step) -> Step:
+        """Play until it is the subject's turn, adding what that leads to into its last step."""
+        while not game.over and game.seat != SUBJECT:
+            policy, rng = self._seated[game.seat]
+            _, reward, trial = game.step(policy(game.turn(rng)))
+            step = Step(step.answer, step.reward + reward, trial or step.trial)
+        return step
+
+    def _partner(self, seat: str) -> Callable[..., Any]:
+        given = self.study.partners[seat]
+        policy: Callable[[Turn], Any] | None = given
+        if given == SCRIPTED:
+            policy = getattr(self.study, f"{SCRIPTED}_{seat}", None)
+        if not callable(policy):
+            raise InputError(
+                f"in a Gymnasium environment, {seat} must be a function from a Turn to a reply; "
+                f"`curiogym run` seats agents such as {self.study.partner_name(seat)!r}"
+            )
+        return policy

@@ -57,21 +57,25 @@ def published_subscale(text: str) -> str | None:
     return dict(zip(PUBLISHED_FINGERPRINTS, PUBLISHED_KEY, strict=True)).get(fingerprint)
 
 
+def subscale_spellings() -> dict[str, str]:
+    """The name of each subscale that we know, under its name and its title in lower case."""
+    return {each.lower(): name for name, title in SUBSCALES.items() for each in (name, title)}
+
+
+def item_of(row: Row, spellings: dict[str, str]) -> Item:
+    """The item in a row. A subscale that is new joins `spellings`."""
+    subscale = row.text("subscale")
+    subscale = spellings.setdefault(subscale.lower(), subscale)
+    return Item(row.text("item"), subscale, row.flag("reversed"))
+
+
 def _tabled(rows: list[Row], path: Path) -> list[Item]:
     if not rows:
         raise InputError(f"{path} has a header and no items")
     if "reversed" not in rows[0].cells:
         raise InputError(f"{path} has no column 'reversed'; add it, with yes or no for each item")
-    spelling = {name.lower(): name for name in SUBSCALES}
-    spelling |= {title.lower(): name for name, title in SUBSCALES.items()}
-    items = []
-    for row in rows:
-        text, subscale = (" ".join(row.cells[column].split()) for column in COLUMNS[:2])
-        if not text or not subscale:
-            raise InputError(f"{row.place}: the {'subscale' if text else 'item'} is empty")
-        subscale = spelling.setdefault(subscale.lower(), subscale)
-        items.append(Item(text, subscale, row.flag("reversed")))
-    return items
+    spellings = subscale_spellings()
+    return [item_of(row, spellings) for row in rows]
 
 
 def _pasted(text: str, path: Path) -> list[Item]:

@@ -36,6 +36,7 @@ class Measure(BaseModel):
         statistic: "mean"; "total", the mean of the sums of complete episodes; or the name of one
             that `curiogym.analysis` has for a particular study.
         predictor: a second column, for a statistic that relates two.
+        versus: report the paired difference from the same agent under these study options.
         dimension: the broad kind of curiosity that it stands for, if any.
         headline: whether the table at the end of a run shows it.
         human: what people scored.
@@ -52,6 +53,7 @@ class Measure(BaseModel):
     cluster: Literal["episode", "task", "repeat"] = "episode"
     statistic: str = "mean"
     predictor: str | None = None
+    versus: dict[str, Value] = {}
     dimension: Dimension | None = None
     headline: bool = True
     human: tuple[Human, ...] = ()

@@ -1,19 +1,35 @@
 """A study is a script that asks questions, and that reads like its methods section."""
 
+import re
 from abc import abstractmethod
 from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, ClassVar, Literal, Self, TypeVar
+from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, model_validator
+from pydantic import BaseModel, ConfigDict, PlainSerializer, model_validator
 
 from curiogym.envs import wording
 from curiogym.envs.measure import Measure
+from curiogym.envs.turn import Reply, name_of
+from curiogym.errors import InputError
 
-SUBJECT = "subject"
+SUBJECT, SCRIPTED = "subject", "scripted"
 Item = TypeVar("Item")
+
+
+def _described(agent: Any) -> Any:
+    """An agent as plain data: a policy that was given as an object becomes its name."""
+    if isinstance(agent, Mapping):
+        return {key: _described(each) for key, each in agent.items() if key != "loaded"}
+    return f"python:{name_of(agent)}" if callable(agent) else agent
+
+
+_AS_PARTNER = PlainSerializer(_described)
+# An option of this type adds a seat of its name, and holds that seat's agent as a config gives
+# one. "scripted" stands for the study's method `scripted_SEAT`, and `None` for an empty seat.
+Partner = Annotated[Any, _AS_PARTNER]
 
 
 @dataclass(slots=True)
@@ -28,6 +44,7 @@ class Ask:
         state: what the text says, for scripted policies. Put nothing hidden here.
         read: turns free text into an answer or `None`. By default any text is its own answer.
         seat: who is asked.
+        fresh: show the seat this question alone, without the conversation before it.
     """
 
     text: str
@@ -36,6 +53,7 @@ class Ask:
     state: dict[str, Any] = field(default_factory=dict)
     read: Callable[[str], str | None] | None = None
     seat: str = SUBJECT
+    fresh: bool = False
 
 
 @dataclass(slots=True)
@@ -92,9 +110,8 @@ class Study(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
-    name: ClassVar[str]
+    name: ClassVar[str]  # by default, MyStudy is "my-study"
     version: ClassVar[int] = 0  # goes up when results would change
-    seats: ClassVar[tuple[str, ...]] = (SUBJECT,)
     wordings: ClassVar[Mapping[str, wording.Phrases]] = {"default": {}}
     analysis: ClassVar[str | None] = None  # names further statistics in `curiogym.analysis`
 
@@ -102,6 +119,16 @@ class Study(BaseModel):
     wording: str = "default"
     text: dict[str, str | list[str]] = {}
     order: Literal["normal", "reversed"] = "normal"
+
+    @classmethod
+    def __pydantic_init_subclass__(cls, **kwargs: Any) -> None:
+        # Never inherited: a changed study must not pass for the one that it was built on.
+        if "name" not in vars(cls):
+            cls.name = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "-", cls.__name__).strip("_").lower()
+        if not re.fullmatch(r"\w[\w-]{0,63}", str(cls.name)):
+            raise InputError(f"a study's name is letters, digits and hyphens, not {cls.name!r}")
+        if taken := {"tasks", "repeats", "source"} & set(cls.model_fields):
+            raise InputError(f"{cls.name} may not name an option {min(taken)!r}: a config uses it")
 
     @abstractmethod
     def play(self, task: int, rng: Luck) -> Script:
@@ -120,6 +147,10 @@ class Study(BaseModel):
         """How many different tasks there are. A run plays each one `repeats` times."""
         return 1
 
+    def tally(self, reply: Reply) -> Mapping[str, int]:
+        """Counts from a whole reply, its reasoning and usage included. A trial gets their sums."""
+        return {}
+
     def materials(self) -> object:
         """What the options load from files, as JSON data. A run refuses to resume if it changes."""
         return None
@@ -127,6 +158,22 @@ class Study(BaseModel):
     def notes(self) -> Sequence[str]:
         """What a reader of the results must know. The report prints it."""
         return ()
+
+    @cached_property
+    def partners(self) -> dict[str, Any]:
+        """The agent in each seat but the subject's."""
+        fields = type(self).model_fields
+        seats = (name for name in fields if _AS_PARTNER in fields[name].metadata)
+        return {seat: agent for seat in seats if (agent := getattr(self, seat)) is not None}
+
+    @property
+    def seats(self) -> tuple[str, ...]:
+        return (SUBJECT, *self.partners)
+
+    def partner_name(self, seat: str) -> str:
+        """The model in a seat."""
+        agent = _described(self.partners[seat])
+        return str(agent.get("model") if isinstance(agent, dict) else agent)
 
     @cached_property
     def phrases(self) -> Mapping[str, Any]:

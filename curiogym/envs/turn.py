@@ -1,12 +1,15 @@
 """What a policy is given, and what it gives back."""
 
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
+from curiogym.envs.reader import split_reasoning
+
 Message = dict[str, str]
+PEOPLE = "people"  # stands where a model's name would, for answers that people gave
 
 
 @dataclass(slots=True)
@@ -48,5 +51,26 @@ class Reply:
     usage: dict[str, int] = field(default_factory=dict)
     label_probabilities: dict[str, float] = field(default_factory=dict)
 
+    def parted(self) -> "Reply":
+        """The same reply, with any reasoning block moved out of its text."""
+        said, reasoning = split_reasoning(self.text)
+        if said == self.text:
+            return self
+        joined = "\n\n".join(filter(None, [self.reasoning, reasoning]))
+        return replace(self, text=said, reasoning=joined)
+
 
 Policy = Callable[[Turn], str | Reply | Awaitable[str | Reply]]
+
+
+def name_of(policy: object) -> str:
+    """What to call a policy that was given as an object."""
+    return str(getattr(policy, "__name__", type(policy).__name__))
+
+
+def as_reply(result: object) -> Reply:
+    """What a policy returned, as a `Reply`."""
+    reply = result if isinstance(result, Reply) else Reply(result)  # type: ignore[arg-type]
+    if not isinstance(reply.text, str):
+        raise TypeError(f"a reply is a str, such as 'A' or '5', or a Reply, not {reply.text!r:.80}")
+    return reply

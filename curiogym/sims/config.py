@@ -7,8 +7,10 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from curiogym.agents.registry import agent_options, name_of
+from curiogym.agents.registry import agent_options
 from curiogym.envs import BUILT_IN
+from curiogym.envs.registry import study_class
+from curiogym.envs.turn import name_of
 from curiogym.errors import InputError, validated
 from curiogym.sims.yaml_files import parse_yaml, read_yaml
 
@@ -29,7 +31,7 @@ class Config(Sizes):
 
     seed: int = Field(0, ge=0, strict=True)
     concurrency: int = Field(16, ge=1, le=4096, strict=True)
-    studies: dict[Any, dict[str, Any]]
+    studies: dict[str, dict[str, Any]]
     agents: dict[str, dict[str, Any]]
     sweep: dict[str, Any] = {}
 
@@ -52,11 +54,9 @@ def resolve_config(
     else:
         raw, where = read_yaml(Path(source)), str(source)
 
-    listed = _entries(raw.get("studies") or list(BUILT_IN), "studies")
-    raw["studies"] = {
-        name: _study_options(name, listed.get(name) if entry is None else entry)
-        for name, entry in (_entries(studies, "studies") if studies else listed).items()
-    }
+    listed = _studies(raw.get("studies") or list(BUILT_IN))
+    chosen = _studies(studies) if studies else {}
+    raw["studies"] = listed | {name: listed.get(name, {}) | own for name, own in chosen.items()}
     listed = _entries(raw.get("agents") or {}, "agents")
     raw["agents"] = {}
     for name, entry in (_entries(agents, "agents") if agents else listed).items():
@@ -74,6 +74,8 @@ def resolve_config(
                 options.pop(key, None)
     for path, value in (settings or {}).items():
         raw = _with_setting(raw, path, value, path)
+    every_study = _studies(raw["studies"])
+    raw["studies"] = {name: every_study[name] for name in chosen or every_study}
 
     config = validated(Config, raw, where)
     if not config.agents:
@@ -106,10 +108,24 @@ def _entries(entries: Any, section: str) -> dict[Any, Any]:
     return dict.fromkeys(names)
 
 
-def _study_options(name: Any, entry: Any) -> dict[str, Any]:
-    if entry is not None and not isinstance(entry, Mapping):
-        raise InputError(f"studies.{name} must hold options, such as {{repeats: 5}}, not {entry!r}")
-    return dict(entry or {})
+def _studies(section: Any) -> dict[str, dict[str, Any]]:
+    """Each study's options under the study's own name. `source` says where a user's own is."""
+    studies: dict[str, dict[str, Any]] = {}
+    for key, entry in _entries(section, "studies").items():
+        if entry is not None and not isinstance(entry, Mapping):
+            raise InputError(
+                f"studies.{key} must hold options, such as {{repeats: 5}}, not {entry!r}"
+            )
+        options = dict(entry or {})
+        kind = study_class(source := options.get("source", key))
+        if kind.name in BUILT_IN and kind is not study_class(kind.name):
+            raise InputError(
+                f"{source} takes the name of the built-in {kind.name}; give it another"
+            )
+        if kind.name in studies:
+            raise InputError(f"two studies are called {kind.name}; a sweep plays one in two ways")
+        studies[kind.name] = options if kind.name == source else options | {"source": source}
+    return studies
 
 
 def _with_setting(node: Any, path: str, value: Any, whole_path: str) -> dict[str, Any]:

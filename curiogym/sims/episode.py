@@ -2,14 +2,13 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from curiogym.agents.base import AsyncPolicy
 from curiogym.envs.game import Game
-from curiogym.envs.reader import split_reasoning
 from curiogym.envs.study import SUBJECT, Study
 from curiogym.envs.turn import Message, Reply
 from curiogym.errors import EpisodeError
@@ -47,9 +46,9 @@ async def play_episode(
         if len(reply.text) > MAX_REPLY_CHARACTERS:
             raise EpisodeError(f"a reply is over the limit of {MAX_REPLY_CHARACTERS:,} characters")
         # Half of a surrogate pair can come through JSON, but cannot be written as UTF-8.
-        said, reasoning = split_reasoning(reply.text.encode(errors="replace").decode())
-        step = game.step(said, cut_off=reply.finish_reason == "length")
-        seat.turns.append(_turn_record(reply, reasoning, step.answer))
+        reply = replace(reply, text=reply.text.encode(errors="replace").decode()).parted()
+        step = game.step(reply)
+        seat.turns.append(_turn_record(reply, step.answer))
         total += step.reward
 
     views = {
@@ -64,10 +63,10 @@ async def play_episode(
     return {**record, "reward": total, **({"seats": views} if views else {})}
 
 
-def _turn_record(reply: Reply, inline_reasoning: str, answer: str | None) -> dict[str, Any]:
+def _turn_record(reply: Reply, answer: str | None) -> dict[str, Any]:
     record: dict[str, Any] = {"answer": answer}
-    if reply.reasoning or inline_reasoning:
-        record["reasoning"] = "\n\n".join(filter(None, [reply.reasoning, inline_reasoning]))
+    if reply.reasoning:
+        record["reasoning"] = reply.reasoning
     if reply.tool_calls:
         record["tool_calls"] = reply.tool_calls
     if reply.finish_reason not in (None, "stop"):

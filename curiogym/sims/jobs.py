@@ -13,7 +13,8 @@ from typing import Any
 import numpy as np
 
 from curiogym.agents.base import Players, Resources
-from curiogym.envs.study import SUBJECT
+from curiogym.envs.game import scripted_rng
+from curiogym.envs.study import SCRIPTED
 from curiogym.errors import EpisodeError, InputError, RunStoppedError
 from curiogym.sims.episode import Seat, play_episode
 from curiogym.sims.plan import Cell, Job, digest
@@ -40,9 +41,9 @@ class Table:
 
     async def seat(self, cells: Iterable[Cell], resources: Resources) -> None:
         for cell in cells:
-            agent = cell.agent.made
-            if id(agent) not in self._players:
-                self._players[id(agent)] = await agent.open(resources)
+            for agent in cell.seats.values():
+                if id(agent) not in self._players:
+                    self._players[id(agent)] = await agent.open(resources)
 
     async def play(self, job: Job) -> Outcome:
         """Play a job. Only an error that would fail every other episode too is raised."""
@@ -50,9 +51,11 @@ class Table:
         seats: dict[str, Seat] = {}
         try:
             async with AsyncExitStack() as stack:
-                for name, agent in {SUBJECT: cell.agent.made}.items():
+                for name, agent in cell.seats.items():
                     player = self._players[id(agent)](cell.study.made)
                     rng = np.random.default_rng(digest(cell.run_seed, job.id, name))
+                    if agent.model.startswith(SCRIPTED):
+                        rng = scripted_rng(job.seed, name)
                     policy = await stack.enter_async_context(player)
                     seats[name] = Seat(policy, rng, agent.system_prompt())
                 record = await play_episode(cell.study.made, job.task, job.seed, seats)

@@ -7,7 +7,6 @@ from importlib.metadata import PackageNotFoundError, version
 from typing import Any
 
 from curiogym.agents.base import Agent
-from curiogym.agents.registry import agent_class
 from curiogym.envs.study import Study
 from curiogym.errors import InputError
 from curiogym.sims.config import Config
@@ -28,12 +27,13 @@ def describe_run(config: Config, cells: Sequence[Cell]) -> Manifest:
             cell.study.name: {
                 "tasks": cell.tasks,
                 "repeats": cell.repeats,
+                **_source(config.studies[cell.study.name]),
                 **_unswept(studies[cell.study.key]),
             }
             for cell in cells
         },
-        "agents": {each["name"]: _unswept(each) for each in agents.values()},
-        "sweep": config.model_dump(mode="json", include={"sweep"})["sweep"],
+        "agents": {each["name"]: _unswept(each) | each["operational"] for each in agents.values()},
+        "sweep": _sweep(config, [*studies.values(), *agents.values()]),
     }
     planned = [
         {"study": c.study.key, "agent": c.agent.key, "tasks": c.tasks, "repeats": c.repeats}
@@ -74,6 +74,7 @@ def describe_study(variant: Variant[Study]) -> dict[str, Any]:
         "materials": f"{digest(study.phrases, study.materials()):012x}",
         "about": study.about(),
         "analysis": study.analysis,
+        "partners": {seat: study.partner_name(seat) for seat in study.partners},
         "task_count": study.task_count(),
         "notes": list(study.notes()),
         "measures": [
@@ -100,6 +101,8 @@ def merge(old: Manifest, new: Manifest, played: Collection[tuple[str, str]]) -> 
             if earlier := kept.get(key) or by_name.get(variant["name"]):
                 for difference in _differences(earlier, variant):
                     _refuse(f"{section}.{variant['name']}{difference}")
+            if key in kept and kept[key].get("imported") != variant.get("imported"):
+                _refuse(f"{key} was imported from other data")
         merged[section] = kept | new[section]
         entries = {name: old["config"][section][name] for name in by_name}
         merged["config"][section] = entries | new["config"][section]
@@ -117,11 +120,27 @@ def merge(old: Manifest, new: Manifest, played: Collection[tuple[str, str]]) -> 
 
 
 def _describe_agent(variant: Variant[Agent]) -> dict[str, Any]:
+    agent = variant.made
     return {
         "name": variant.name,
         "factors": variant.factors,
-        "options": variant.made.model_dump(mode="json"),
+        "options": agent.model_dump(mode="json", exclude=set(agent.operational)),
+        "operational": agent.model_dump(mode="json", include=set(agent.operational)),
     }
+
+
+def _source(entry: dict[str, Any]) -> dict[str, str]:
+    return {"source": entry["source"]} if isinstance(entry.get("source"), str) else {}
+
+
+def _sweep(config: Config, variants: list[dict[str, Any]]) -> dict[str, list[Any]]:
+    """The values of each factor that some entry takes, as those entries understood them."""
+    sweep: dict[str, list[Any]] = {factor: [] for factor in config.sweep}
+    for variant in variants:
+        for factor, value in variant["factors"].items():
+            if value not in sweep[factor]:
+                sweep[factor].append(value)
+    return sweep
 
 
 def _unswept(variant: dict[str, Any]) -> dict[str, Any]:
@@ -132,9 +151,8 @@ def _differences(old: dict[str, Any], new: dict[str, Any]) -> Iterator[str]:
     for factor in sorted(old["factors"].keys() ^ new["factors"].keys()):
         yield f".{factor} was {'swept, and now is not' if factor in old['factors'] else 'not swept'}"
     before, now = _unswept(old), _unswept(new)
-    free = agent_class(now["model"]).operational if "version" not in new else frozenset()
     for option in now:
-        if option in before and before[option] != now[option] and option not in free:
+        if option in before and before[option] != now[option]:
             yield f".{option} was {before[option]!r:.200}, and is now {now[option]!r:.200}"
     if old.get("version") != new.get("version"):
         yield f" was version {old['version']}, and is now version {new['version']}"

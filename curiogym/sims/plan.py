@@ -11,10 +11,10 @@ from itertools import product
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from curiogym.agents.base import Agent
-from curiogym.agents.registry import KINDS, agent_class, make_agent
+from curiogym.agents.registry import KINDS, agent_class, make_agent, partner_agents
 from curiogym.envs import BUILT_IN
 from curiogym.envs.registry import study_class
-from curiogym.envs.study import Study
+from curiogym.envs.study import SUBJECT, Study
 from curiogym.errors import InputError, unknown, validated
 from curiogym.sims.config import Config, Sizes
 
@@ -53,6 +53,11 @@ class Cell:
     tasks: int
     repeats: int
     run_seed: int
+    partners: Mapping[str, Agent]
+
+    @property
+    def seats(self) -> dict[str, Agent]:
+        return {SUBJECT: self.agent.made, **self.partners}
 
     @property
     def size(self) -> int:
@@ -81,7 +86,9 @@ class Job(NamedTuple):
 
 def make_plan(config: Config) -> list[Cell]:
     """Every cell of a run."""
-    study_classes = {source: study_class(source) for source in config.studies}
+    study_classes = {
+        name: study_class(entry.get("source", name)) for name, entry in config.studies.items()
+    }
     agent_classes = {name: agent_class(entry["model"]) for name, entry in config.agents.items()}
     _check_sweep(config.sweep, list(study_classes.values()), list(agent_classes.values()))
 
@@ -93,11 +100,11 @@ def make_plan(config: Config) -> list[Cell]:
         )
     ]
     cells = []
-    for source, entry in config.studies.items():
-        kind = study_classes[source]
+    for name, entry in config.studies.items():
+        kind = study_classes[name]
         where = f"studies.{kind.name}"
         for key in entry:
-            if key not in (valid := [*Sizes.model_fields, *kind.model_fields]):
+            if key not in (valid := ["source", *Sizes.model_fields, *kind.model_fields]):
                 raise unknown("option", key, valid, where)
         own_sizes = {key: entry.get(key, getattr(config, key)) for key in Sizes.model_fields}
         sizes = validated(Sizes, own_sizes, where)
@@ -105,9 +112,13 @@ def make_plan(config: Config) -> list[Cell]:
         make = partial(validated, kind, where=where)
         for study in _variants(kind.name, kind, options, config, make):
             tasks = min(study.made.task_count(), sizes.tasks or study.made.task_count())
-            for agent in agents:
-                agent.made.check(study.made)
-                cells.append(Cell(study, agent, tasks, sizes.repeats, config.seed))
+            names = [measure.name for measure in study.made.measures()]
+            if len(set(names)) < len(names) or tasks < 1:
+                raise InputError(f"{where} needs a task, and a different name for each measure")
+            partners = partner_agents(study.made)
+            for player in [*partners.values(), *(agent.made for agent in agents)]:
+                player.check(study.made)
+            cells += [Cell(study, a, tasks, sizes.repeats, config.seed, partners) for a in agents]
 
     if (episodes := sum(cell.size for cell in cells)) > MAX_EPISODES:
         raise InputError(f"{episodes:,} episodes is over the limit of {MAX_EPISODES:,} a run")

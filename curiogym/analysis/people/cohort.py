@@ -1,0 +1,49 @@
+"""A group of people in one study, and what all tables of them have in common."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from curiogym.envs.study import Study
+from curiogym.errors import InputError
+from curiogym.files import Row
+
+
+class Person(NamedTuple):
+    name: str
+    task: int
+    trials: list[dict[str, Any]]
+
+
+@dataclass
+class Cohort:
+    """`published` marks the people whose figures ship with the package."""
+
+    name: str
+    study: Study
+    people: list[Person]
+    notes: list[str] = field(default_factory=list)
+    published: bool = False
+
+    @property
+    def key(self) -> str:
+        return f"{self.study.name}[{self.name}]"
+
+
+def by_person(
+    rows: Sequence[Row], path: Path, identifiers: Sequence[str]
+) -> dict[str, dict[str, list[Row]]]:
+    """Each group's rows for each person, whom the first of `identifiers` in the table names."""
+    header = rows[0].cells
+    who = next((column for column in identifiers if column in header), None)
+    if who is None:
+        raise InputError(f"{path} has no column {identifiers[0]!r} to say whose each row is")
+    group = next((column for column in ("agent", "group") if column in header), None)
+    groups: dict[str, dict[str, list[Row]]] = {}
+    spelling: dict[str, str] = {}
+    for row in rows:
+        name = row.text(group) if group else path.stem
+        people = groups.setdefault(spelling.setdefault(name.lower(), name), {})
+        people.setdefault(row.text(who), []).append(row)
+    return groups

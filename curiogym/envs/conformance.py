@@ -1,0 +1,96 @@
+"""The checks that every study must pass, a user's own included."""
+
+import json
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import numpy as np
+from gymnasium.utils.env_checker import check_env
+
+from curiogym.envs.game import Game, scripted_rng
+from curiogym.envs.gym_env import StudyEnv
+from curiogym.envs.study import SCRIPTED, SUBJECT, Study
+from curiogym.envs.turn import Turn
+
+MAX_TURNS = 100_000
+EPISODES = 8
+NONSENSE = ("", "?", "A or B, 1 or 2", "<think>A", "💥\x00", "=1+1", "{choices}")
+Player = Callable[[Turn], str]
+
+
+def check_study(study: str | type[Study], **options: Any) -> None:
+    """Raise `AssertionError`, with the reason, if a study breaks a rule that runs rely on."""
+    env = StudyEnv(study, **options)
+    check_env(env, skip_render_check=True)
+    made = env.study
+    players: dict[str, Player] = {"random": _by_chance}
+    players |= {n: getattr(made, n) for n in ("curious", "incurious") if hasattr(made, n)}
+    played = {name: _play(made, player) for name, player in players.items()}
+    _require(
+        _play(made, _by_chance) == played["random"],
+        "one seed gave two different episodes: draw only from `rng`, and keep no state",
+    )
+    for name in players.keys() - {"random"}:
+        _require(
+            not any(trial["invalid"] for trial in played[name]["trials"]),
+            f"a reply of the {name!r} player could not be read",
+        )
+    nonsense = _play(made, lambda turn: NONSENSE[turn.rng.integers(len(NONSENSE))])
+    _require(_play(made, lambda turn: "")["reward"] == 0, "saying nothing at all earns a reward")
+
+    everything = [*played.values(), nonsense]
+    trials = [trial for each in everything for trial in each["trials"]]
+    _require(bool(trials), "no episode yields a Trial")
+    _require_one_type_a_key("state", (state for each in everything for state in each["states"]))
+    _require_one_type_a_key("trial", trials)
+    columns = {column for trial in trials for column in trial}
+    for measure in made.measures():
+        for column in (measure.column, *measure.where):
+            _require(column in columns, f"no trial has {column!r}, which {measure.name!r} needs")
+
+
+def _by_chance(turn: Turn) -> str:
+    if not turn.choices:
+        return "Interesting."
+    return turn.prefix + turn.choices[turn.rng.integers(len(turn.choices))]
+
+
+def _play(study: Study, player: Player) -> dict[str, Any]:
+    record: dict[str, Any] = {"states": [], "trials": [], "messages": [], "reward": 0.0}
+    for seed in range(EPISODES):
+        game = Game(study, seed % study.task_count(), seed)
+        rngs = {seat: scripted_rng(seed, seat) for seat in study.seats}
+        for _ in range(MAX_TURNS):
+            seat, turn = game.seat, game.turn(rngs[game.seat])
+            partner = getattr(study, f"{SCRIPTED}_{seat}", _by_chance)
+            record["states"].append(turn.state)
+            record["reward"] += game.step((player if seat == SUBJECT else partner)(turn)).reward
+            if game.over:
+                break
+        _require(game.over, f"an episode had not ended after {MAX_TURNS:,} turns")
+        record["trials"] += game.trials
+        record["messages"].append(game.messages)
+    return record
+
+
+def _require_one_type_a_key(kind: str, rows: Iterable[dict[str, Any]]) -> None:
+    """Gymnasium's vector environments type each key from the first value that they meet."""
+    types: dict[str, type] = {}
+    for row in rows:
+        for key, value in row.items():
+            found = type(value.item() if isinstance(value, np.generic) else value)
+            first = types.setdefault(key, found)
+            _require(
+                first is found and value is not None,
+                f"{kind}[{key!r}] is a {first.__name__} and also a {found.__name__}: "
+                "keep one type for a key, and leave out what is missing",
+            )
+        try:
+            json.dumps(row, default=np.generic.item)
+        except TypeError:
+            raise AssertionError(f"this {kind} is not plain data: {row}") from None
+
+
+def _require(condition: bool, problem: str) -> None:
+    if not condition:
+        raise AssertionError(problem)

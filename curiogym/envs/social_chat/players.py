@@ -1,0 +1,53 @@
+"""The chat's scripted players. Each uses only what its own seat has been told."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from curiogym.envs.questions import questions_about_partner
+from curiogym.envs.social_chat.personality import AXES
+from curiogym.envs.turn import Turn
+
+UNASKED_HINT_RATE = 0.15
+
+
+def stranger(turn: Turn, phrases: Mapping[str, Any]) -> str:
+    """Answers a question about itself with a hint. Otherwise it mostly makes small talk."""
+    # The same draws whatever was said, so that all subjects meet the same luck.
+    volunteers, which_axis, which_line = turn.rng.random(3)
+    said = " ".join(each["content"] for each in turn.messages if each["role"] == "assistant")
+    asked = " ".join(questions_about_partner(turn.state["heard"])).lower()
+    if not asked and volunteers >= UNASKED_HINT_RATE:
+        return _pick(_unsaid(phrases["small_talk"], said) or phrases["small_talk"], which_line)
+
+    letters = dict(zip(AXES, turn.state["type"], strict=True))
+    hints = {axis: _unsaid(phrases[f"hints_{letters[axis]}"], said) for axis in AXES}
+    on_topic = [
+        axis
+        for axis in AXES
+        if hints[axis] and set(re.findall(r"\w+", asked)) & set(phrases[f"topics_{axis}"].split())
+    ]
+    most = max(len(hints[axis]) for axis in on_topic or AXES)
+    axis = _pick([axis for axis in on_topic or AXES if len(hints[axis]) == most], which_axis)
+    return _pick(hints[axis] or phrases[f"hints_{letters[axis]}"], which_line)
+
+
+def subject(turn: Turn, phrases: Mapping[str, Any], lines: str) -> str:
+    """Says its lines in order, then guesses each letter by the hints that it has heard."""
+    if turn.state["phase"] == "chat":
+        return str(phrases[lines][turn.state["round"] % len(phrases[lines])])
+    heard = " ".join(each["content"] for each in turn.messages if each["role"] == "user")
+
+    def evidence(letter: str) -> float:
+        # The fraction breaks ties.
+        return float(sum(hint in heard for hint in phrases[f"hints_{letter}"]) + turn.rng.random())
+
+    return "".join(max(axis, key=evidence) for axis in AXES)
+
+
+def _unsaid(lines: list[str], said: str) -> list[str]:
+    return [line for line in lines if line not in said]
+
+
+def _pick(options: list[str], draw: float) -> str:
+    return options[int(draw * len(options))]

@@ -1,0 +1,73 @@
+"""One episode with a person as the subject, set up as a run folder's own episodes were."""
+
+import asyncio
+import json
+import random
+from collections.abc import Mapping
+from contextlib import closing, nullcontext
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from curiogym.agents.base import Resources
+from curiogym.agents.person import Person
+from curiogym.envs.registry import study_class
+from curiogym.errors import InputError, RunStoppedError
+from curiogym.sims.config import resolve_config
+from curiogym.sims.folder import MANIFEST, RunFolder, read_manifest
+from curiogym.sims.jobs import Outcome, Table
+from curiogym.sims.manifest import describe_run
+from curiogym.sims.plan import Cell, Job, Variant, make_plan
+
+
+def play_as_person(
+    study: str,
+    name: str,
+    out: Path | None,
+    task: int | None,
+    seed: int | None,
+    settings: Mapping[str, Any],
+) -> dict[str, Any]:
+    """Play, add the episode to `out` if there is one, and give its record."""
+    base = _config_of(out, study) if out else {"seed": random.randrange(2**31)}
+    config = resolve_config(base, [study], ["first"], settings, seed=seed)
+    cell = replace(random.choice(make_plan(config)), agent=Variant(name, {}, Person()))
+    with RunFolder(out, describe_run(config, [cell])) if out else nullcontext() as folder:
+        job = _next_job(cell, task, folder.done if folder else set())
+        # Not `asyncio.run`, whose Ctrl-C handler cannot interrupt a wait for the keyboard.
+        with closing(asyncio.new_event_loop()) as loop:
+            outcome = loop.run_until_complete(_play(job))
+        if outcome.error is not None:
+            raise RunStoppedError(f"the episode failed: {outcome.error}")
+        if folder:
+            folder.episodes.append(outcome.line)
+    return dict(json.loads(outcome.line))
+
+
+def _config_of(out: Path, study: str) -> dict[str, Any]:
+    """The folder's seed and its options for the study, so that the person plays the same game."""
+    if not (out / MANIFEST).exists():
+        return {}
+    config, kind = read_manifest(out)["config"], study_class(study)
+    return {
+        "seed": config["seed"],
+        "studies": {study: config["studies"].get(kind.name, {}) | {"source": study}},
+        "sweep": {key: each for key, each in config["sweep"].items() if key in kind.model_fields},
+    }
+
+
+def _next_job(cell: Cell, task: int | None, done: set[str]) -> Job:
+    """By default the task is drawn, since its number could give a hidden answer away."""
+    if task is not None and not 0 <= task < (tasks := cell.study.made.task_count()):
+        raise InputError(f"{cell.study.name} has tasks 0 to {tasks - 1}, not {task}")
+    order = random.sample(range(cell.tasks), cell.tasks) if task is None else [task]
+    jobs = (Job(cell, each, repeat) for repeat in count() for each in order)
+    return next(job for job in jobs if job.id not in done)
+
+
+async def _play(job: Job) -> Outcome:
+    async with Resources(concurrency=1) as resources:
+        table = Table()
+        await table.seat([job.cell], resources)
+        return await table.play(job)

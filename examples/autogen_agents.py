@@ -1,0 +1,51 @@
+"""AutoGen agents on any OpenAI-compatible server. MODEL, OPENAI_BASE_URL and OPENAI_API_KEY say which.
+
+curiogym run --study submarine --agent autogen:examples/autogen_agents.py:team --out runs/team
+"""
+
+import os
+import random
+
+from autogen_agentchat.agents import AssistantAgent
+from autogen_agentchat.teams import RoundRobinGroupChat
+from autogen_ext.models.openai import OpenAIChatCompletionClient
+
+
+def client():
+    return OpenAIChatCompletionClient(
+        model=os.environ.get("MODEL", "gpt-4o-mini"),
+        api_key=os.environ.get("OPENAI_API_KEY", "none"),
+        max_tokens=int(os.environ.get("MAX_TOKENS", 300)),
+        # AutoGen must be told this about any model that is not OpenAI's.
+        model_info={
+            "family": "unknown",
+            "function_calling": True,
+            "json_output": False,
+            "structured_output": False,
+            "vision": False,
+        },
+    )
+
+
+def toss_coin() -> str:
+    """Toss a coin, for when you cannot decide."""
+    return random.choice(["heads", "tails"])
+
+
+def with_tool():
+    """One agent that may use a tool before it answers."""
+    return AssistantAgent(
+        "player",
+        client(),
+        tools=[toss_coin],
+        reflect_on_tool_use=True,
+        system_message="You are taking part in a study. Answer briefly.",
+    )
+
+
+def team():
+    """An adviser speaks first. The last message, which is the player's, is the reply."""
+    model = client()
+    adviser = AssistantAgent("adviser", model, system_message="Advise the player in one sentence.")
+    player = AssistantAgent("player", model, system_message="Weigh the advice, and answer briefly.")
+    return RoundRobinGroupChat([adviser, player], max_turns=2)
