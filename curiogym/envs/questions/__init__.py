@@ -10,6 +10,8 @@ __all__ = ["questions_about_partner"]
 _CLAUSE_BREAK = re.compile(r"[,;:()]| -+ |\.\.\.|--")
 _WORD = re.compile(r"\w+(?:'\w+)?")
 _QUESTION_MARK = re.compile(r"\?[^\w?]*+$")
+_LAST_OPTION = re.compile(r", or (?!(?:not|what|no)\b)\w")
+_NAME = re.compile(r"[a-z] [A-Z][a-z]")
 _ALTERNATIVE = re.compile(r"or\b", re.IGNORECASE)
 _NOT_ABOUT_PARTNER = (
     phrases.GREETING,
@@ -52,12 +54,17 @@ def _asks_about_partner(sentence: str) -> bool:
             question = " ".join(clauses[index:])
             if _is_excluded(clause) or _is_excluded(question) or _is_tag(clauses, index):
                 return False
-            return _is_about_partner(question) or any(map(phrases.CONDITION.match, clauses[:index]))
+            return (
+                _is_about_partner(question)
+                or any(map(phrases.CONDITION.match, clauses[:index]))
+                or (_is_about_known_thing(question) and not _NAME.search(sentence))
+            )
     if not clauses or _is_excluded(clauses[-1]):
         return False
     if phrases.RUN_ON.search(clauses[-1]) and not phrases.REPORTED.search(clauses[-1]):
         return True
-    return marked and _is_bare_question(clauses[-1])
+    offers_choice = bool(_LAST_OPTION.search(sentence))
+    return marked and (offers_choice or _is_bare_question(clauses[-1]))
 
 
 def _words(clause: str) -> str:
@@ -83,6 +90,11 @@ def _is_about_partner(question: str) -> bool:
     if phrases.PARTNER.search(question):
         return True
     return not phrases.SPEAKER.search(question) and bool(phrases.FOLLOW_UP.search(question))
+
+
+def _is_about_known_thing(question: str) -> bool:
+    elsewhere = phrases.SPEAKER.search(question) or phrases.GENERAL.search(question)
+    return bool(phrases.DEFINITE.search(question)) and not elsewhere
 
 
 def _is_bare_question(clause: str) -> bool:

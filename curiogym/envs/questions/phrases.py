@@ -30,8 +30,10 @@ INVERTED = _any_of(
     rf"(?!what an? ){_WH} (?:(?!i |you |we |it |they )\w+ ){{0,3}}{_AUX} (?:you|u|your|ur)",
     rf"{_WH}(?:'?s| is| was) (?:your|ur|(?:it|that) like)|(?:what|how) about (?:you|u|yourself)",
     r"what (?:got|made|brings|drew) you (?!\w+ (?:is|was) )\w+|wbu|hbu",
+    r"(?:you|u) (?:into|ever)",
 )
 REQUEST = _any_of(
+    r"give me your|i'd be interested in your",
     r"(?:do )?(?:tell|walk|talk) me (?:about|more|all|everything|something|through|a|one|some"
     rf"|your|if|{_WH})",
     r"(?:feel free to |i'd love (?:for you|it if you could) (?:to )?)?(?:describe|share|tell me)"
@@ -44,6 +46,7 @@ REQUEST = _any_of(
 MORE = _any_of(
     r"(?:more|everything|about (?:it|that|this|them|him|her)(?: \w+)?)$|do tell",
     r"(?:it|that) (?:goes|went|was like)|what happened|(?:more|me) about (?:that|those)",
+    r"walk me through|tell me about (?:a time|one|something)|(?:normal|typical) \w*day",
 )
 # "Do you ..." can only open a question, so it needs no comma before it.
 RUN_ON = _any_of(rf"{_WH} (?:long |often |many \w+ |kind of \w+ )?{_AUX} (?:you|u)")
@@ -61,11 +64,18 @@ FOLLOW_UP = _any_of(
     r"|thing|moment)|the (?:story|plan|secret|highlight|occasion|dream)|next$",
     r"^(?:any|ever|got any|been|how come|what else|like what|what about)",
     r"^(?:what|which) (?:kind|sort|type|breed|genre|style)s?(?: of \w+(?: \w+)?)?$",
-    r"^what(?:'s| is| was) the \w+ (?:about|like|called)$|^(?:is|was|were) the \w+ \w+$",
+    r"^how(?:'s| is| was) (?:life|work|school)|^(?:was|were|did) (?:any|every|some)\w+",
     r"^what (?:inspired|prompted|sparked|drove|motivated)",
     rf"^(?:for |since )?(?:{_WH}(?: (?!knows|knew|cares|now)\w+)?|which \w+ \w+)$",
     r"^(?:how (?:many|long|much)|why (?:not|the)) \w+$",
     r"^how(?:'s| was| did| is) (?:the )?\w+(?: \w+)?$",
+)
+
+# "The bike" is the partner's bike, unless the question has a name in it or one of these.
+DEFINITE = _any_of("the")
+GENERAL = _any_of(
+    r"the (?:\w{3,}est|best|most|capital|population|difference|meaning|word|weather|time|world)",
+    r"^why (?:is|are|do|does)|^who (?!is|was)\w+|^(?:what year|when (?:does|do))|people|work$",
 )
 
 GREETING = _any_of(
@@ -81,13 +91,14 @@ RHETORICAL = _any_of(
     r"^how (?:cool|great|amazing|wild|crazy|awesome|fun|funny) (?:is|was|would) (?:that|it)",
     rf"^{_AUX}(?:n't)? (?:it|that|they|he|she)(?: really| so| right| now)?$",
     r"^what if (?:i|we)|^(?:did|have|are|were) you (?:really|now)$",
+    r"^who (?:needs|could blame|can blame|cares)|^why (?:bother|worry|wait)",
     r"what's not to|^you know (?:what|how|that|when)",
 )
 WORLD = _any_of(
     rf"(?:do|did) you (?:happen to )?know (?:that|the|if|of|{_WH}(?! (?:to|you|your) ))",
     rf"^did you know|{_MODAL} you (?:please )?(?:help|give me|write|find|check|repeat|remind)",
     rf"{_MODAL} you (?:please )?(?:tell me|explain)"
-    r"(?!.{0,200}\b(?:you|your|yourself|more|that|it)\b)",
+    r"(?!.{0,200}\b(?:you|your|yourself|more|that|it|like|happened)\b)",
     r"what time is it|how far is it from|is it true|how do you (?:say|spell|pronounce)",
 )
 SERVICE = _any_of(
@@ -96,18 +107,20 @@ SERVICE = _any_of(
     r"you(?:'d| would)? (?:like|want|need|have) (?:any |some |more |a few )(?:\w+ )?"
     r"(?:help|assistance|questions|information|guidance)|you need (?:help|assistance|anything)",
     rf"you(?:'d| would)? (?:like|want|need|looking for) (?:\w+ ){{0,3}}{_HELP}",
-    rf"you(?:'d| would)? (?:like|want|prefer) to {_TALK}|on your mind",
+    rf"you(?:'d| would)? (?:like|want|prefer) to {_TALK}(?! things| on| with (?!me))",
+    r"on your mind(?: today)?$",
     r"^(?:would you (?:like|care)|(?:do you )?want) (?:for|some|a|an|me|any|more)",
     r"^(?:would you (?:like|care) to|(?:do you )?(?:want to|wanna)) (?:hear|join|grab|meet|play"
     r"|try|see|come|hang|continue|start|learn (?:more|about)|explore)",
     r"^(?:shall|should|can|could) we|^how about (?:we|i)|^why (?:don't (?:you|we)|not \w+)",
     r"you(?:'re| are)? interested in (?:talking|discussing|chatting)|you (?:please )?provide",
-    r"^how about (?:a|an|some|you (?:try|tell me a joke)|\w+ing)|^(?:are you )?ready|anything else (?:i|you)",
+    r"^how about (?:a|an|some|you (?:try|tell me a joke)|\w+ing)|^(?:are you )?ready",
+    r"anything else (?:i|you)|^(?:maybe|perhaps) you (?:could|should|can)|can i do to help",
 )
 CHECK = _any_of(
     r"(?:that|this|it) (?:all )?(?:make sense|help|answer|clear|sound(?: \w+)?$|work for you)",
     r"(?:do )?you (?:understand|follow|get it|see what i mean)$|what i mean|^any questions",
-    r"^what do you mean$|you (?:please )?(?:clarify|rephrase)",
+    r"^are you (?:with|following) me|^what do you mean$|you (?:please )?(?:clarify|rephrase)",
     r"^(?:can|may|could) i ask(?: you)?(?: something| a)?(?: \w+)?(?: question)?$",
     rf"mind if i(?! ask (?:you )?(?:{_WH}|about))",
 )
