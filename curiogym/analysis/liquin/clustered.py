@@ -1,0 +1,72 @@
+"""Least squares with errors clustered by participant: the basis of every claim that is ours."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import stdtr
+
+from curiogym.analysis.computable import COLLINEAR, require_full_rank
+from curiogym.analysis.intervals import Estimate, cluster_sums, t_estimate
+from curiogym.analysis.mixed import INTERCEPT
+
+
+@dataclass(frozen=True)
+class Contrast:
+    """A difference, and the two-sided p-value that agrees with its interval, if it has one."""
+
+    estimate: Estimate
+    p: float | None = None
+
+
+@dataclass(frozen=True)
+class ClusteredFit:
+    """`covariance` is NaN throughout if the fit cannot do without some one cluster."""
+
+    coefficients: pd.Series
+    covariance: pd.DataFrame
+    n: int
+    clusters: int
+
+    def estimate(self, name: str) -> Estimate:
+        return self.contrast(name, self.clusters).estimate
+
+    def contrast(self, name: str, fewest: int) -> Contrast:
+        """A t test on the degrees of freedom of the side with the `fewest` clusters (Hsu 1938).
+
+        These never exceed Welch's, so a small group is not lent the precision of a large one.
+        """
+        value, error = float(self.coefficients[name]), float(self.covariance.at[name, name]) ** 0.5
+        estimate = replace(t_estimate(value, error, self.n, fewest), clusters=self.clusters)
+        if estimate.low is None:
+            return Contrast(estimate)
+        return Contrast(estimate, float(2 * stdtr(fewest - 1, -abs(value) / error)))
+
+
+def fit_clustered(response: Any, predictors: pd.DataFrame, clusters: Any) -> ClusteredFit:
+    """OLS with an intercept, and the CV3 covariance (MacKinnon, Nielsen and Webb 2023)."""
+    design = predictors.assign(**{INTERCEPT: 1.0})[[INTERCEPT, *predictors.columns]]
+    require_full_rank(design)
+    # In an orthonormal basis, near-collinear features lose no precision to the subtractions below.
+    basis, triangle = np.linalg.qr(design.to_numpy(float))
+    y = np.asarray(response, float)
+    projection = basis.T @ y
+    residuals = y - basis @ projection
+    codes, labels = pd.factorize(pd.Series(clusters))
+    count, width = len(labels), design.shape[1]
+
+    own = np.stack([cluster_sums(codes, *(basis.T * column)) for column in basis.T], axis=1)
+    without = np.eye(width) - own
+    covariance = np.full((width, width), np.nan)
+    if np.linalg.eigvalsh(without).min() > COLLINEAR:
+        scores = cluster_sums(codes, *(basis.T * residuals))
+        shifts = np.linalg.solve(triangle, np.linalg.solve(without, scores[..., None])[..., 0].T)
+        covariance = (count - 1) / count * shifts @ shifts.T
+    names = design.columns
+    return ClusteredFit(
+        pd.Series(np.linalg.solve(triangle, projection), names),
+        pd.DataFrame(covariance, names, names),
+        len(y),
+        count,
+    )

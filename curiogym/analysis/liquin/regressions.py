@@ -1,0 +1,130 @@
+"""What predicts one group's ratings: the paper's Table 1 and Figures 1 and 2."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from curiogym.analysis.computable import CannotComputeError
+from curiogym.analysis.intervals import NO_SPREAD, Estimate
+from curiogym.analysis.liquin.clustered import fit_clustered
+from curiogym.analysis.liquin.tables import MODELS, TRIGGERS, z_scored_features, z_scored_ratings
+from curiogym.analysis.mixed import fit_mixed
+from curiogym.envs.observer import PAPER_FEATURES
+
+MIN_PULLS = 3  # two points always correlate perfectly
+
+
+@dataclass(frozen=True)
+class Coefficient:
+    """A standardised slope. The two values agree unless the random intercepts have variance."""
+
+    paper: Estimate
+    clustered: Estimate
+
+
+@dataclass(frozen=True)
+class Correlations:
+    """A feature-by-feature `table` over `n` pulls. `note` explains any NaN in it."""
+
+    table: pd.DataFrame
+    n: int
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class TriggerWeights:
+    """Weights in SDs of the rating per SD of the feature, both within this group.
+
+    `scales` has those SDs of the features, in nats, to put two groups on one scale. `covariance` is
+    positive definite, or else it is missing and `note` says why.
+    """
+
+    estimates: dict[str, Estimate]
+    weights: pd.Series | None = None
+    covariance: pd.DataFrame | None = None
+    scales: pd.Series | None = None
+    participants: int = 0
+    note: str = ""
+
+
+def single_regressions(trials: pd.DataFrame) -> dict[str, Coefficient]:
+    """Table 1: the rating, z-scored within participant, on each feature, z-scored within group."""
+    fits = _regressions(trials, {feature: (feature,) for feature in PAPER_FEATURES})
+    return {feature: fit[feature] for feature, fit in fits.items()}
+
+
+def multiple_regressions(trials: pd.DataFrame) -> dict[str, dict[str, Coefficient]]:
+    """Figure 2: for each of `MODELS`, its four coefficients, scaled as in Table 1."""
+    return _regressions(trials, MODELS)
+
+
+def feature_correlations(*groups: pd.DataFrame) -> Correlations:
+    """Figure 1: Pearson's r over all pulls of the groups together, whether rated or not."""
+    names = list(PAPER_FEATURES)
+    tables = [trials.reindex(columns=names).to_numpy(float) for trials in groups]
+    pulls = pd.DataFrame(np.vstack([np.empty((0, len(names))), *tables]), columns=names).dropna()
+    if len(pulls) < MIN_PULLS:
+        note = f"correlations need {MIN_PULLS} pulls, and there are {len(pulls)}"
+        return Correlations(pd.DataFrame(np.nan, names, names), len(pulls), note)
+    varies = pulls.max() - pulls.min() > NO_SPREAD
+    table = pulls.loc[:, varies].corr().reindex(index=names, columns=names)
+    note = "; ".join(f"{name} does not vary" for name in varies.index[~varies])
+    return Correlations(table, len(pulls), note)
+
+
+def trigger_weights(trials: pd.DataFrame) -> TriggerWeights:
+    """One regression on `TRIGGERS`: the paper's IT model without query EIG, clustered."""
+    names = list(TRIGGERS)
+    try:
+        rows = z_scored_ratings(trials, names)
+        fit = fit_clustered(rows["z"], z_scored_features(rows, names), rows["episode"])
+    except CannotComputeError as reason:
+        return TriggerWeights(dict.fromkeys(names, Estimate(note=str(reason))), note=str(reason))
+    found = TriggerWeights(
+        {name: fit.estimate(name) for name in names},
+        weights=fit.coefficients[names],
+        scales=rows[names].astype(float).std(),
+        participants=fit.clusters,
+    )
+    covariance = fit.covariance.loc[names, names]
+    if fit.clusters <= len(names):
+        note = f"it needs {len(names) + 1} participants, and has {fit.clusters}"
+    elif covariance.isna().any(axis=None):
+        note = "the weights rest on a single participant"
+    elif (spread := np.linalg.eigvalsh(covariance))[0] <= max(NO_SPREAD**2, 1e-12 * spread[-1]):
+        note = "the participants do not differ enough from each other"
+    else:
+        return replace(found, covariance=covariance)
+    return replace(found, note=f"no covariance: {note}")
+
+
+def _regressions(
+    trials: pd.DataFrame, models: Mapping[str, Sequence[str]]
+) -> dict[str, dict[str, Coefficient]]:
+    try:
+        rows = z_scored_ratings(trials)
+    except CannotComputeError as reason:
+        return {model: _missing(features, reason) for model, features in models.items()}
+    rows["episode"] = pd.factorize(rows["episode"])[0]
+    return {model: _regression(rows, features) for model, features in models.items()}
+
+
+def _regression(rows: pd.DataFrame, features: Sequence[str]) -> dict[str, Coefficient]:
+    try:
+        predictors = z_scored_features(rows, features)
+        ours = fit_clustered(rows["z"], predictors, rows["episode"])
+    except CannotComputeError as reason:
+        return _missing(features, reason)
+    try:
+        theirs = fit_mixed(rows["z"], predictors, rows["episode"], reml=True)
+    except CannotComputeError as reason:
+        refused = Estimate(n=ours.n, clusters=ours.clusters, note=str(reason))
+        return {name: Coefficient(refused, ours.estimate(name)) for name in features}
+    return {name: Coefficient(theirs.estimate(name), ours.estimate(name)) for name in features}
+
+
+def _missing(features: Sequence[str], reason: CannotComputeError) -> dict[str, Coefficient]:
+    nothing = Estimate(note=str(reason))
+    return dict.fromkeys(features, Coefficient(nothing, nothing))
