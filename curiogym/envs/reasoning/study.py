@@ -1,0 +1,210 @@
+"""Does asking itself questions help it to reason?"""
+
+import os
+import re
+from functools import cached_property, partial
+from string import ascii_uppercase
+from typing import Any, Literal, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from curiogym.envs.game import Game
+from curiogym.envs.measure import Measure
+from curiogym.envs.reasoning.marking import matches
+from curiogym.envs.reasoning.problem import Problem
+from curiogym.envs.reasoning.puzzles import solve
+from curiogym.envs.reasoning.replies import read_free, read_option, without_answer_lines
+from curiogym.envs.reasoning.splits import ProblemSet, Selection, load
+from curiogym.envs.study import Ask, Luck, Reward, Script, Study, Trial, listing
+from curiogym.envs.turn import Reply, Turn
+from curiogym.envs.wording import shipped
+from curiogym.errors import InputError
+
+PREFIX = "Answer: "
+# A question mark that ends a sentence: not the one in "x = ?" or in a web address.
+QUESTION_END = re.compile(r"(?<=[^\s=?？])(?:\?(?![?!]*\w)|？)")
+
+
+class Reasoning(Study):
+    """Reasoning: solve one problem, answering at once, step by step, or by questioning oneself.
+
+    Tasks: one for each problem. With no `data`, these are generated who-is-lying puzzles.
+
+    Observations: the instruction, the problem and any options. `state` has the `question`, and
+    `options` from label to text if there are any. Only "direct" gives `choices` and a `prefix`,
+    since they would stop a model from thinking first.
+
+    Actions: any thinking, then a last line "Answer: ..." with one answer.
+
+    Rewards, of either kind: 1 if the format is right and the answer matches, else 0.
+
+    Arguments:
+        instruction: "direct", "vanilla-cot", "refined-cot" or "curious-coq".
+        data: a file, all of whose rows are test problems; or a hub name, with its own splits.
+        train_data: a file or hub name for the "train" split. Test problems are removed from it.
+        holdout: instead, test on about this share of `data`, and train on the rest.
+        split: "test" or "train".
+        sample: play at most this many of the split's problems, always the same ones.
+        difficulty: the number of liars in a generated puzzle, 1 to 3.
+        shuffle: deal the options to the letters anew in each episode.
+        single_turn: never ask again: the first reply is final.
+
+    Source: Wang et al., sections 3.3 and A.6.
+    """
+
+    name = "reasoning"
+    wordings = shipped(name)
+
+    instruction: Literal["direct", "vanilla-cot", "refined-cot", "curious-coq"] = "vanilla-cot"
+    data: str | None = Field(None, min_length=1, max_length=1000)
+    train_data: str | None = Field(None, min_length=1, max_length=1000)
+    holdout: float | None = Field(None, gt=0, lt=1)
+    split: Literal["test", "train"] = "test"
+    sample: int | None = Field(None, ge=1)
+    difficulty: int = Field(1, ge=1, le=3)
+    shuffle: bool = True
+    single_turn: bool = False
+
+    @field_validator("data", "train_data", mode="before")
+    @classmethod
+    def _path_as_text(cls, value: Any) -> Any:
+        return os.fspath(value) if isinstance(value, os.PathLike) else value
+
+    @model_validator(mode="after")
+    def _check_data(self) -> Self:
+        if self.data is None and (self.train_data or self.holdout):
+            raise InputError("train_data and holdout need data, which names the test problems")
+        if self.train_data and self.holdout:
+            raise InputError("give train_data or holdout, not both")
+        if self.data is not None and self.difficulty != 1:
+            raise InputError("difficulty is for the generated puzzles: leave it out with data")
+        _ = self._loaded
+        return self
+
+    @cached_property
+    def _loaded(self) -> ProblemSet:
+        return load(Selection(*(getattr(self, option) for option in Selection._fields)))
+
+    @property
+    def problems(self) -> list[Problem]:
+        """The problem of each task."""
+        return list(self._loaded.problems)
+
+    def task_count(self) -> int:
+        return len(self._loaded.problems)
+
+    def play(self, task: int, rng: Luck) -> Script:
+        problem = self._loaded.problems[task]
+        options, right = self._dealt(problem, rng)
+        answer = yield self._ask(problem, options)
+
+        trial = Trial(problem=problem.id, right_answer=right, correct=False)
+        if answer is not None:
+            verdict = answer == right if options else matches(right, answer)
+            correct = bool(verdict)
+            trial.update(answer=answer, correct=correct, correct_if_read=correct)
+            trial.update(timed_out=verdict is None)
+            yield Reward(payoff=correct, curiosity=correct)
+        yield Trial(trial, unanswered=answer is None)
+
+    def _dealt(self, problem: Problem, rng: Luck) -> tuple[dict[str, str], str]:
+        """The options by label, in the order in which to show them, and the right answer."""
+        if not problem.options:
+            return {}, problem.answer
+        texts = rng.shuffled(problem.options) if self.shuffle else problem.options
+        options = dict(self.listed(zip(ascii_uppercase, texts, strict=False)))
+        return options, ascii_uppercase[texts.index(problem.answer)]
+
+    def _ask(self, problem: Problem, options: dict[str, str]) -> Ask:
+        text = self.say(
+            "problem",
+            instruction=self.say(self.instruction.replace("-", "_")),
+            problem="\n".join(filter(None, [problem.question, listing(options)])),
+            format=self.say("format_options" if options else "format_free"),
+        )
+        ask = Ask(text, state={"question": problem.question}, read=partial(read_free, same=matches))
+        if options:
+            ask.state["options"] = options
+            ask.read = partial(read_option, options=options)
+        if self.instruction == "direct":
+            ask.choices, ask.prefix = options, PREFIX
+        if self.single_turn:
+            ask.again = False  # type: ignore[attr-defined,unused-ignore]
+        return ask
+
+    def worked_reply(self, task: int, seed: int) -> str | None:
+        """The problem's own solution, as a reply that earns 1 in the episode with this seed."""
+        problem = self._loaded.problems[task]
+        working = without_answer_lines(problem.solution)
+        reply = f"{working}\n{PREFIX}{self._dealt(problem, Luck(seed))[1]}"
+        return reply if working and self.is_right(task, seed, reply) else None
+
+    def is_right(self, task: int, seed: int, reply: str | Reply) -> bool:
+        """Whether this reply, given first, earns 1 in the episode with this seed."""
+        return Game(self, task, seed).step(reply).reward > 0
+
+    def tally(self, reply: Reply) -> dict[str, int]:
+        questions = len(QUESTION_END.findall(f"{reply.reasoning}\n{reply.text}"))
+        counts = {"replies": 1, "self_questions": questions}
+        if (tokens := reply.usage.get("completion_tokens")) is not None:
+            counts["tokens"] = tokens
+        return counts
+
+    def curious(self, turn: Turn) -> str:
+        """Asks itself a question, and solves the generated puzzles. It guesses at the rest."""
+        labels = {text: label for label, text in turn.state.get("options", {}).items()}
+        label = labels.get(solve(turn.state["question"]))
+        thinking = "" if turn.prefix else "Which answer fits everything that I was told?\n"
+        return thinking + (PREFIX + label if label else self.incurious(turn))
+
+    def incurious(self, turn: Turn) -> str:
+        """Asks nothing, and gives the first option listed, or 0."""
+        return PREFIX + str(next(iter(turn.state.get("options", "0"))))
+
+    def measures(self) -> list[Measure]:
+        # The problems are a sample of problems, so repeats of one are not independent.
+        mean = partial(Measure, cluster="task")
+        share = partial(mean, bounds=(0, 1))
+        return [
+            share(
+                name="accuracy",
+                column="correct",
+                about="Share of problems solved; one with no readable answer counts as wrong",
+            ),
+            mean(
+                name="accuracy_gain",
+                column="correct",
+                about="Accuracy minus that of the direct instruction, on the same problems",
+                versus={"instruction": "direct"},
+                bounds=(-1, 1),
+            ),
+            share(
+                name="unanswered",
+                column="unanswered",
+                about="Share of problems left with an unreadable or cut-off reply",
+            ),
+            share(
+                name="accuracy_if_read",
+                column="correct_if_read",
+                about="Share of the readable answers that were right",
+                headline=False,
+            ),
+            mean(name="self_questions", column="self_questions", about="Questions in its thinking"),
+            mean(name="tokens", column="tokens", about="Tokens generated for a problem"),
+            mean(
+                name="replies",
+                column="replies",
+                about="Replies to a problem: 2 where it was asked again",
+                bounds=(1, 2),
+                headline=False,
+            ),
+        ]
+
+    def materials(self) -> object:
+        return self._loaded.digest
+
+    def notes(self) -> list[str]:
+        return [
+            *self._loaded.notes,
+            "accuracy counts an unreadable or cut-off reply as wrong: read it with unanswered.",
+        ]
