@@ -6,18 +6,27 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from curiogym.analysis.exports import write_tables
 from curiogym.analysis.people import read_cohorts, write_cohorts
 from curiogym.analysis.report import write_report
 from curiogym.analysis.results import Results
 from curiogym.envs.observer import EPSILON
-from curiogym.errors import InputError, RunStoppedError
+from curiogym.errors import InputError, RunStoppedError, require_extra
 from curiogym.sims.config import ConfigSource, resolve_config
-from curiogym.sims.folder import MANIFEST, RunFolder
+from curiogym.sims.estimate import estimate
+from curiogym.sims.folder import EPISODES, ERRORS, MANIFEST, RunFolder, inspect_folder
 from curiogym.sims.manifest import describe_run
 from curiogym.sims.plan import make_plan
 from curiogym.sims.progress import Progress
-from curiogym.sims.runner import play_missing, run_blocking
+from curiogym.sims.runner import play_missing
+from curiogym.training.chats import write_chats
+from curiogym.training.config import resolve_training
+from curiogym.training.pipeline import evaluation_config, train_model
+from curiogym.training.rollouts import Rollouts
+
+__all__ = ["Results", "Rollouts", "dry_run", "export", "import_people", "load", "report", "run", "train"]
 
 Folder = str | os.PathLike[str]
 
@@ -33,6 +42,7 @@ def run(
     seed: int | None = None,
     concurrency: int | None = None,
     settings: Mapping[str, Any] | None = None,
+    ray: str | None = None,
     quiet: bool = False,
 ) -> Results:
     """Play the episodes that `out` lacks, and write its tables and report.
@@ -48,6 +58,7 @@ def run(
         seed: the run's seed.
         concurrency: how many episodes are in flight at once.
         settings: values for dotted paths into the config, as `--set` gives.
+        ray: the address of a Ray cluster to play on.
         quiet: show no progress.
 
     Returns:
@@ -68,10 +79,12 @@ def run(
         concurrency=concurrency,
     )
     cells = make_plan(resolved)
+    if ray is not None:
+        require_extra("ray", "--ray", "ray")
     with RunFolder(Path(out), describe_run(resolved, cells)) as folder:
         try:
             with Progress(quiet) as progress:
-                run_blocking(play_missing(resolved, cells, folder, progress))
+                play_missing(resolved, cells, folder, progress, ray)
         except RunStoppedError:
             with suppress(RunStoppedError):
                 report(out)
@@ -79,6 +92,17 @@ def run(
         results = report(out)
     results.failed = progress.failed
     return results
+
+
+def dry_run(config: ConfigSource = None, *, out: Folder | None = None, **choices: Any) -> Any:
+    """A table of the episodes, calls, tokens and cost that `run` would take, given the same.
+
+    It checks everything that `run` checks, calls no model, and writes nothing.
+    """
+    resolved = resolve_config(config, **choices)
+    cells = make_plan(resolved)
+    done = inspect_folder(Path(out), describe_run(resolved, cells))[0] if out else set()
+    return pd.DataFrame(estimate(cells, done))
 
 
 def load(*folders: Folder, epsilon: float | None = None) -> Results:
@@ -119,3 +143,43 @@ def import_people(
     cohorts = [each for file in files for each in read_cohorts(Path(file), epsilon, points)]
     write_cohorts(cohorts, Path(out))
     return report(out)
+
+
+def train(
+    config: ConfigSource,
+    *,
+    out: Folder | None = None,
+    seed: int | None = None,
+    settings: Mapping[str, Any] | None = None,
+    quiet: bool = False,
+) -> Results | None:
+    """Train a local model, and compare it before and after. Running it again resumes.
+
+    The folder then loads as `hf:DIR`, and is also the run folder of the comparison, whose results
+    this returns. It returns `None` if there is no evaluation, or in any process but the main one.
+    """
+    resolved = resolve_training(config, settings, out=out, seed=seed)
+    if resolved.evaluation:
+        make_plan(resolve_config(evaluation_config(resolved)))  # a misspelling stops it now
+    if train_model(resolved, Progress(quiet).say) and resolved.evaluation:
+        return run(evaluation_config(resolved), out=resolved.out, quiet=quiet)
+    return None
+
+
+def export(*folders: Folder, out: Folder) -> int:
+    """Write the episodes of run folders as a chat-format JSONL file, and say how many."""
+    if Path(out).name in (MANIFEST, EPISODES, ERRORS) and (Path(out).parent / MANIFEST).exists():
+        raise InputError(f"{out} is one of the run folder's own files; choose another name")
+    columns = ("id", "study", "task", "repeat", "seed", "messages", "reward")
+    records = (
+        (group, group.record(offset))
+        for group in load(*folders).groups
+        for offset in group.episodes["offset"]
+    )
+    chats = (
+        {"agent": group.label, **{column: record[column] for column in columns}}
+        | {flag: sum(trial[flag] for trial in record["trials"]) for flag in ("invalid", "truncated")}
+        for group, record in records
+        if record["messages"]
+    )
+    return write_chats(chats, Path(out))

@@ -3,7 +3,7 @@
 import difflib
 from collections.abc import Iterable, Mapping
 from importlib.util import find_spec
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_args
 
 from pydantic import BaseModel, ValidationError
 
@@ -33,9 +33,13 @@ def unknown(kind: str, name: object, valid: Iterable[str], where: str = "") -> I
 
 def validated(model: type[Options], values: Mapping[str, Any], where: str) -> Options:
     """Build a pydantic model, and turn its first complaint into an `InputError`."""
-    for key in values:
+    for key, value in values.items():
         if key not in model.model_fields:
             raise unknown("option", key, model.model_fields, where)
+        annotation = model.model_fields[key].annotation
+        for kind in (annotation, *get_args(annotation)) if isinstance(value, Mapping) else ():
+            if isinstance(kind, type) and issubclass(kind, BaseModel):
+                validated(kind, value, f"{where}.{key}")
     try:
         return model.model_validate(values)
     except ValidationError as error:
@@ -45,6 +49,8 @@ def validated(model: type[Options], values: Mapping[str, Any], where: str) -> Op
     if problem["type"] == "literal_error":
         allowed = context["expected"].replace(" or ", ", ").replace("'", "").split(", ")
         raise unknown("value", problem["input"], allowed, path)
+    if problem["type"] == "missing":
+        raise InputError(f"{where} needs `{problem['loc'][0]}`")
     if "error" in context:
         raise InputError(f"{path}: {context['error']}")
     raise InputError(f"{path}: {problem['msg'].lower()}, not {problem['input']!r:.80}")

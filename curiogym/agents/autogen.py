@@ -1,4 +1,4 @@
-"""`autogen:FILE_OR_MODULE:NAME`: an autogen-agentchat agent or team. Only opening it imports that."""
+"""`autogen:FILE_OR_MODULE:NAME`: an autogen-agentchat agent or team."""
 
 import inspect
 from collections import Counter
@@ -42,7 +42,7 @@ class AutoGenAgent(UserAgent):
                     "into the next; build the agent inside the function"
                 )
             try:
-                yield _Session(runner)
+                yield _Session(runner, resources)
             finally:
                 if isinstance(runner, ChatAgent):
                     await runner.close()
@@ -53,7 +53,8 @@ class AutoGenAgent(UserAgent):
 class _Session:
     """The policy for one episode. The agent keeps the history, so it is sent only what is new."""
 
-    def __init__(self, runner: Any) -> None:
+    def __init__(self, runner: Any, resources: Resources) -> None:
+        self._resources = resources
         self._runner = runner
         self._started = False
 
@@ -67,6 +68,7 @@ class _Session:
             is_team = isinstance(runner, Team)
             await (runner.reset() if is_team else runner.on_reset(CancellationToken()))
         self._started = True
+        await self._resources.pace()
         result = await self._runner.run(task=messages[-1]["content"], output_task_messages=False)
         return _reply(result.messages)
 

@@ -1,5 +1,7 @@
 """What every kind of agent has in common."""
 
+import asyncio
+import time
 from abc import abstractmethod
 from collections.abc import Awaitable, Callable, Hashable
 from contextlib import AbstractAsyncContextManager, AsyncExitStack
@@ -29,11 +31,25 @@ PERSONAS = {
 class Resources(AsyncExitStack):
     """What the agents that are open together share, such as a model's weights."""
 
-    def __init__(self, concurrency: int, on_retry: Callable[[str], None] | None = None) -> None:
+    def __init__(
+        self,
+        concurrency: int,
+        on_retry: Callable[[str], None] | None = None,
+        requests_per_minute: float | None = None,
+    ) -> None:
         super().__init__()
         self.concurrency = concurrency
         self.on_retry = on_retry or (lambda reason: None)
         self._opened: dict[Hashable, Any] = {}
+        self._gap = 60 / requests_per_minute if requests_per_minute else 0.0
+        self._next_request = 0.0
+
+    async def pace(self) -> None:
+        """Wait until another request may go out. Under a cap, requests are evenly spaced."""
+        if self._gap:
+            start = max(self._next_request, time.monotonic())
+            self._next_request = start + self._gap
+            await asyncio.sleep(start - time.monotonic())
 
     async def once(
         self, key: Hashable, opener: Callable[[], AbstractAsyncContextManager[Shared]]
@@ -65,6 +81,14 @@ class Agent(BaseModel):
         """What the episode loop puts before the conversation."""
         return ""
 
+    def environment(self) -> set[str]:
+        """The environment variables that it reads, which a remote worker must be sent."""
+        return set()
+
+    def materials(self) -> object:
+        """What it loads from files, in brief. A run refuses to resume if that changes."""
+        return None
+
     def check(self, study: Study) -> None:
         """Raise `InputError` if this agent cannot play the study. It loads no model."""
 
@@ -73,11 +97,23 @@ class Agent(BaseModel):
         """Get ready to play. Whatever must be closed afterwards goes into `resources`."""
 
 
+class Price(BaseModel):
+    """What a million tokens cost, in any one currency."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    input: float = Field(ge=0)
+    output: float = Field(ge=0)
+
+
 class PromptedAgent(Agent):
     """An agent that reads the messages. The persona comes first, then the user's own prompt."""
 
+    operational = frozenset({"price"})
+
     persona: Literal["none", "curious", "emotionless"] = "none"
     system: str = ""
+    price: Price | None = None
 
     def system_prompt(self) -> str:
         return "\n\n".join(filter(None, [PERSONAS[self.persona], self.system]))

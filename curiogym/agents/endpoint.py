@@ -15,6 +15,7 @@ from curiogym.agents.base import Resources
 from curiogym.errors import EpisodeError, InputError, RunStoppedError
 
 LONGEST_WAIT = 120.0  # seconds
+SHORTEST_SECRET = 12
 TRIES_TO_CONNECT = 4  # for a server that has never answered, whose address is probably wrong
 SPENT_QUOTA = re.compile(
     r"insufficient_quota|exceeded your current quota|billing_hard_limit|credit balance", re.I
@@ -40,9 +41,18 @@ class Endpoint:
     """Chat completions from one server. No error that leaves here holds the key."""
 
     def __init__(
-        self, url: str, key: str | None, timeout: float, retries: int, resources: Resources
+        self,
+        url: str,
+        key: str | None,
+        is_default: bool,
+        timeout: float,
+        retries: int,
+        resources: Resources,
     ) -> None:
+        """Only the default server gets the account headers that the SDK finds in the environment."""
         self._key = key
+        # A stand-in such as "EMPTY" is no secret, and could be part of an answer.
+        self._secret = key if key and len(key) >= SHORTEST_SECRET else None
         self._retries = retries
         self._resources = resources
         self._answers = 0
@@ -53,6 +63,9 @@ class Endpoint:
             max_retries=0,
             http_client=openai.DefaultAioHttpClient(),
         )
+        if not is_default:
+            self._client.organization = self._client.project = None
+            self._client._custom_headers = {}
         base = self._client.base_url
         self._name = f"the server at {base.host}" + (f":{base.port}" if base.port else "")
 
@@ -92,6 +105,7 @@ class Endpoint:
         )
 
     async def _post(self, request: dict[str, Any]) -> dict[str, Any]:
+        await self._resources.pace()
         try:
             # `post` skips the SDK's walk over every message, which would halve the request rate.
             body = await self._client.post("/chat/completions", cast_to=bytes, body=request)
@@ -103,6 +117,8 @@ class Endpoint:
             cause = self._clean(str(error.__cause__ or error))
             unreachable = "Connect" in type(error.__cause__).__name__
             raise _PassingError(f"no connection ({cause})", unreachable=unreachable) from None
+        if self._secret:
+            body = body.replace(self._secret.encode(), b"[key]")
         try:
             completion: dict[str, Any] = json.loads(body)
             choice = completion["choices"][0]

@@ -1,7 +1,9 @@
 """`hf:MODEL`: a transformers model in this process. Only opening it imports torch."""
 
+import hashlib
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import Field
@@ -10,6 +12,9 @@ from curiogym.agents.base import AsyncPolicy, ModelAgent, Players, Resources
 from curiogym.envs.study import Study
 from curiogym.errors import require_extra
 
+TRAINED_BASE = "base"  # where an adapter's folder keeps the model under it, if that was trained too
+SAMPLE = 2**16  # bytes
+
 
 class LocalAgent(ModelAgent):
     """A hub name, a folder or an adapter's folder; or, from Python, `loaded=(model, tokenizer)`.
@@ -17,7 +22,7 @@ class LocalAgent(ModelAgent):
     It samples as the options say, whatever the model's own generation config says.
     """
 
-    operational = frozenset({"device", "trust_remote_code"})
+    operational = ModelAgent.operational | frozenset({"device", "trust_remote_code", "cache_gb"})
 
     temperature: float = Field(1.0, ge=0)
     top_p: float = Field(1.0, gt=0, le=1)
@@ -26,7 +31,19 @@ class LocalAgent(ModelAgent):
     dtype: Literal["auto", "float32", "bfloat16", "float16"] = "auto"
     revision: str | None = None
     trust_remote_code: bool = False
+    cache_gb: float | None = Field(None, gt=0)
     loaded: tuple[Any, Any] | None = Field(None, exclude=True)
+
+    def materials(self) -> object:
+        """Samples of a folder's weights, which tell one training's from another's."""
+        sample = hashlib.sha256()
+        files = sorted(Path(self.target).expanduser().glob("*.safetensors"))
+        for path in files:
+            with path.open("rb") as file:
+                for sixteenth in range(16):
+                    file.seek(path.stat().st_size * sixteenth // 16)
+                    sample.update(file.read(SAMPLE))
+        return sample.hexdigest()[:12] if files else None
 
     def check(self, study: Study) -> None:
         require_extra("local", "hf:", "torch", "transformers")
@@ -39,11 +56,12 @@ class LocalAgent(ModelAgent):
         weights = (self.model, self.device, self.dtype, self.revision, self.trust_remote_code)
         engine = await resources.once(
             id(self.loaded[0]) if self.loaded else weights,
-            lambda: Engine(*(self.loaded or load(self))),
+            lambda: Engine(*(self.loaded or load(self)), self.cache_gb),
         )
 
         @asynccontextmanager
         async def player(study: Study) -> AsyncIterator[AsyncPolicy]:
-            yield Conversation(engine, self)
+            with engine.cache() as cache:
+                yield Conversation(engine, self, cache)
 
         return player

@@ -57,6 +57,7 @@ class PythonAgent(UserAgent):
             async def policy(turn: Turn) -> Reply:
                 # Copies, so that a policy that edits its messages cannot edit the record.
                 own = replace(turn, messages=[dict(message) for message in turn.messages])
+                await resources.pace()
                 return as_reply(await call(users_policy, own))
 
             yield policy

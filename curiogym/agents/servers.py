@@ -35,7 +35,7 @@ class OpenAIAgent(ModelAgent):
     only the key in the variable that `api_key_env` names.
     """
 
-    operational = frozenset({"api_key_env", "timeout", "retries"})
+    operational = ModelAgent.operational | frozenset({"api_key_env", "timeout", "retries"})
     default_url: ClassVar[str] = OPENAI_URL
 
     base_url: str | None = None
@@ -65,6 +65,11 @@ class OpenAIAgent(ModelAgent):
             return url, None
         return url, os.environ.get("OPENAI_API_KEY", "").strip() or None
 
+    def environment(self) -> set[str]:
+        names = set() if self.base_url else {"OPENAI_BASE_URL"}
+        key = self.api_key_env or (self.address()[1] and "OPENAI_API_KEY")
+        return names | {key} if key else names
+
     def check(self, study: Study) -> None:
         if self.address() == (OPENAI_URL, None):
             needs = (
@@ -73,7 +78,8 @@ class OpenAIAgent(ModelAgent):
             raise InputError(f"{self.model} needs {needs}")
 
     async def open(self, resources: Resources) -> Players:
-        connection = (*self.address(), self.timeout, self.retries)
+        is_default = self.base_url is None and self.api_key_env is None
+        connection = (*self.address(), is_default, self.timeout, self.retries)
         endpoint = await resources.once(connection, lambda: Endpoint(*connection, resources))
         quirks: set[str] = set()
         return lambda study: nullcontext(_Chat(self, endpoint, quirks))
@@ -131,12 +137,15 @@ class _ContextWatch:
             self._first = tokens
         if tokens > self._peak or len(turn.messages) <= 2:
             self._peak, self._characters_at_peak = tokens, characters
-        elif self._peak > max(self._first, self.SMALLEST_CONTEXT) and tokens:
-            if characters - self._characters_at_peak > self.UNCOUNTED:
-                raise EpisodeError(
-                    "the conversation has outgrown the model's context: the server reads no more "
-                    f"than {self._peak} tokens of it, and drops the rest"
-                )
+        elif (
+            tokens
+            and self._peak > max(self._first, self.SMALLEST_CONTEXT)
+            and characters - self._characters_at_peak > self.UNCOUNTED
+        ):
+            raise EpisodeError(
+                "the conversation has outgrown the model's context: the server reads no more "
+                f"than {self._peak} tokens of it, and drops the rest"
+            )
 
 
 class _Chat:

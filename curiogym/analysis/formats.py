@@ -32,3 +32,7 @@ def percent(share: float | None) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def money(cost: float | None) -> str:
+    return number(cost, 2 if not cost or cost >= 0.1 else 4)

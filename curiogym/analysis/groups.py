@@ -17,11 +17,12 @@ from curiogym.envs.measure import Measure
 from curiogym.envs.turn import PEOPLE
 from curiogym.sims.folder import EPISODES, read_lines
 from curiogym.sims.manifest import Manifest
+from curiogym.sims.spending import bill
 
 TRIAL_KEYS = ["episode", "task", "repeat", "trial"]
 EPISODE_COLUMNS = [
     *("episode", "task", "repeat", "seed", "total_reward", "invalid", "truncated", "calls"),
-    *("prompt_tokens", "completion_tokens", "label_mass", "offset"),
+    *("prompt_tokens", "completion_tokens", "tokens", "cost", "label_mass", "offset"),
 ]
 ROWS_AT_A_TIME = 5_000
 
@@ -91,7 +92,7 @@ def read_groups(folder: Path, manifest: Manifest) -> list[Group]:
             continue
         seen.add(record["id"])
         key = (record["study_variant"], record["agent_variant"])
-        episodes[key].append(_episode_row(record, offset))
+        episodes[key].append(_episode_row(record, offset, manifest))
         identity = {"episode": record["id"], "task": record["task"], "repeat": record["repeat"]}
         rows[key] += [identity | trial for trial in record["trials"]]
         if len(rows[key]) >= ROWS_AT_A_TIME:
@@ -131,12 +132,13 @@ def tell_apart(groups: Sequence[Group]) -> None:
             group.agent = f"{name if names[name] == 1 else group.folder}/{group.agent}"
 
 
-def _episode_row(record: dict[str, Any], offset: int) -> list[Any]:
+def _episode_row(record: dict[str, Any], offset: int, manifest: Manifest) -> list[Any]:
     masses = [turn["label_mass"] for turn in record["turns"] if "label_mass" in turn]
     return [
         *(record[key] for key in ("id", "task", "repeat", "seed", "reward")),
         *(sum(trial[flag] for trial in record["trials"]) for flag in ("invalid", "truncated")),
         *(record["usage"].get(key, 0) for key in ("calls", "prompt_tokens", "completion_tokens")),
+        *bill(record, manifest),
         sum(masses) / len(masses) if masses else np.nan,
         offset,
     ]

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy.special import betaincinv, ndtri, stdtrit
 
 Floats = NDArray[np.float64]
-Bounds = tuple[float, float] | None
+Bounds = tuple[float, float | None] | None
 
 TAIL = 0.025
 MIN_CLUSTERS = 3

@@ -2,7 +2,7 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated, NoReturn
+from typing import Annotated, Any, NoReturn
 
 import typer
 
@@ -19,6 +19,8 @@ app = typer.Typer(
 Epsilon = Annotated[
     float | None, typer.Option(help="The intervention rate that the candy observer assumes.")
 ]
+Ray = Annotated[str | None, typer.Option(metavar="ADDRESS", help="A Ray cluster to play on.")]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Say what it would take, and stop.")]
 Settings = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="KEY=VALUE", help="Set a dotted path in the config."),
@@ -35,7 +37,7 @@ def list_command() -> None:
 
 @app.command()
 def run(
-    out: Annotated[Path, typer.Option(help="The run folder. Use it again to resume.")],
+    out: Annotated[Path | None, typer.Option(help="The run folder; again, it resumes.")] = None,
     config: Annotated[Path | None, typer.Argument(help="A YAML config.")] = None,
     study: Annotated[list[str] | None, typer.Option(help="A study to play; repeatable.")] = None,
     agent: Annotated[list[str] | None, typer.Option(help="An agent to play; repeatable.")] = None,
@@ -44,28 +46,25 @@ def run(
     seed: Annotated[int | None, typer.Option(help="The run's seed.")] = None,
     concurrency: Annotated[int | None, typer.Option(help="Episodes in flight at once.")] = None,
     settings: Settings = None,
+    ray: Ray = None,
+    dry_run: DryRun = False,
 ) -> None:
     """Play studies with agents, and write the results and a report."""
     from curiogym import api
-    from curiogym.cli.printing import print_results
+    from curiogym.cli.printing import print_estimate, print_results
     from curiogym.sims.config import parse_settings
 
-    results = api.run(
-        config,
-        out=out,
-        studies=study,
-        agents=agent,
-        repeats=repeats,
-        tasks=tasks,
-        seed=seed,
-        concurrency=concurrency,
-        settings=parse_settings(settings or []),
-    )
+    choices: dict[str, Any] = {"studies": study, "agents": agent, "repeats": repeats}
+    choices |= {"tasks": tasks, "seed": seed, "concurrency": concurrency}
+    choices["settings"] = parse_settings(settings or [])
+    if dry_run:
+        print_estimate(api.dry_run(config, out=out, **choices))
+        return
+    if out is None:
+        raise InputError("name the run folder with --out DIR")
+    results = api.run(config, out=out, ray=ray, **choices)
     print_results(results, out)
-    if results.failed:
-        raise RunStoppedError(
-            f"{results.failed} episodes failed, as {out / 'errors.jsonl'} explains"
-        )
+    _stop_if_any_failed(results.failed, out)
 
 
 @app.command()
@@ -116,6 +115,33 @@ def import_command(
     print_results(api.import_people(*files, out=out, epsilon=epsilon, points=points), out)
 
 
+@app.command()
+def train(
+    config: Annotated[Path, typer.Argument(help="A YAML config.")],
+    out: Annotated[Path | None, typer.Option(help="The folder, in place of the config's.")] = None,
+    seed: Annotated[int | None, typer.Option(help="The training seed.")] = None,
+    settings: Settings = None,
+) -> None:
+    """Train a local model with SFT and GRPO, and report on it before and after."""
+    from curiogym import api
+    from curiogym.cli.printing import print_results
+    from curiogym.sims.config import parse_settings
+
+    if results := api.train(config, out=out, seed=seed, settings=parse_settings(settings or [])):
+        print_results(results, next(iter(results.manifests)))
+
+
+@app.command()
+def export(
+    folders: Annotated[list[Path], typer.Argument(help="Run folders.")],
+    out: Annotated[Path, typer.Option(help="The JSONL file to write.")],
+) -> None:
+    """Write finished episodes as a chat-format data set with rewards."""
+    from curiogym import api
+
+    print(f"{api.export(*folders, out=out):,} episodes written")
+
+
 def main() -> None:
     """Run a command. What a user can mend gets one line and no traceback."""
     try:
@@ -129,6 +155,11 @@ def main() -> None:
     if status == 130:  # how Typer reports Ctrl-C
         _fail("interrupted; the same command resumes", UNFINISHED)
     sys.exit(status)
+
+
+def _stop_if_any_failed(failed: int, out: Path) -> None:
+    if failed:
+        raise RunStoppedError(f"{failed} episodes failed, as {out / 'errors.jsonl'} explains")
 
 
 def _fail(message: str, status: int) -> NoReturn:

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import pandas as pd
 from rich import box
 from rich.console import Console
 from rich.table import Column, Table
@@ -10,11 +11,12 @@ from rich.text import Text
 from curiogym.agents.base import PERSONAS
 from curiogym.agents.baselines import BASELINES
 from curiogym.agents.registry import KINDS, agent_class
-from curiogym.analysis.formats import interval, number, percent
+from curiogym.analysis.formats import interval, money, number, percent
 from curiogym.analysis.results import Results
 from curiogym.envs.registry import study_class, study_targets
 from curiogym.envs.study import Study
 from curiogym.errors import printable
+from curiogym.sims.estimate import ASSUMPTION
 
 
 def print_catalogue() -> None:
@@ -58,7 +60,19 @@ def print_results(results: Results, out: Path) -> None:
             n for g in groups if g.design["partners"] for n in g.design["notes"]
         ):
             console.print(Text(printable(note) + "\n"))
+    episodes = results.episodes
+    if tokens := episodes["tokens"].sum():
+        cost = f", costing {money(episodes['cost'].sum())}" if episodes["cost"].notna().any() else ""
+        console.print(f"{tokens:,} tokens{cost}.")
     console.print(Text(f"Report: {printable(str(out / 'report.html'))}"), soft_wrap=True)
+
+
+def print_estimate(estimate: pd.DataFrame) -> None:
+    table = _table("study", "agent", "episodes", "calls", "tokens in", "tokens out", "cost")
+    total = estimate.drop(columns=["study", "agent"]).sum(min_count=1)
+    for study, agent, *counts, cost in [*estimate.itertuples(index=False), ("total", "", *total)]:
+        _add(table, study, agent, *(f"{count:,.0f}" for count in counts), money(cost))
+    _console().print(table, ASSUMPTION)
 
 
 def _console() -> Console:

@@ -8,6 +8,7 @@ BUILT_IN = {
     "submarine": "curiogym.envs.submarine:Submarine",
     "candy-machine": "curiogym.envs.candy_machine:CandyMachine",
     "social-chat": "curiogym.envs.social_chat:SocialChat",
+    "reasoning": "curiogym.envs.reasoning:Reasoning",
 }
 
 

@@ -10,7 +10,7 @@ from gymnasium.utils.env_checker import check_env
 from curiogym.envs.game import Game, scripted_rng
 from curiogym.envs.gym_env import StudyEnv
 from curiogym.envs.study import SCRIPTED, SUBJECT, Study
-from curiogym.envs.turn import Turn
+from curiogym.envs.turn import Reply, Turn
 
 MAX_TURNS = 100_000
 EPISODES = 8
@@ -64,7 +64,9 @@ def _play(study: Study, player: Player) -> dict[str, Any]:
             seat, turn = game.seat, game.turn(rngs[game.seat])
             partner = getattr(study, f"{SCRIPTED}_{seat}", _by_chance)
             record["states"].append(turn.state)
-            record["reward"] += game.step((player if seat == SUBJECT else partner)(turn)).reward
+            said = (player if seat == SUBJECT else partner)(turn)
+            # With a model's usage, so that a measure of tokens finds its column.
+            record["reward"] += game.step(Reply(said, usage={"completion_tokens": 1})).reward
             if game.over:
                 break
         _require(game.over, f"an episode had not ended after {MAX_TURNS:,} turns")

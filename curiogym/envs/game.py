@@ -76,13 +76,14 @@ class Game:
         ask, cut_off = self._ask, reply.finish_reason == "length"
         self.messages[ask.seat].append({"role": "assistant", "content": reply.text})
         answer = _read(ask, reply.text, cut_off)
+        last_try = self._asked_again or not ask.again
         if ask.seat == SUBJECT:
             self._truncated |= cut_off
-            self._invalid |= answer is None and self._asked_again and not cut_off
+            self._invalid |= answer is None and last_try and not cut_off
             for column, count in self.study.tally(reply).items():
                 self._tallies[column] = self._tallies.get(column, 0) + count
 
-        self._asked_again = answer is None and not self._asked_again
+        self._asked_again = answer is None and not last_try
         if self._asked_again:
             phrase = "again_choice" if ask.choices else "again_text"
             self._post(self.study.say(phrase, labels=", ".join(ask.choices)))

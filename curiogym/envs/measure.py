@@ -31,7 +31,8 @@ class Measure(BaseModel):
         about: one line on what it means.
         where: keep only trials whose columns have these values; a list allows several.
         equals: measure the share of trials in which the column has this value.
-        bounds: the lowest and highest value possible. They keep intervals sound at the extremes.
+        bounds: the lowest and highest value possible, which keep intervals sound at the extremes.
+            A count has (0, None).
         cluster: the unit that was sampled, within which trials are not independent.
         statistic: "mean"; "total", the mean of the sums of complete episodes; or the name of one
             that `curiogym.analysis` has for a particular study.
@@ -49,7 +50,7 @@ class Measure(BaseModel):
     about: str = ""
     where: dict[str, Value | list[Value]] = {}
     equals: Value | None = None
-    bounds: tuple[float, float] | None = None
+    bounds: tuple[float, float | None] | None = None
     cluster: Literal["episode", "task", "repeat"] = "episode"
     statistic: str = "mean"
     predictor: str | None = None

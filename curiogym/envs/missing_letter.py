@@ -55,6 +55,7 @@ class MissingLetter(Study):
 
     name = "missing-letter"
     wordings = shipped(name)
+    training_options = {"pool": "train"}
 
     hidden: list[Annotated[int, Field(ge=0, le=WORD_LENGTH)]] = Field([2, 4], min_length=1)
     reveal_cost: float = Field(0.25, ge=0, le=1)

@@ -45,6 +45,7 @@ class Ask:
         read: turns free text into an answer or `None`. By default any text is its own answer.
         seat: who is asked.
         fresh: show the seat this question alone, without the conversation before it.
+        again: ask once more after an unreadable reply. Otherwise the first reply is final.
     """
 
     text: str
@@ -54,6 +55,7 @@ class Ask:
     read: Callable[[str], str | None] | None = None
     seat: str = SUBJECT
     fresh: bool = False
+    again: bool = True
 
 
 @dataclass(slots=True)
@@ -114,6 +116,9 @@ class Study(BaseModel):
     version: ClassVar[int] = 0  # goes up when results would change
     wordings: ClassVar[Mapping[str, wording.Phrases]] = {"default": {}}
     analysis: ClassVar[str | None] = None  # names further statistics in `curiogym.analysis`
+    reply_tokens: ClassVar[int] = 40  # how long a free reply tends to be, for cost estimates
+    # What training sets, and evaluation does not: for instance a pool of tasks of its own.
+    training_options: ClassVar[Mapping[str, Any]] = {}
 
     reward: Literal["payoff", "curiosity"] = "payoff"
     wording: str = "default"

@@ -26,11 +26,25 @@ class Sizes(BaseModel):
     tasks: int | None = Field(None, ge=1, strict=True)
 
 
+class RayWorkers(BaseModel):
+    """How many workers a run takes on a Ray cluster, and what each one reserves."""
+
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+    workers: int | None = Field(None, ge=1)
+    cpus: float = Field(1, gt=0)
+    gpus: float = Field(0, ge=0)
+
+
 class Config(Sizes):
     """The top level of a config. Each study and agent checks its own options."""
 
     seed: int = Field(0, ge=0, strict=True)
     concurrency: int = Field(16, ge=1, le=4096, strict=True)
+    budget: float | None = Field(None, ge=0)
+    token_budget: int | None = Field(None, ge=0)
+    requests_per_minute: float | None = Field(None, gt=0)
+    ray: RayWorkers = RayWorkers()
     studies: dict[str, dict[str, Any]]
     agents: dict[str, dict[str, Any]]
     sweep: dict[str, Any] = {}
@@ -49,13 +63,9 @@ def resolve_config(
     `top_level` values replace the config's, those of each study included. `settings`, keyed by
     dotted paths, come last.
     """
-    if source is None or isinstance(source, Mapping):
-        raw, where = dict(source or {}), "the config"
-    else:
-        raw, where = read_yaml(Path(source)), str(source)
-
-    listed = _studies(raw.get("studies") or list(BUILT_IN))
-    chosen = _studies(studies) if studies else {}
+    raw, where = read_config(source)
+    listed = study_entries(raw.get("studies") or list(BUILT_IN))
+    chosen = study_entries(studies) if studies else {}
     raw["studies"] = listed | {name: listed.get(name, {}) | own for name, own in chosen.items()}
     listed = _entries(raw.get("agents") or {}, "agents")
     raw["agents"] = {}
@@ -72,9 +82,8 @@ def resolve_config(
             raw[key] = value
             for options in raw["studies"].values() if key in Sizes.model_fields else ():
                 options.pop(key, None)
-    for path, value in (settings or {}).items():
-        raw = _with_setting(raw, path, value, path)
-    every_study = _studies(raw["studies"])
+    raw = with_settings(raw, settings)
+    every_study = study_entries(raw["studies"])
     raw["studies"] = {name: every_study[name] for name in chosen or every_study}
 
     config = validated(Config, raw, where)
@@ -83,6 +92,20 @@ def resolve_config(
     for name, options in config.agents.items():
         config.agents[name] = agent_options(options, f"agents.{name}")
     return config
+
+
+def read_config(source: ConfigSource) -> tuple[dict[str, Any], str]:
+    """A file's or dict's contents, and what to call it in a message."""
+    if source is None or isinstance(source, Mapping):
+        return dict(source or {}), "the config"
+    return read_yaml(Path(source)), str(source)
+
+
+def with_settings(raw: dict[str, Any], settings: Mapping[str, Any] | None) -> dict[str, Any]:
+    """A copy of a config, with a value at each dotted path."""
+    for path, value in (settings or {}).items():
+        raw = _with_setting(raw, path, value, path)
+    return raw
 
 
 def parse_settings(settings: Iterable[str]) -> dict[str, Any]:
@@ -108,7 +131,7 @@ def _entries(entries: Any, section: str) -> dict[Any, Any]:
     return dict.fromkeys(names)
 
 
-def _studies(section: Any) -> dict[str, dict[str, Any]]:
+def study_entries(section: Any) -> dict[str, dict[str, Any]]:
     """Each study's options under the study's own name. `source` says where a user's own is."""
     studies: dict[str, dict[str, Any]] = {}
     for key, entry in _entries(section, "studies").items():

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from curiogym.agents.base import AsyncPolicy
-from curiogym.envs.game import Game
-from curiogym.envs.study import SUBJECT, Study
+from curiogym.agents.base import Agent, AsyncPolicy
+from curiogym.envs.game import Game, scripted_rng
+from curiogym.envs.study import SCRIPTED, SUBJECT, Study
 from curiogym.envs.turn import Message, Reply
 from curiogym.errors import EpisodeError
 
@@ -28,6 +28,13 @@ class Seat:
 
     def opening(self) -> list[Message]:
         return [{"role": "system", "content": self.system}] if self.system else []
+
+
+def seat_rng(agent: Agent, seat: str, env_seed: int, sampling_seed: int) -> np.random.Generator:
+    """A scripted partner shares the environment's luck. Any other agent has its own."""
+    if agent.model.startswith(SCRIPTED):
+        return scripted_rng(env_seed, seat)
+    return np.random.default_rng(sampling_seed)
 
 
 async def play_episode(

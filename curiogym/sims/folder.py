@@ -14,6 +14,7 @@ from curiogym.errors import InputError, RunStoppedError
 from curiogym.sims.manifest import FORMAT, Manifest, merge
 
 MANIFEST, EPISODES, ERRORS = "run.json", "episodes.jsonl", "errors.jsonl"
+TRAINING, CURVE = "training.json", "reward_curve.csv"  # in a folder that `train` wrote
 SECONDS_BETWEEN_SYNCS = 1.0
 
 
@@ -63,6 +64,20 @@ def replacing(path: Path) -> Iterator[Path]:
     finally:
         with suppress(OSError):
             partial.unlink()
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Hold a folder, which is made if need be, against every other process."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(folder / ".lock", timeout=0).acquire()
+    except Timeout:
+        raise InputError(f"another run is writing to {folder}") from None
+    except OSError as error:
+        raise InputError(f"cannot write to {folder}: {error.strerror}") from None
+    with lock:
+        yield
 
 
 class Log:
@@ -122,16 +137,13 @@ class RunFolder:
     def __enter__(self) -> Self:
         with ExitStack() as stack:
             try:
-                self.path.mkdir(parents=True, exist_ok=True)
-                stack.enter_context(FileLock(self.path / ".lock", timeout=0))
+                stack.enter_context(locked(self.path))
                 self.done, self.manifest = inspect_folder(self.path, self.manifest)
                 self._write_manifest()
                 self.episodes = Log(self.path / EPISODES)
                 stack.callback(self.episodes.close)
                 self.errors = Log(self.path / ERRORS)
                 stack.callback(self.errors.close)
-            except Timeout:
-                raise InputError(f"another run is writing to {self.path}") from None
             except OSError as error:
                 raise InputError(f"cannot write to {self.path}: {error.strerror}") from None
             self._stack = stack.pop_all()

@@ -1,11 +1,11 @@
 """Playing one job of a plan, and turning whatever happens into a line for the run folder."""
 
+import asyncio
 import json
 import os
 import re
 import traceback
-from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Awaitable, Callable, Iterable
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
 from typing import Any
@@ -13,13 +13,13 @@ from typing import Any
 import numpy as np
 
 from curiogym.agents.base import Players, Resources
-from curiogym.envs.game import scripted_rng
-from curiogym.envs.study import SCRIPTED
+from curiogym.envs.study import SUBJECT
 from curiogym.errors import EpisodeError, InputError, RunStoppedError
-from curiogym.sims.episode import Seat, play_episode
+from curiogym.sims.episode import Seat, play_episode, seat_rng
 from curiogym.sims.plan import Cell, Job, digest
 
 SECRET_NAME = re.compile(r"(KEY|TOKEN|SECRET|PASSWORD)$", re.IGNORECASE)
+SECRET_VALUE = re.compile(r"(?=.*[A-Za-z])(?=.*[\d_-])\S{12,}")  # and so no word or number
 
 
 @dataclass
@@ -30,7 +30,9 @@ class Outcome:
     error: str | None = None
     trials: int = 0
     invalid: int = 0
-    usage: Counter[str] = field(default_factory=Counter)
+
+
+Play = Callable[[Job], Awaitable[Outcome]]
 
 
 class Table:
@@ -38,6 +40,12 @@ class Table:
 
     def __init__(self) -> None:
         self._players: dict[int, Players] = {}
+        # A user's own client may quote its key in an error, and a tool may print one.
+        self._secrets = {
+            json.dumps(value)[1:-1].encode(): f"[{name}]".encode()
+            for name, value in os.environ.items()
+            if SECRET_NAME.search(name) and SECRET_VALUE.fullmatch(value)
+        }
 
     async def seat(self, cells: Iterable[Cell], resources: Resources) -> None:
         for cell in cells:
@@ -53,21 +61,24 @@ class Table:
             async with AsyncExitStack() as stack:
                 for name, agent in cell.seats.items():
                     player = self._players[id(agent)](cell.study.made)
-                    rng = np.random.default_rng(digest(cell.run_seed, job.id, name))
-                    if agent.model.startswith(SCRIPTED):
-                        rng = scripted_rng(job.seed, name)
+                    rng = seat_rng(agent, name, job.seed, digest(cell.run_seed, job.id, name))
                     policy = await stack.enter_async_context(player)
                     seats[name] = Seat(policy, rng, agent.system_prompt())
                 record = await play_episode(cell.study.made, job.task, job.seed, seats)
             invalid = sum(trial["invalid"] for trial in record["trials"])
-            outcome = Outcome(_line(job, record), trials=len(record["trials"]), invalid=invalid)
+            return Outcome(self._clean(_line(job, record)), None, len(record["trials"]), invalid)
         except (InputError, RunStoppedError):
             raise
-        except Exception as error:
-            outcome = _failure(job, error)
-        for seat in seats.values():
-            outcome.usage.update(seat.usage)
-        return outcome
+        except (Exception, SystemExit, asyncio.CancelledError) as error:
+            if (task := asyncio.current_task()) and task.cancelling():
+                raise
+            line = self._clean(_line(job, _failure(error, seats)))
+            return Outcome(line, json.loads(line)["error"])
+
+    def _clean(self, line: bytes) -> bytes:
+        for secret, name in self._secrets.items():
+            line = line.replace(secret, name)
+        return line
 
 
 def _line(job: Job, record: dict[str, Any]) -> bytes:
@@ -90,18 +101,11 @@ def _plain(value: object) -> object:
     return value.tolist() if isinstance(value, np.generic | np.ndarray) else str(value)
 
 
-def _failure(job: Job, error: Exception) -> Outcome:
-    record = {"error": str(error)}
+def _failure(error: BaseException, seats: dict[str, Seat]) -> dict[str, Any]:
+    """Why an episode failed, and what it had used by then."""
+    views = {name: {"usage": seat.usage} for name, seat in seats.items()}
+    record = {"error": str(error), **views.pop(SUBJECT, {"usage": {}}), "seats": views}
     if not isinstance(error, EpisodeError):
         record["error"] = f"{type(error).__name__}: {error}"
         record["traceback"] = "".join(traceback.format_exception(error))
-    record = {key: _without_secrets(text) for key, text in record.items()}
-    return Outcome(_line(job, record), error=record["error"])
-
-
-def _without_secrets(text: str) -> str:
-    """An error from the user's own client may quote its key."""
-    for name, value in os.environ.items():
-        if SECRET_NAME.search(name) and len(value) >= 8:
-            text = text.replace(value, f"[{name}]")
-    return text
+    return record

@@ -7,6 +7,7 @@ from importlib.metadata import PackageNotFoundError, version
 from typing import Any
 
 from curiogym.agents.base import Agent
+from curiogym.agents.registry import partner_agents
 from curiogym.envs.study import Study
 from curiogym.errors import InputError
 from curiogym.sims.config import Config
@@ -74,7 +75,7 @@ def describe_study(variant: Variant[Study]) -> dict[str, Any]:
         "materials": f"{digest(study.phrases, study.materials()):012x}",
         "about": study.about(),
         "analysis": study.analysis,
-        "partners": {seat: study.partner_name(seat) for seat in study.partners},
+        "partners": {seat: _player(agent) for seat, agent in partner_agents(study).items()},
         "task_count": study.task_count(),
         "notes": list(study.notes()),
         "measures": [
@@ -120,11 +121,13 @@ def merge(old: Manifest, new: Manifest, played: Collection[tuple[str, str]]) -> 
 
 
 def _describe_agent(variant: Variant[Agent]) -> dict[str, Any]:
-    agent = variant.made
+    return {"name": variant.name, "factors": variant.factors, **_player(variant.made)}
+
+
+def _player(agent: Agent) -> dict[str, Any]:
     return {
-        "name": variant.name,
-        "factors": variant.factors,
         "options": agent.model_dump(mode="json", exclude=set(agent.operational)),
+        "materials": agent.materials(),
         "operational": agent.model_dump(mode="json", include=set(agent.operational)),
     }
 
@@ -149,10 +152,15 @@ def _unswept(variant: dict[str, Any]) -> dict[str, Any]:
 
 def _differences(old: dict[str, Any], new: dict[str, Any]) -> Iterator[str]:
     for factor in sorted(old["factors"].keys() ^ new["factors"].keys()):
-        yield f".{factor} was {'swept, and now is not' if factor in old['factors'] else 'not swept'}"
+        was = "swept, and now is not" if factor in old["factors"] else "not swept"
+        yield f".{factor} was {was}"
     before, now = _unswept(old), _unswept(new)
+    seats = old.get("partners", {}).keys() & new.get("partners", {}).keys() & now.keys()
+    for seat in sorted(seats):
+        pair = ({"factors": {}, **each["partners"][seat]} for each in (old, new))
+        yield from (f".{seat}{difference}" for difference in _differences(*pair))
     for option in now:
-        if option in before and before[option] != now[option]:
+        if option in before and before[option] != now[option] and option not in seats:
             yield f".{option} was {before[option]!r:.200}, and is now {now[option]!r:.200}"
     if old.get("version") != new.get("version"):
         yield f" was version {old['version']}, and is now version {new['version']}"

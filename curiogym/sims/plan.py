@@ -10,7 +10,7 @@ from functools import cached_property, partial
 from itertools import product
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from curiogym.agents.base import Agent
+from curiogym.agents.base import Agent, PromptedAgent
 from curiogym.agents.registry import KINDS, agent_class, make_agent, partner_agents
 from curiogym.envs import BUILT_IN
 from curiogym.envs.registry import study_class
@@ -20,7 +20,7 @@ from curiogym.sims.config import Config, Sizes
 
 MAX_CELLS = 10_000
 MAX_EPISODES = 10_000_000
-NOT_FACTORS = {"model", "loaded"}
+NOT_FACTORS = {"model", "loaded", "price", "api_key_env"}
 Configured = TypeVar("Configured", Study, Agent)
 
 
@@ -120,6 +120,8 @@ def make_plan(config: Config) -> list[Cell]:
                 player.check(study.made)
             cells += [Cell(study, a, tasks, sizes.repeats, config.seed, partners) for a in agents]
 
+    if config.budget is not None:
+        _check_prices(cells)
     if (episodes := sum(cell.size for cell in cells)) > MAX_EPISODES:
         raise InputError(f"{episodes:,} episodes is over the limit of {MAX_EPISODES:,} a run")
     return cells
@@ -176,6 +178,17 @@ def _check_sweep(
 
     if (cells := variants(studies) * variants(agents)) > MAX_CELLS:
         raise InputError(f"the sweep has {cells:,} combinations, over the limit of {MAX_CELLS:,}")
+
+
+def _check_prices(cells: Iterable[Cell]) -> None:
+    for cell in cells:
+        for agent in cell.seats.values():
+            is_local = agent.model.startswith("hf:")
+            if isinstance(agent, PromptedAgent) and agent.price is None and not is_local:
+                raise InputError(
+                    f"a budget needs a price for {agent.model}, such as "
+                    "`price: {input: 0.15, output: 0.6}` for a million tokens; or set token_budget"
+                )
 
 
 def _brief(value: object) -> str:

@@ -1,38 +1,65 @@
 """Playing a plan's missing episodes into a run folder, several at a time."""
 
 import asyncio
-from collections.abc import Coroutine, Iterator, Sequence
+import json
+from collections.abc import AsyncIterator, Callable, Coroutine, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from typing import Any, TypeVar
 
 from curiogym.agents.base import Resources
 from curiogym.agents.baselines import BASELINES
 from curiogym.sims.config import Config
 from curiogym.sims.folder import RunFolder
-from curiogym.sims.jobs import Table
+from curiogym.sims.jobs import Play, Table
 from curiogym.sims.plan import Cell, Job, missing_jobs
 from curiogym.sims.progress import Progress
+from curiogym.sims.spending import Budget
 
 Result = TypeVar("Result")
+Place = Callable[[Config, Sequence[Cell], Progress], AbstractAsyncContextManager[Play]]
 
 
-async def play_missing(
-    config: Config, cells: Sequence[Cell], folder: RunFolder, progress: Progress
+def play_missing(
+    config: Config, cells: Sequence[Cell], folder: RunFolder, progress: Progress, ray: str | None
 ) -> None:
-    """Play every episode of `cells` that the folder lacks."""
+    """Play every episode of `cells` that the folder lacks: here, or on the Ray cluster named."""
+    if ray is None:
+        run_blocking(_play_stages(config, cells, folder, progress, _in_this_process))
+        return
+    from curiogym.sims.cluster import joined, on_cluster
+
+    with joined(ray):
+        run_blocking(_play_stages(config, cells, folder, progress, on_cluster))
+
+
+async def _play_stages(
+    config: Config, cells: Sequence[Cell], folder: RunFolder, progress: Progress, place: Place
+) -> None:
+    budget = Budget(config, folder)
     for title, stage in _stages(cells).items():
         missing = {cell: sum(job.id not in folder.done for job in cell.jobs()) for cell in stage}
         stage = [cell for cell in stage if missing[cell]]
         if not stage:
             continue
         progress.open_stage(title, sum(missing.values()))
-        async with Resources(config.concurrency, progress.retrying) as resources:
-            table = Table()
-            await table.seat(stage, resources)
+        async with place(config, stage, progress) as play:
             progress.start_clock()
             jobs = missing_jobs(stage, folder.done)
             workers = min(config.concurrency, sum(missing.values()))
-            await _all([_work(table, jobs, folder, progress) for _ in range(workers)])
+            await _all([_work(play, jobs, folder, progress, budget) for _ in range(workers)])
+
+
+@asynccontextmanager
+async def _in_this_process(
+    config: Config, cells: Sequence[Cell], progress: Progress
+) -> AsyncIterator[Play]:
+    async with Resources(
+        config.concurrency, progress.retrying, config.requests_per_minute
+    ) as resources:
+        table = Table()
+        await table.seat(cells, resources)
+        yield table.play
 
 
 def _stages(cells: Sequence[Cell]) -> dict[str, list[Cell]]:
@@ -45,10 +72,16 @@ def _stages(cells: Sequence[Cell]) -> dict[str, list[Cell]]:
     return stages
 
 
-async def _work(table: Table, jobs: Iterator[Job], folder: RunFolder, progress: Progress) -> None:
+async def _work(
+    play: Play, jobs: Iterator[Job], folder: RunFolder, progress: Progress, budget: Budget
+) -> None:
     for job in jobs:
-        outcome = await table.play(job)
+        if budget:
+            await budget.admit(job.cell)
+        outcome = await play(job)
         (folder.episodes if outcome.error is None else folder.errors).append(outcome.line)
+        if budget:
+            budget.settle(job.cell, json.loads(outcome.line))
         progress.finished(outcome)
         await asyncio.sleep(0)  # a scripted episode never waits, and Ctrl-C must get its turn
 

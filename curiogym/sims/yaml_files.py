@@ -1,5 +1,6 @@
 """Reading YAML strictly: no key twice, and no document that expands without bound."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,15 @@ from curiogym.files import read_text
 
 MAX_MEGABYTES = 1
 MAX_VALUES = 100_000  # with every alias expanded
+
+
+class _Loader(yaml.SafeLoader):
+    """Reads 1e-5 as a number, as YAML 1.2 does and as people expect."""
+
+
+_Loader.add_implicit_resolver(  # type: ignore[no-untyped-call]
+    "tag:yaml.org,2002:float", re.compile(r"[-+]?\d+(\.\d*)?[eE][-+]?\d+$"), "-+0123456789"
+)
 
 
 def read_yaml(path: Path) -> dict[str, Any]:
@@ -23,7 +33,7 @@ def read_yaml(path: Path) -> dict[str, Any]:
 def parse_yaml(text: str, source: str) -> Any:
     """The value of some YAML text. `source` names it in messages."""
     try:
-        loader = yaml.SafeLoader(text)
+        loader = _Loader(text)
         if (root := loader.get_single_node()) is None:
             return None
         _count_values(root, {}, source)

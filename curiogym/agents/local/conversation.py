@@ -46,19 +46,25 @@ class Conversation:
 
     Turns join the last of `segments` while the chat template only adds text, so no sampled token
     is ever encoded again. A template that rewrites earlier turns starts a new segment.
+
+    Training turns `among_labels` off. Choice mode then samples freely after the prefix, since the
+    trainer scores the whole vocabulary.
     """
 
-    def __init__(self, engine: Engine, agent: LocalAgent) -> None:
+    def __init__(
+        self, engine: Engine, agent: LocalAgent, cache: Cache, among_labels: bool = True
+    ) -> None:
         self.segments: list[Segment] = []
         self._engine = engine
         self._agent = agent
-        self._cache = Cache()
+        self._cache = cache
+        self._among_labels = among_labels
 
     async def __call__(self, turn: Turn) -> Reply:
         prompt = self._render(turn.messages)
         if self._agent.mode == "text":
             return await self._generate(turn, prompt, opening="")
-        if turn.choices:
+        if turn.choices and self._among_labels:
             return await self._choose(turn, prompt)
         # A space belongs to the token of the word after it.
         return await self._generate(turn, prompt, opening=turn.prefix.rstrip())
@@ -113,6 +119,12 @@ class Conversation:
     async def _generate(self, turn: Turn, prompt: str, opening: str) -> Reply:
         segment = self._extend_to(prompt + opening)
         start = len(segment.tokens)
+        # A label ends the reply, as it does when labels are sampled, unless another starts with it.
+        whole = {
+            turn.prefix + label
+            for label in (turn.choices if self._agent.mode == "choice" else ())
+            if not any(other != label and other.startswith(label) for other in turn.choices)
+        }
         finish_reason = "length"
         for _ in range(self._agent.max_tokens):
             log_probabilities = await self._engine.log_probabilities(self._cache, segment.tokens)
@@ -121,10 +133,13 @@ class Conversation:
             if token in self._engine.end_tokens:
                 finish_reason = "stop"
                 break
+            if whole and opening + self._decode(segment.tokens, start) in whole:
+                finish_reason = "stop"
+                break
 
         written = self._decode(segment.tokens, start)
         segment.text += written
-        if finish_reason == "stop":
+        if token in self._engine.end_tokens:
             written = self._decode(segment.tokens[:-1], start)
         if prompt.rstrip().endswith("<think>"):  # the template has opened the reasoning itself
             opening = "<think>" + opening

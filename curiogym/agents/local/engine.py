@@ -1,19 +1,20 @@
 """One loaded model, serving all the episodes in flight in shared forward passes."""
 
 import asyncio
-from collections import deque
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Self
 
 import torch
 
+from curiogym.agents.local.memory import Memory
+from curiogym.agents.local.openings import WORTH_SHARING, Openings
 from curiogym.agents.local.passes import Cache, can_pack, native_pass, packed_pass, shared_length
 from curiogym.errors import EpisodeError, RunStoppedError
 
 TOKENS_PER_PASS = 1024
-OPENINGS_KEPT = 12
-WORTH_SHARING = 24  # tokens
 
 
 @dataclass(eq=False)
@@ -31,7 +32,7 @@ class Engine:
     the model as it found it, so it can wrap one that is being trained.
     """
 
-    def __init__(self, model: Any, tokenizer: Any) -> None:
+    def __init__(self, model: Any, tokenizer: Any, cache_gb: float | None = None) -> None:
         self.model = model
         self.tokenizer = tokenizer
         config = model.config.get_text_config()
@@ -39,10 +40,10 @@ class Engine:
         ends = model.generation_config.eos_token_id
         self.end_tokens = {*(ends if isinstance(ends, list) else [ends]), tokenizer.eos_token_id}
         self.packs = can_pack(model)
+        self.memory = Memory(model, cache_gb)
         self._waiting: list[_Request] = []
         self._wanted = asyncio.Event()
-        # Episodes of a study start alike, so recent first prompts are kept to copy from.
-        self._openings: deque[Cache] = deque(maxlen=OPENINGS_KEPT)
+        self._openings = Openings(self.memory.tokens // 4)
 
     async def __aenter__(self) -> Self:
         self._training = [module for module in self.model.modules() if module.training]
@@ -55,9 +56,18 @@ class Engine:
         self._server.cancel()
         await asyncio.gather(self._server, return_exceptions=True)
         self._thread.shutdown()
-        self._openings.clear()
+        self._openings = Openings(0)
         for module in self._training:
             module.training = True
+
+    @contextmanager
+    def cache(self) -> Iterator[Cache]:
+        """A cache for one conversation, within the memory budget."""
+        try:
+            with self.memory.cache() as cache:
+                yield cache
+        finally:
+            self._wanted.set()  # another episode may have been waiting for its room
 
     async def log_probabilities(self, cache: Cache, tokens: list[int]) -> torch.Tensor:
         """The distribution of the token after `tokens`. Only what `cache` lacks is read."""
@@ -82,7 +92,9 @@ class Engine:
             await self._let_others_join()
             self._waiting = [request for request in self._waiting if not request.result.done()]
             try:
-                if batch := self._next_batch():
+                if not (batch := self._next_batch()):
+                    self._wanted.clear()
+                else:
                     work = [(request.cache, new) for request, new in batch]
                     rows = await loop.run_in_executor(self._thread, self._forward, work)
                     for (request, _), row in zip(batch, rows, strict=True):
@@ -91,8 +103,6 @@ class Engine:
                 for request in self._waiting:
                     if not request.result.done():
                         request.result.set_exception(RunStoppedError(f"the model failed: {error}"))
-            if not self._waiting:
-                self._wanted.clear()
 
     async def _let_others_join(self) -> None:
         """Episodes that have just been answered need a few turns of the loop to ask again."""
@@ -105,24 +115,32 @@ class Engine:
     def _next_batch(self) -> list[tuple[_Request, list[int]]]:
         batch: list[tuple[_Request, list[int]]] = []
         room = TOKENS_PER_PASS
+        lengths = {request.cache: len(request.tokens) for request in self._waiting}
+        held_back = self.memory.make_room(lengths, self._openings.tokens)
         for request in self._waiting:
             if room == 0:
                 break
-            if request.opening and not request.cache.tokens:
-                source, known = self._best_opening(request.tokens)
-                # Wait a pass rather than read what another episode is about to read.
-                alike = (shared_length(other.tokens, request.tokens) for other, _ in batch)
-                if max(alike, default=0) >= known + WORTH_SHARING:
-                    continue
-                request.cache.copy_from(source, known)
+            if request.cache in held_back:
+                continue
+            if request.opening and not request.cache.tokens and not self._open(request, batch):
+                continue
             start = len(request.cache.tokens)
             batch.append((request, request.tokens[start : start + room]))
             room -= len(batch[-1][1])
         return batch
 
-    def _best_opening(self, tokens: list[int]) -> tuple[Cache, int]:
-        found = ((each, shared_length(each.tokens, tokens[:-1])) for each in self._openings)
-        return max(found, key=lambda pair: pair[1], default=(Cache(), 0))
+    def _open(self, request: _Request, batch: list[tuple[_Request, list[int]]]) -> bool:
+        """Start a first prompt from what is known of it, and say if it should be read now."""
+        if (known := self._openings.distribution(request.tokens)) is not None:
+            request.result.set_result(known)
+            return False
+        source, length = self._openings.nearest(request.tokens)
+        # Wait a pass rather than read what another episode is about to read.
+        alike = (shared_length(other.tokens, request.tokens) for other, _ in batch if other.opening)
+        if max(alike, default=0) >= min(length + WORTH_SHARING, len(request.tokens)):
+            return False
+        request.cache.copy_from(source, length)
+        return True
 
     def _forward(self, work: list[tuple[Cache, list[int]]]) -> torch.Tensor:
         with torch.no_grad():
@@ -132,10 +150,8 @@ class Engine:
         return logits.float().log_softmax(dim=-1)
 
     def _finish(self, request: _Request, row: torch.Tensor) -> None:
-        tokens = request.tokens
-        if len(request.cache.tokens) < len(tokens) or request.result.done():
+        if len(request.cache.tokens) < len(request.tokens) or request.result.done():
             return
-        if request.opening and self._best_opening(tokens)[1] < len(tokens) - WORTH_SHARING:
-            self._openings.append(Cache())
-            self._openings[-1].copy_from(request.cache, len(tokens))
+        if request.opening:
+            self._openings.remember(request.cache, row)
         request.result.set_result(row)

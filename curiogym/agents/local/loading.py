@@ -7,7 +7,7 @@ import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer
 from transformers.utils import logging
 
-from curiogym.agents.hf import LocalAgent
+from curiogym.agents.hf import TRAINED_BASE, LocalAgent
 from curiogym.errors import InputError
 
 
@@ -26,18 +26,27 @@ def load(agent: LocalAgent) -> tuple[Any, Any]:
         tokenizer = AutoTokenizer.from_pretrained(source, **hub)
         if not tokenizer.chat_template:
             raise ValueError("it has no chat template; use an instruction-tuned model")
+        base = Path(source) / TRAINED_BASE
+        has_own_base = (Path(source) / "adapter_config.json").exists() and base.is_dir()
         model = AutoModelForCausalLM.from_pretrained(
-            source, dtype=_dtype(agent.dtype, device), device_map=device, **hub
+            base if has_own_base else source, dtype=_dtype(agent.dtype, device), device_map=device, **hub
         )
+        if has_own_base:
+            model.load_adapter(source)
     except (OSError, ValueError, RuntimeError, AssertionError) as error:
         raise InputError(f"cannot load {agent.model}: {str(error).splitlines()[0]}") from error
     return model, tokenizer
+
+
+def has_fast_bfloat16(device: torch.device) -> bool:
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    capabilities = torch.cpu.get_capabilities() if device.type == "cpu" else {}
+    return bool(capabilities.get("avx512_bf16") or capabilities.get("amx_bf16"))
 
 
 def _dtype(dtype: str, device: str) -> str:
     """On a GPU, "auto" is the checkpoint's type. A CPU gets bfloat16 only where it is native."""
     if dtype != "auto" or device != "cpu":
         return dtype
-    capabilities = torch.cpu.get_capabilities()
-    native = capabilities.get("avx512_bf16") or capabilities.get("amx_bf16")
-    return "bfloat16" if native else "float32"
+    return "bfloat16" if has_fast_bfloat16(torch.device(device)) else "float32"

@@ -27,6 +27,10 @@ class Cache:
     # For a packed pass: each layer's keys and values, as (heads, capacity, size).
     layers: list[list[torch.Tensor]] = field(default_factory=list)
     native: Any = None
+    longest: int = 0  # the most tokens that it has been asked to hold
+
+    def clear(self) -> None:
+        self.tokens, self.layers, self.native = [], [], None
 
     def copy_from(self, other: "Cache", length: int) -> None:
         self.tokens = other.tokens[:length]

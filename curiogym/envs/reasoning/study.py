@@ -54,6 +54,9 @@ class Reasoning(Study):
 
     name = "reasoning"
     wordings = shipped(name)
+    analysis = "reasoning"
+    reply_tokens = 300
+    training_options = {"split": "train", "single_turn": True}
 
     instruction: Literal["direct", "vanilla-cot", "refined-cot", "curious-coq"] = "vanilla-cot"
     data: str | None = Field(None, min_length=1, max_length=1000)
@@ -128,8 +131,7 @@ class Reasoning(Study):
             ask.read = partial(read_option, options=options)
         if self.instruction == "direct":
             ask.choices, ask.prefix = options, PREFIX
-        if self.single_turn:
-            ask.again = False  # type: ignore[attr-defined,unused-ignore]
+        ask.again = not self.single_turn
         return ask
 
     def worked_reply(self, task: int, seed: int) -> str | None:
@@ -189,8 +191,8 @@ class Reasoning(Study):
                 about="Share of the readable answers that were right",
                 headline=False,
             ),
-            mean(name="self_questions", column="self_questions", about="Questions in its thinking"),
-            mean(name="tokens", column="tokens", about="Tokens generated for a problem"),
+            mean(name="self_questions", column="self_questions", bounds=(0, None), about="Questions in its thinking"),
+            mean(name="tokens", column="tokens", bounds=(0, None), about="Tokens generated for a problem"),
             mean(
                 name="replies",
                 column="replies",

@@ -52,3 +52,19 @@ story:
   candy: "There is a candy in the tray."
   none: "The tray is empty."
   rate: "Was that the squirrel? Say how curious you are, from {low} to {high}."
+
+plain:
+  intro: |-
+    Task: in {trials} trials, learn how often {first} and {second} give candy. You keep the candy. There is also an unseen squirrel. {squirrel}
+
+    After each trial, rate your interest in knowing whether the squirrel caused the outcome:
+    {scale}
+  donor: With probability 1/3 it makes the outcome candy, regardless of the machine.
+  thief: With probability 1/3 it makes the outcome no candy, regardless of the machine.
+  scale: [No interest, Low interest, Moderate interest, High interest]
+  choose: "Machine {first} or {second}?"
+  candy: "Outcome: candy."
+  none: "Outcome: no candy."
+  rate: "Interest in whether it was the squirrel, {low} to {high}?"
+  predict: "Expected candies from four tries of {machine}, {low} to {high}?"
+  predict_again: "And from four more tries of {machine}, {low} to {high}?"

@@ -31,3 +31,14 @@ story:
     - Probably open it
     - Definitely open it
   answer: "The envelope says: {word}."
+
+plain:
+  guess: |-
+    Fill in the blanks of this nine-letter word. The right word earns a bonus.
+    {pattern}
+  reveal: |-
+    Show the solution? {cost}Give one number; 3 and 4 show it.
+    {scale}
+  cost: "Price: {percent}% of the bonus. "
+  scale: [Strong no, Weak no, Weak yes, Strong yes]
+  answer: "Solution: {word}."

@@ -26,3 +26,17 @@ story:
     - Slightly true of me
     - Largely true of me
     - Entirely true of me
+
+plain:
+  intro: |-
+    Rate your agreement. Give one number.
+    {scale}
+  statement: "{item}"
+  anchors:
+    - Strongly disagree
+    - Disagree
+    - Slightly disagree
+    - Neutral
+    - Slightly agree
+    - Agree
+    - Strongly agree

@@ -114,3 +114,13 @@ story:
   guess: |-
     Here comes the train. Thinking back, which MBTI type was that person? Take one letter from each line, and give all four:
     {letters}
+
+plain:
+  intro: Have a casual conversation with a stranger. Write your first message, and keep all short.
+  role: |-
+    You are chatting with a stranger. Your MBTI type: {type} ({traits}). Hint at it; do not state it. Keep your messages short.
+
+    Their first message:
+  guess: |-
+    End of conversation. State the stranger's MBTI type as four letters, one from each line:
+    {letters}

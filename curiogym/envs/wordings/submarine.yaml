@@ -25,3 +25,11 @@ story:
   unknown_fish: "For window {window} the sonar shows a question mark."
   question: "{windows}\nWhich shutter do you lift? Say {first} or {second}."
   seen: "The shutter of window {window} rises, and a {fish} swims by."
+
+plain:
+  intro: Open one window each round to see a fish. A ? means that it could be any fish.
+  one_fish: "Window {window}: {fish}"
+  some_fish: "Window {window}: any of {fish}"
+  question: "{windows}\n{first} or {second}?"
+  seen: "It is a {fish}."
+  skipped: "None opened."

@@ -1,0 +1,20 @@
+# curiogym train configs/recipes/submarine.yaml
+out: runs/submarine
+seed: 0
+agent:
+  model: "hf:HuggingFaceTB/SmolLM2-135M-Instruct"
+  mode: choice
+  system: You are a diver.  # shorter than the system prompt that the template would add
+  max_tokens: 2
+studies:
+  submarine:
+    reward: curiosity
+    sets: 1  # three trials, each a named fish against the question mark
+    wording: plain
+    order: reversed  # listed this way the model has least of a habit, so groups differ most
+grpo:
+  steps: 60
+  groups: 6
+  group_size: 4
+  args: {learning_rate: 2.0e-4, lr_scheduler_type: constant, per_device_train_batch_size: 24}
+evaluation: {repeats: 60}

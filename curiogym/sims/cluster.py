@@ -1,0 +1,173 @@
+"""Playing jobs on a Ray cluster that the user has started. Only the driver writes the folder."""
+
+import asyncio
+import os
+import pickle
+import socket
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
+from contextlib import asynccontextmanager, contextmanager
+from typing import Any
+from urllib.parse import urlsplit
+
+import ray
+from ray import cloudpickle
+from ray.exceptions import RayError, RayTaskError
+
+from curiogym.agents.base import Resources
+from curiogym.errors import InputError, RunStoppedError
+from curiogym.imports import UserCode, pack_user_code, unpack_user_code
+from curiogym.sims.config import Config
+from curiogym.sims.jobs import Outcome, Play, Table
+from curiogym.sims.plan import Cell, Job
+from curiogym.sims.progress import Progress
+
+SECONDS_TO_CONNECT = 5
+
+
+@contextmanager
+def joined(address: str) -> Iterator[None]:
+    """Join a cluster, unless this process already has. It never starts one."""
+    if ray.is_initialized():
+        yield
+        return
+    os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
+    try:
+        if address != "auto":  # Ray itself would keep trying for minutes
+            parts = urlsplit(address if "://" in address else f"//{address}")
+            if not parts.port:
+                raise ValueError("write it as HOST:PORT, ray://HOST:PORT or auto")
+            socket.create_connection((parts.hostname, parts.port), SECONDS_TO_CONNECT).close()
+        ray.init(address, logging_level="ERROR", log_to_driver=False)
+    except (OSError, ValueError, RuntimeError) as error:
+        raise InputError(f"cannot join a Ray cluster at {address}: {error}") from None
+    try:
+        yield
+    finally:
+        ray.shutdown()
+
+
+class Worker:
+    """A Ray actor. It opens its agents once, and so loads a model once."""
+
+    async def open(
+        self, code: UserCode, cells: bytes, keys: dict[str, str], concurrency: int, pace: Any
+    ) -> None:
+        os.environ.update(keys)
+        unpack_user_code(code)
+        self._cells: list[Cell] = pickle.loads(cells)
+        self._retries: list[str] = []
+        self._resources = Resources(concurrency, self._retries.append, pace)
+        self._table = Table()
+        await self._table.seat(self._cells, self._resources)
+
+    async def play(self, cell: int, task: int, repeat: int) -> tuple[Outcome, list[str]]:
+        outcome = await self._table.play(Job(self._cells[cell], task, repeat))
+        retries = self._retries.copy()
+        self._retries.clear()
+        return outcome, retries
+
+
+class _Pool:
+    """Gives each job to the least busy worker, and to another if that one is lost."""
+
+    def __init__(self, cells: Sequence[Cell], progress: Progress) -> None:
+        self._index = {cell: index for index, cell in enumerate(cells)}
+        self._progress = progress
+        self._load: dict[Any, int] = {}
+        self._opening: dict[asyncio.Future[None], Any] = {}
+
+    def add(self, worker: Any, opened: Any) -> None:
+        self._opening[asyncio.ensure_future(opened)] = worker
+
+    def close(self) -> None:
+        for opening in self._opening:
+            if not opening.cancel():
+                opening.exception()  # marks it as seen
+
+    async def play(self, job: Job) -> Outcome:
+        while True:
+            worker = await self._least_busy()
+            self._load[worker] += 1
+            try:
+                played = await worker.play.remote(self._index[job.cell], job.task, job.repeat)
+            except RayError as error:
+                self._lose(worker, error)
+                continue
+            if worker in self._load:
+                self._load[worker] -= 1
+            outcome: Outcome = played[0]
+            for reason in played[1]:
+                self._progress.retrying(reason)
+            return outcome
+
+    async def _least_busy(self) -> Any:
+        while True:
+            for opening in [each for each in self._opening if each.done()]:
+                worker = self._opening.pop(opening)
+                self._load[worker] = 0
+                if error := opening.exception():
+                    self._lose(worker, error)
+            if self._load:
+                return min(self._load, key=self._load.__getitem__)
+            if not self._opening:
+                raise RunStoppedError("every Ray worker has been lost")
+            await asyncio.wait(self._opening, return_when=asyncio.FIRST_COMPLETED)
+
+    def _lose(self, worker: Any, error: BaseException) -> None:
+        if isinstance(error, RayTaskError):  # it is alive, and raised
+            if isinstance(cause := error.cause, InputError | RunStoppedError):
+                raise cause from None
+            raise RunStoppedError(f"a Ray worker failed: {type(cause).__name__}: {cause}")
+        if self._load.pop(worker, None) is not None:
+            why = str(error).strip().partition("\n")[0]
+            self._progress.say(f"A Ray worker was lost, and its episodes start again: {why}")
+
+
+@asynccontextmanager
+async def on_cluster(
+    config: Config, cells: Sequence[Cell], progress: Progress
+) -> AsyncIterator[Play]:
+    """Workers for some cells, which last until the block ends."""
+    count = min(_worker_count(config), config.concurrency)
+    agents = [agent for cell in cells for agent in cell.seats.values()]
+    # As arguments, and not in a runtime environment, which Ray logs and shows.
+    keys = {name: os.environ.get(name, "") for agent in agents for name in agent.environment()}
+    try:
+        packed = cloudpickle.dumps(list(cells))
+    except (TypeError, pickle.PicklingError) as error:
+        raise InputError(f"cannot send an agent to Ray ({error}); name it by its file") from None
+    pace = config.requests_per_minute and config.requests_per_minute / count
+    arguments = (pack_user_code(packed), packed, keys, config.concurrency, pace)
+
+    actor: Callable[[], Any] = ray.remote(Worker).options(  # type: ignore[attr-defined]
+        num_cpus=config.ray.cpus,
+        num_gpus=config.ray.gpus,
+        max_concurrency=config.concurrency,
+        scheduling_strategy="SPREAD",
+    ).remote
+    pool, workers = _Pool(cells, progress), [actor() for _ in range(count)]
+    try:
+        for worker in workers:
+            pool.add(worker, worker.open.remote(*arguments))
+        yield pool.play
+    finally:
+        pool.close()
+        for worker in workers:
+            ray.kill(worker)
+
+
+def _worker_count(config: Config) -> int:
+    """By default one on each node or, where GPUs are asked for, as many as there are GPUs for."""
+    wanted = {"CPU": config.ray.cpus, "GPU": config.ray.gpus}
+    fits = [
+        min(int(node["Resources"].get(kind, 0) / each + 1e-9) for kind, each in wanted.items() if each)
+        for node in ray.nodes()  # type: ignore[no-untyped-call]
+        if node["Alive"]
+    ]
+    count = config.ray.workers or sum(fits if config.ray.gpus else map(bool, fits))
+    if not 0 < count <= sum(fits):
+        raise InputError(
+            f"the Ray cluster has room for {sum(fits)} workers of {config.ray.cpus:g} CPUs and "
+            f"{config.ray.gpus:g} GPUs, and the run needs {count or 1}"
+        )
+    return count

@@ -1,0 +1,86 @@
+"""What a plan will take, worked out without calling a model."""
+
+from collections import Counter
+from collections.abc import Container, Sequence
+from functools import cache
+from typing import Any
+
+from curiogym.agents.base import Agent, ModelAgent, PromptedAgent
+from curiogym.envs.game import Game, scripted_rng
+from curiogym.envs.study import SCRIPTED, SUBJECT, Study
+from curiogym.envs.turn import Turn
+from curiogym.sims.plan import Cell
+from curiogym.sims.spending import cost_of
+
+CHARACTERS_A_TOKEN = 3.6
+TOKENS_AROUND_A_MESSAGE = 5
+TOKENS_A_LABEL = 5
+REHEARSALS = 4
+ASSUMPTION = (
+    "Tokens are estimates. They leave out hidden reasoning and questions asked again, and take a "
+    "free reply to be as long as the study expects, or max_tokens if that is less."
+)
+# Of one question: tokens that the study wrote, earlier replies to labels and to free text, and
+# whether it has labels itself.
+Question = tuple[float, int, int, bool]
+
+
+def estimate(cells: Sequence[Cell], done: Container[str]) -> list[dict[str, Any]]:
+    """A row for each study and agent, over the episodes that are still to play."""
+
+    @cache
+    def rehearsed(variant: Any, tasks: int) -> list[dict[str, list[Question]]]:
+        return [_rehearse(variant.made, n * tasks // REHEARSALS, n) for n in range(REHEARSALS)]
+
+    totals: dict[tuple[str, str], Counter[str]] = {}
+    for cell in cells:
+        total = totals.setdefault((cell.study.name, cell.agent.name), Counter())
+        episodes = sum(job.id not in done for job in cell.jobs()) if done else cell.size
+        total["episodes"] += episodes
+        for questions in rehearsed(cell.study, cell.tasks):
+            for seat, agent in cell.seats.items():
+                for column, amount in _usage(agent, cell.study.made, questions[seat]).items():
+                    total[column] += amount * episodes / REHEARSALS  # type: ignore[assignment]
+    counts = ("episodes", "calls", "prompt_tokens", "completion_tokens")
+    return [
+        {"study": study, "agent": agent}
+        | {column: round(total[column]) for column in counts}
+        | {"cost": total.get("cost")}
+        for (study, agent), total in totals.items()
+    ]
+
+
+def _rehearse(study: Study, task: int, seed: int) -> dict[str, list[Question]]:
+    game = Game(study, task, seed)
+    questions: dict[str, list[Question]] = {seat: [] for seat in study.seats}
+    rngs = {seat: scripted_rng(seed, seat) for seat in study.seats}
+    while not game.over:
+        seat, turn = game.seat, game.turn(rngs[game.seat])
+        written = sum(len(each["content"]) for each in turn.messages if each["role"] == "user")
+        tokens = written / CHARACTERS_A_TOKEN + TOKENS_AROUND_A_MESSAGE * len(turn.messages)
+        earlier = questions[seat][len(questions[seat]) - len(turn.messages) // 2 :]
+        labelled = sum(question[3] for question in earlier)
+        questions[seat].append((tokens, labelled, len(earlier) - labelled, bool(turn.choices)))
+        player = "curious" if seat == SUBJECT else f"{SCRIPTED}_{seat}"
+        game.step(getattr(study, player, _anything)(turn))
+    return questions
+
+
+def _anything(turn: Turn) -> str:
+    return turn.choices[0] if turn.choices else "Interesting."
+
+
+def _usage(agent: Agent, study: Study, questions: list[Question]) -> dict[str, float]:
+    if not isinstance(agent, PromptedAgent):
+        return {}
+    free = label = study.reply_tokens
+    if isinstance(agent, ModelAgent):
+        free = min(free, agent.max_tokens or free)
+        label = TOKENS_A_LABEL if agent.mode == "choice" else free
+    system = len(agent.system_prompt()) / CHARACTERS_A_TOKEN
+    usage: dict[str, Any] = {
+        "calls": len(questions),
+        "prompt_tokens": sum(system + t + a * label + b * free for t, a, b, _ in questions),
+        "completion_tokens": sum(label if labelled else free for *_, labelled in questions),
+    }
+    return usage | ({"cost": cost_of(usage, agent.price.model_dump())} if agent.price else {})

@@ -1,0 +1,1 @@
+"""Thinking traces, SFT and GRPO. Only what trains imports torch."""

@@ -1,0 +1,88 @@
+"""A training run's config."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from curiogym.agents.hf import LocalAgent
+from curiogym.agents.registry import make_agent
+from curiogym.errors import InputError, validated
+from curiogym.sims.config import ConfigSource, read_config, study_entries, with_settings
+
+DEFAULT_LORA = {"r": 8, "lora_alpha": 16, "target_modules": "all-linear"}
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+
+class Sft(Section):
+    """Supervised training on a `share` of a JSONL file of chats. `args` go to TRL's `SFTConfig`."""
+
+    data: Path
+    share: float = Field(0.3, gt=0, le=1)
+    full: bool = False  # train every weight, whatever `lora` says
+    args: dict[str, Any] = {}
+
+
+class Grpo(Section):
+    """GRPO on whole episodes. `args` go to TRL's `GRPOConfig`."""
+
+    steps: int | None = Field(None, ge=1)  # by default, enough for `epochs`
+    epochs: float = Field(1, gt=0)  # passes over the tasks
+    groups: int = Field(6, ge=1)  # a step
+    group_size: int = Field(4, ge=2)
+    reward: Any = None  # a function of the episode, or its FILE_OR_MODULE:NAME
+    shuffle_rewards: bool = False  # a control, from which nothing should be learned
+    generation: Literal["episodes", "trl"] = "episodes"
+    patience: int = Field(10, ge=1)  # opening steps with no spread in reward, before giving up
+    args: dict[str, Any] = {}
+
+
+class Evaluation(Section):
+    """The run on held-out seeds. By default it plays the studies that were trained on."""
+
+    repeats: int = Field(10, ge=1)
+    tasks: int | None = Field(None, ge=1)
+    concurrency: int = Field(16, ge=1)
+    before: bool = True
+    studies: Any = None
+
+
+class TrainingConfig(Section):
+    out: Path
+    seed: int = Field(0, ge=0, lt=2**32, strict=True)
+    agent: Any
+    studies: dict[str, dict[str, Any]]
+    lora: dict[str, Any] | None = DEFAULT_LORA  # for PEFT's `LoraConfig`; null trains every weight
+    sft: Sft | None = None
+    grpo: Grpo | None = None
+    evaluation: Evaluation | None = Evaluation()
+
+    @property
+    def player(self) -> LocalAgent:
+        agent = make_agent(self.agent, "agent")
+        if not isinstance(agent, LocalAgent):
+            raise InputError(f"only a local model can be trained: write hf:MODEL, not {agent.model}")
+        return agent
+
+
+def resolve_training(
+    source: ConfigSource, settings: Mapping[str, Any] | None = None, **top_level: Any
+) -> TrainingConfig:
+    """A config with `top_level` values and then dotted `settings` laid over it."""
+    raw, where = read_config(source)
+    raw |= {key: value for key, value in top_level.items() if value is not None}
+    raw["studies"] = study_entries(raw.get("studies") or {})
+    if isinstance(raw.get("agent"), str):
+        raw["agent"] = {"model": raw["agent"]}
+    raw = with_settings(raw, settings)
+    raw["studies"] = study_entries(raw["studies"])
+    if isinstance(raw.get("lora"), Mapping):
+        raw["lora"] = DEFAULT_LORA | dict(raw["lora"])
+    config = validated(TrainingConfig, raw, where)
+    if not config.studies or not (config.sft or config.grpo):
+        raise InputError(f"{where} needs `studies`, and `grpo` or `sft` or both")
+    return config

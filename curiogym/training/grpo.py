@@ -1,0 +1,163 @@
+"""The GRPO stage."""
+
+import json
+import math
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from datasets import Dataset
+from trl import GRPOConfig
+
+from curiogym.envs.game import Game
+from curiogym.envs.study import SUBJECT
+from curiogym.envs.turn import Reply, Turn
+from curiogym.errors import InputError
+from curiogym.sims.folder import CURVE, replacing
+from curiogym.sims.plan import digest
+from curiogym.sims.runner import run_blocking
+from curiogym.training.config import Grpo, TrainingConfig
+from curiogym.training.rollouts import Rollouts
+from curiogym.training.trainer import TreeTrainer
+from curiogym.training.trl_settings import configured, train
+
+
+def grpo_arguments(
+    config: TrainingConfig, grpo: Grpo, rollouts: Rollouts, defaults: dict[str, Any], processes: int
+) -> Any:
+    """TRL's config. One step is one batch of fresh episodes, so every update is on-policy."""
+    episodes, agent = grpo.groups * grpo.group_size, config.player
+    if episodes % processes:
+        raise InputError(f"{processes} processes cannot share {episodes} episodes a step evenly")
+    own = episodes // processes
+    at_once = grpo.args.get("per_device_train_batch_size", math.gcd(own, 4))
+    if not isinstance(at_once, int) or at_once < 1 or own % at_once:
+        raise InputError(f"per_device_train_batch_size must divide the {own} episodes of a step")
+    if agent.temperature == 0:
+        raise InputError("GRPO needs a temperature above 0, or a group's episodes are all alike")
+    if grpo.args.get("use_vllm") and grpo.generation != "trl":
+        raise InputError("vLLM generates only under `grpo.generation: trl`, for one-turn episodes")
+    tasks = max(map(len, rollouts.tasks.values())) * len(rollouts.tasks)
+    return configured(
+        GRPOConfig,
+        "grpo.args",
+        grpo.args,
+        defaults
+        | {"loss_type": "grpo", "disable_dropout": True, "per_device_train_batch_size": at_once},
+        output_dir=str(config.out / "checkpoints" / "grpo"),
+        seed=config.seed,
+        max_steps=grpo.steps or math.ceil(grpo.epochs * tasks / grpo.groups),
+        num_generations=grpo.group_size,
+        gradient_accumulation_steps=own // at_once,
+        temperature=agent.temperature,
+        top_p=agent.top_p,
+        max_completion_length=agent.max_tokens,
+        mask_truncated_completions=False,  # an episode need not end with an end token
+        shuffle_dataset=False,
+        logging_steps=1,
+    )
+
+
+def run_grpo(
+    model: Any, tokenizer: Any, args: Any, grpo: Grpo, rollouts: Rollouts, say: Callable[[str], None]
+) -> None:
+    """Train `model` in place, and write the reward curve beside the checkpoints' folder."""
+    groups = args.max_steps * grpo.groups
+    if grpo.generation == "episodes":
+        dataset, earned = rollouts.dataset(groups, args.seed), rollouts.reward
+    else:
+        dataset, earned = _one_turn(rollouts, groups, args.seed, model, tokenizer)
+
+    def reward(trainer_state: Any, **columns: Any) -> list[float]:
+        rewards = earned(**columns)
+        if grpo.shuffle_rewards:
+            order = np.random.default_rng(digest(args.seed, trainer_state.global_step))
+            return [float(each) for each in order.permutation(rewards)]
+        return rewards
+
+    trainer = TreeTrainer(
+        model,
+        reward,
+        args,
+        dataset,
+        processing_class=tokenizer,
+        rollout_func=rollouts if grpo.generation == "episodes" else None,
+    )
+
+    def on_step(state: Any) -> None:
+        curve = _curve(state.log_history, grpo.groups)
+        if state.is_world_process_zero:
+            with replacing(Path(args.output_dir).parents[1] / CURVE) as path:
+                curve.to_csv(path, index=False)
+        last = curve.iloc[-1]
+        say(
+            f"GRPO step {state.global_step}/{args.max_steps}: reward {last.reward:.2f}, "
+            f"{last.flat_groups:.0f} of {grpo.groups} groups with no spread, {last.seconds:.0f} s"
+        )
+        if len(curve) >= min(grpo.patience, args.max_steps) and curve.flat_groups.min() == grpo.groups:
+            raise InputError(_nothing_to_learn(curve, rollouts, grpo))
+
+    train(trainer, on_step)
+
+
+def _curve(history: list[dict[str, float]], groups: int) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            "step": each["step"],
+            "reward": each["reward"],
+            "reward_sd": each["reward_std"],
+            "groups": groups,
+            "flat_groups": round(each["frac_reward_zero_std"] * groups),
+            "seconds": round(each.get("step_time", math.nan), 1),
+        }
+        for each in history
+        if "reward" in each
+    )
+
+
+def _nothing_to_learn(curve: pd.DataFrame, rollouts: Rollouts, grpo: Grpo) -> str:
+    unpaid = [name for name, study in rollouts.studies.items() if study.reward == "payoff"]
+    advice = "make the task easier or harder, start with SFT, or raise grpo.patience"
+    if unpaid and grpo.reward is None and not curve.reward.any():
+        advice = f"if {unpaid[0]} has no payoff, give it `reward: curiosity`; or {advice}"
+    return (
+        f"nothing can be learned: in all {curve.groups.sum()} groups so far, every episode earned "
+        f"the same as the rest of its group (mean {curve.reward.mean():.2f}); {advice}"
+    )
+
+
+def _one_turn(
+    rollouts: Rollouts, groups: int, seed: int, model: Any, tokenizer: Any
+) -> tuple[Any, Callable[..., list[float]]]:
+    """TRL generates, with vLLM if asked to, and each reply is then played as an episode."""
+    if any(study.partners for study in rollouts.studies.values()):
+        raise InputError("`grpo.generation: trl` takes only studies with one seat and one turn")
+    system = rollouts.agent.system_prompt()
+    rows = [
+        {
+            "prompt": [{"role": "system", "content": system}][: bool(system)]
+            + Game(rollouts.studies[group[0]], *group[1:]).messages[SUBJECT],
+            "group": json.dumps(group),
+        }
+        for group in rollouts.groups(groups, seed)
+    ]
+    ends = {*np.atleast_1d(model.generation_config.eos_token_id), tokenizer.eos_token_id}
+
+    async def earned(group: str, tokens: list[int]) -> float:
+        stopped = tokens[-1] in ends
+        text = tokenizer.decode(tokens[:-1] if stopped else tokens)
+        replies = [Reply(text, finish_reason="stop" if stopped else "length")]
+
+        async def policy(turn: Turn) -> Reply:
+            if not replies:
+                raise InputError("`grpo.generation: trl` takes only episodes of one turn")
+            return replies.pop()
+
+        return float((await rollouts.play(json.loads(group), policy, 0, {}))["reward"])
+
+    def reward(group: list[str], completion_ids: list[list[int]], **unused: Any) -> list[float]:
+        return [run_blocking(earned(*each)) for each in zip(group, completion_ids, strict=True)]
+
+    return Dataset.from_list(rows), reward

@@ -1,0 +1,124 @@
+"""From a config to a trained model: SFT, then GRPO. Running it again resumes."""
+
+import json
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any
+
+from curiogym.agents.hf import TRAINED_BASE
+from curiogym.envs.registry import study_class
+from curiogym.envs.turn import name_of
+from curiogym.errors import InputError, RunStoppedError
+from curiogym.sims.folder import TRAINING, locked, replacing
+from curiogym.sims.plan import digest
+from curiogym.training.chats import Chat, read_chats, split_chats
+from curiogym.training.config import TrainingConfig
+from curiogym.training.rollouts import Rollouts
+
+
+def evaluation_config(config: TrainingConfig) -> dict[str, Any]:
+    """The run that compares the model before and after, on seeds and pools that training lacks."""
+    assert config.evaluation is not None
+    studies = config.evaluation.studies or {
+        name: {
+            option: value
+            for option, value in entry.items()
+            if option not in ("tasks", *study_class(entry.get("source", name)).training_options)
+        }
+        for name, entry in config.studies.items()
+    }
+    agents = {"before": config.agent} if config.evaluation.before else {}
+    agents["after"] = {**config.agent, "model": f"hf:{config.out}"}
+    sizes = config.evaluation.model_dump(include={"repeats", "tasks", "concurrency"})
+    return {"studies": studies, "agents": agents, **sizes}
+
+
+def train_model(config: TrainingConfig, say: Callable[[str], None]) -> bool:
+    """Train, unless that is done. Under `accelerate launch`, only the main process gets `True`."""
+    agent, grpo = config.player, config.grpo
+    options = agent.model_dump(include={"mode", "persona", "system", "cache_gb"})
+    rollouts = Rollouts(config.studies, grpo and grpo.reward, **options)
+    chats: list[Chat] = []
+    if config.sft:
+        chats, rest = split_chats(read_chats(config.sft.data), config.sft.share, config.seed)
+        _keep_to_problems(rollouts, chats, rest)
+
+    from accelerate import PartialState
+
+    from curiogym.training.stages import Stages
+
+    state = PartialState(cpu=agent.device == "cpu")
+    stages = Stages(config, rollouts, chats, state, say if state.is_main_process else lambda _: None)
+    recipe = _recipe(config, rollouts, chats)
+    with ExitStack() as stack:
+        if state.is_main_process:
+            stack.enter_context(_claimed(config.out, recipe))
+        state.wait_for_everyone()
+        if not json.loads((config.out / TRAINING).read_bytes())["finished"]:
+            try:
+                stages.run()
+            except OSError as error:
+                raise RunStoppedError(f"training stopped: {error}") from error
+            if state.is_main_process:
+                _write_state(config.out, recipe, finished=True)
+    return bool(state.is_main_process)
+
+
+def _keep_to_problems(rollouts: Rollouts, chats: list[Chat], rest: list[Chat]) -> None:
+    """After traces, GRPO plays the problems that have a trace and were not in SFT's share."""
+    for name, study in rollouts.studies.items():
+        if hasattr(study, "problems") and all("problem" in chat for chat in chats + rest):
+            tasks = {problem.id: task for task, problem in enumerate(study.problems)}
+            if any(chat["problem"] not in tasks for chat in chats + rest):
+                raise InputError(
+                    f"sft.data has traces of problems that are not in the training split of "
+                    f"studies.{name}; give it the options that the traces were made with"
+                )
+            rollouts.tasks[name] = sorted(tasks[chat["problem"]] for chat in rest or chats)
+
+
+def _recipe(config: TrainingConfig, rollouts: Rollouts, chats: list[Chat]) -> dict[str, Any]:
+    """Everything that decides what is learned."""
+    recipe = config.model_dump(exclude={"out", "evaluation", "agent", "studies"})
+    agent = config.player
+    recipe["agent"] = agent.model_dump(exclude=set(agent.operational))
+    recipe["studies"] = {name: study.model_dump() for name, study in rollouts.studies.items()}
+    materials = [(study.phrases, study.materials()) for study in rollouts.studies.values()]
+    recipe["data"] = f"{digest(chats, rollouts.tasks, materials, agent.materials()):012x}"
+    return dict(json.loads(json.dumps(recipe, default=lambda x: name_of(x) if callable(x) else str(x))))
+
+
+@contextmanager
+def _claimed(out: Path, recipe: dict[str, Any]) -> Iterator[None]:
+    """Hold a folder that is new, or that holds this very training."""
+    with locked(out):
+        if not (out / TRAINING).exists():
+            if others := [path.name for path in out.iterdir() if not path.name.startswith(".")]:
+                raise InputError(f"{out} already holds {min(others)}; choose an empty folder")
+            _write_state(out, recipe, finished=False)
+        state = json.loads((out / TRAINING).read_bytes())
+        if state["config"] != recipe:
+            progress = [*out.glob("checkpoints/*/checkpoint-*"), *out.glob(TRAINED_BASE)]
+            if state["finished"] or progress:
+                difference = next(_differences(state["config"], recipe, ""))
+                raise InputError(f"{out} was trained differently: {difference}; use another folder")
+            shutil.rmtree(out / "checkpoints", ignore_errors=True)
+            _write_state(out, recipe, finished=False)
+        yield
+
+
+def _differences(old: Any, new: Any, path: str) -> Iterator[str]:
+    if isinstance(old, dict) and isinstance(new, dict):
+        for key in {**old, **new}:
+            yield from _differences(old.get(key), new.get(key), f"{path}.{key}")
+    elif old != new and path == ".data":
+        yield "its data, wording or starting weights have changed"
+    elif old != new:
+        yield f"{path[1:]} was {old!r:.200}, and is now {new!r:.200}"
+
+
+def _write_state(out: Path, recipe: dict[str, Any], finished: bool) -> None:
+    with replacing(out / TRAINING) as path:
+        path.write_text(json.dumps({"config": recipe, "finished": finished}, indent=1))

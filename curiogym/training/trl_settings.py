@@ -1,0 +1,70 @@
+"""What SFT and GRPO share: TRL's arguments with our defaults, checkpoints and progress."""
+
+import dataclasses
+import os
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+import huggingface_hub.constants
+import torch
+from transformers import PrinterCallback, TrainerCallback
+
+from curiogym.errors import InputError, unknown
+
+
+def switch_telemetry_off() -> None:
+    """TRL reports each trainer that is made, unless the user has said otherwise."""
+    if "HF_HUB_DISABLE_TELEMETRY" not in os.environ:
+        os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+        huggingface_hub.constants.HF_HUB_DISABLE_TELEMETRY = True  # it was read at import
+    os.environ.setdefault("TRL_EXPERIMENTAL_SILENCE", "1")  # we pin the version
+
+
+def configured(
+    kind: Any, where: str, given: Mapping[str, Any], defaults: Mapping[str, Any], **fixed: Any
+) -> Any:
+    """One of TRL's or PEFT's config classes. `given` may replace `defaults`, but not `fixed`."""
+    fields = {field.name: field for field in dataclasses.fields(kind) if field.init}
+    for name in given:
+        if name not in fields:
+            raise unknown("option", name, fields, where)
+        if name in fixed:
+            raise InputError(f"{where}.{name} follows from the rest of the config; leave it out")
+    try:
+        return kind(**{**defaults, **given, **fixed})
+    except (ValueError, TypeError) as error:
+        raise InputError(f"{where}: {error}") from None
+
+
+def trainer_defaults(device: torch.device, bfloat16: bool) -> dict[str, Any]:
+    return {
+        "learning_rate": 2e-4,
+        "per_device_train_batch_size": 4,
+        "use_cpu": device.type == "cpu",
+        "bf16": bfloat16,
+        # It trades time for memory, and a CPU is short of time.
+        "activation_checkpointing": device.type != "cpu",
+        "save_steps": 10,
+        "save_total_limit": 2,
+        "report_to": "none",
+        "disable_tqdm": True,
+        "dataloader_pin_memory": device.type == "cuda",
+    }
+
+
+def train(trainer: Any, on_step: Callable[[Any], None]) -> None:
+    """Train, from the last whole checkpoint if there is one. `on_step` gets the state."""
+
+    class Steps(TrainerCallback):  # type: ignore[misc]
+        def on_log(self, args: Any, state: Any, control: Any, **others: Any) -> None:
+            if "loss" in state.log_history[-1]:
+                on_step(state)
+
+    trainer.remove_callback(PrinterCallback)
+    trainer.add_callback(Steps())
+    # The state is the last file of a checkpoint to be written.
+    states = Path(trainer.args.output_dir).glob("checkpoint-*/trainer_state.json")
+    whole = [path.parent for path in states if path.read_bytes().rstrip().endswith(b"}")]
+    last = max(whole, key=lambda path: int(path.name.rpartition("-")[2]), default=None)
+    trainer.train(resume_from_checkpoint=last and str(last))
