@@ -6,8 +6,20 @@ from typing import TYPE_CHECKING, Any
 from curiogym.envs import register_envs
 
 if TYPE_CHECKING:
-    from curiogym.analysis.results import Results
-    from curiogym.api import import_people, load, report, run
+    from curiogym.api import (
+        Results,
+        Rollouts,
+        audit,
+        dry_run,
+        export,
+        import_people,
+        lens,
+        load,
+        report,
+        run,
+        traces,
+        train,
+    )
     from curiogym.envs.conformance import check_study
     from curiogym.envs.gym_env import StudyEnv
     from curiogym.envs.measure import Human, Measure
@@ -24,17 +36,24 @@ __all__ = [
     "Reply",
     "Results",
     "Reward",
+    "Rollouts",
     "RunStoppedError",
     "Study",
     "StudyEnv",
     "Tell",
     "Trial",
     "Turn",
+    "audit",
     "check_study",
+    "dry_run",
+    "export",
     "import_people",
+    "lens",
     "load",
     "report",
     "run",
+    "traces",
+    "train",
 ]
 # Lightest first: a name is taken from the first that has it, so an env never pays for pandas.
 _HOMES = ("errors", "envs.turn", "envs.measure", "envs.study", "envs.conformance", "api")

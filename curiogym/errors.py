@@ -22,6 +22,10 @@ class EpisodeError(RuntimeError):
     """One episode could not be played. It is logged, and never becomes an answer."""
 
 
+class SamplingError(RuntimeError):
+    """A Bayesian model's draws cannot be trusted, so no weight is reported."""
+
+
 def unknown(kind: str, name: object, valid: Iterable[str], where: str = "") -> InputError:
     """The error for a misspelt name, with the nearest valid one."""
     by_lowercase = {each.lower(): each for each in valid}

@@ -44,13 +44,21 @@ def load_object(target: str) -> Any:
 
 def pack_user_code(run: bytes) -> UserCode:
     """The user's own modules that a pickled run names, each with the Python files beside it."""
-    imported = [Path(f) for m in list(sys.modules.values()) if (f := getattr(m, "__dict__", {}).get("__file__"))]
+    imported = [
+        Path(f)
+        for m in list(sys.modules.values())
+        if (f := getattr(m, "__dict__", {}).get("__file__"))
+    ]
     code = []
     for source, module in _named.items():
         path = Path(module.__file__ or "")
         if source.encode() not in run and module.__name__.encode() not in run:
             continue
-        if INSTALLED & set(path.parts) or module.__name__.startswith("curiogym.") or not path.is_file():
+        if (
+            INSTALLED & set(path.parts)
+            or module.__name__.startswith("curiogym.")
+            or not path.is_file()
+        ):
             continue
         root = path.parents[module.__name__.count(".") + (path.name == "__init__.py")]
         own = [
@@ -77,7 +85,9 @@ def unpack_user_code(code: UserCode) -> None:
             (root / file).write_bytes(contents)
         _make_importable(root)
         is_file = source.endswith(".py")
-        _unpacked[source] = _load_file(root / path, name) if is_file else importlib.import_module(name)
+        _unpacked[source] = (
+            _load_file(root / path, name) if is_file else importlib.import_module(name)
+        )
 
 
 def _import(source: str) -> ModuleType:

@@ -1,4 +1,4 @@
-"""AutoGen agents on any OpenAI-compatible server. MODEL, OPENAI_BASE_URL and OPENAI_API_KEY say which.
+"""AutoGen agents on the server that MODEL, OPENAI_BASE_URL and OPENAI_API_KEY name.
 
 curiogym run --study submarine --agent autogen:examples/autogen_agents.py:team --out runs/team
 """

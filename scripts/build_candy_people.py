@@ -11,28 +11,58 @@ import tempfile
 from pathlib import Path
 
 import curiogym
+from curiogym.analysis.likeness import profile
+from curiogym.analysis.liquin import multiple_regressions
 
-TARGET = Path(__file__).parents[1] / "curiogym" / "envs" / "data" / "candy_people.json"
+PACKAGE = Path(__file__).parents[1] / "curiogym"
 EPSILONS = (1 / 3, 0.3)  # what players are told, and what the paper's table was computed with
 
 
-def figures(files: list[str]) -> list[dict[str, object]]:
-    rows: list[dict[str, object]] = []
+def ends(estimate):
+    return {end: round(getattr(estimate, end), 6) for end in ("value", "low", "high")}
+
+
+def scores(group, epsilon):
+    for name, (estimate, *_) in group.scores.items():
+        uses_observer = group.measures[name].predictor is not None
+        if name != "constant_raters" and (uses_observer or epsilon == EPSILONS[0]):
+            holds_for = {"epsilon": round(epsilon, 6)} if uses_observer else {}
+            found = {"group": group.agent, "n": estimate.clusters, **ends(estimate)}
+            yield {"measure": name, **holds_for, "scores": found}
+
+
+def regressions(group, epsilon):
+    weights, covariance, participants = profile(group.trials)
+    return {
+        "group": group.agent,
+        "epsilon": round(epsilon, 6),
+        "multiple": {
+            model: {name: list(ends(each.clustered).values()) for name, each in fit.items()}
+            for model, fit in multiple_regressions(group.trials).items()
+        },
+        "profile": {
+            "weights": weights.round(8).tolist(),
+            "covariance": covariance.round(8).tolist(),
+            "participants": participants,
+        },
+    }
+
+
+def write(rows, path):
+    lines = ",\n".join(json.dumps(row) for row in rows)
+    path.write_text(f"[\n{lines}\n]\n", encoding="utf-8")
+
+
+def main(files):
+    groups = []
     for epsilon in EPSILONS:
         with tempfile.TemporaryDirectory() as folder:
-            groups = curiogym.import_people(*files, out=folder, epsilon=epsilon).groups
-        for group in groups:
-            for name, (estimate, *_) in group.scores.items():
-                uses_observer = group.measures[name].predictor is not None
-                if name == "constant_raters" or not (uses_observer or epsilon == EPSILONS[0]):
-                    continue
-                ends = {end: round(getattr(estimate, end), 6) for end in ("value", "low", "high")}
-                scores = {"group": group.agent, "n": estimate.clusters, **ends}
-                holds_for = {"epsilon": round(epsilon, 6)} if uses_observer else {}
-                rows.append({"measure": name, **holds_for, "scores": scores})
-    return rows
+            results = curiogym.import_people(*files, out=folder, epsilon=epsilon)
+        groups += [(group, epsilon) for group in results.groups]
+    rows = [row for each in groups for row in scores(*each)]
+    write(rows, PACKAGE / "envs" / "data" / "candy_people.json")
+    write([regressions(*each) for each in groups], PACKAGE / "analysis" / "candy_regressions.json")
 
 
 if __name__ == "__main__":
-    lines = ",\n".join(json.dumps(row) for row in figures(sys.argv[1:]))
-    TARGET.write_text(f"[\n{lines}\n]\n", encoding="utf-8")
+    main(sys.argv[1:])

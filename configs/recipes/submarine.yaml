@@ -1,4 +1,5 @@
 # curiogym train configs/recipes/submarine.yaml
+# GRPO alone teaches a small model to open the more uncertain window. docs/training.md has the result.
 out: runs/submarine
 seed: 0
 agent:
@@ -13,8 +14,12 @@ studies:
     wording: plain
     order: reversed  # listed this way the model has least of a habit, so groups differ most
 grpo:
-  steps: 60
+  steps: 30
   groups: 6
   group_size: 4
-  args: {learning_rate: 2.0e-4, lr_scheduler_type: constant, per_device_train_batch_size: 24}
+  args:
+    learning_rate: 5.0e-4
+    lr_scheduler_type: constant
+    entropy_coef: 0.1
+    per_device_train_batch_size: 24
 evaluation: {repeats: 60}

@@ -7,10 +7,11 @@ from collections.abc import Awaitable, Callable, Hashable
 from contextlib import AbstractAsyncContextManager, AsyncExitStack
 from typing import Any, ClassVar, Literal, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from curiogym.envs.study import Study
 from curiogym.envs.turn import Message, Reply, Turn
+from curiogym.errors import unknown
 
 AsyncPolicy = Callable[[Turn], Awaitable[Reply]]
 # An opened agent: it makes one policy for each episode of a study.
@@ -111,12 +112,19 @@ class PromptedAgent(Agent):
 
     operational = frozenset({"price"})
 
-    persona: Literal["none", "curious", "emotionless"] = "none"
+    persona: str = "none"  # one that ships, or a sentence of the user's own
     system: str = ""
     price: Price | None = None
 
+    @field_validator("persona")
+    @classmethod
+    def _name_or_sentence(cls, persona: str) -> str:
+        if persona not in PERSONAS and len(persona.split()) < 3:
+            raise unknown("persona", persona, PERSONAS)
+        return persona
+
     def system_prompt(self) -> str:
-        return "\n\n".join(filter(None, [PERSONAS[self.persona], self.system]))
+        return "\n\n".join(filter(None, [PERSONAS.get(self.persona, self.persona), self.system]))
 
 
 class ModelAgent(PromptedAgent):

@@ -49,7 +49,7 @@ class Endpoint:
         retries: int,
         resources: Resources,
     ) -> None:
-        """Only the default server gets the account headers that the SDK finds in the environment."""
+        """Only the default server gets the account headers that are in the environment."""
         self._key = key
         # A stand-in such as "EMPTY" is no secret, and could be part of an answer.
         self._secret = key if key and len(key) >= SHORTEST_SECRET else None

@@ -9,7 +9,6 @@ import pandas as pd
 from curiogym.analysis.intervals import (
     NO_SPREAD,
     Estimate,
-    cluster_sums,
     jackknife,
     mean_estimate,
     t_estimate,
@@ -83,11 +82,29 @@ def eig_slope(rated: pd.DataFrame, measure: Measure) -> Estimate:
     everything = standardised(rated)
     if everything.empty:
         return Estimate(note=ALL_CONSTANT)
-    scale = everything[measure.predictor].std()
-    rows = everything[squirrel_possible(everything)]
-    columns = rows[[measure.predictor, "z"]].astype(float)
-    x, z = (columns - columns.groupby(rows["episode"]).transform("mean")).to_numpy().T
+    return slope_where_possible(everything, str(measure.predictor))
+
+
+def slope_where_possible(rows: pd.DataFrame, feature: str) -> Estimate:
+    """`eig_slope` of trials that `standardised` has given their `z`."""
+    scale = rows[feature].std()
+    rows, x, z = _centred_where_possible(rows, feature)
     return _slope(rows, x, lambda xz, xx: scale * xz / xx, x * z, x * x)
+
+
+def participant_slopes(rated: pd.DataFrame) -> pd.Series:
+    """Each one's own `eig_slope`."""
+    everything = standardised(rated)
+    rows, x, z = _centred_where_possible(everything, "value_eig")
+    sums = pd.DataFrame({"xz": x * z, "xx": x * x}).groupby(rows["episode"].to_numpy()).sum()
+    return (everything["value_eig"].std() * sums["xz"] / sums["xx"])[sums["xx"] > NO_SPREAD]
+
+
+def _centred_where_possible(rows: pd.DataFrame, feature: str) -> tuple[pd.DataFrame, Any, Any]:
+    rows = rows[squirrel_possible(rows)]
+    columns = rows[[feature, "z"]].astype(float)
+    x, z = (columns - columns.groupby(rows["episode"]).transform("mean")).to_numpy().T
+    return rows, x, z
 
 
 def constant_raters(rated: pd.DataFrame, measure: Measure) -> Estimate:
@@ -99,5 +116,6 @@ def constant_raters(rated: pd.DataFrame, measure: Measure) -> Estimate:
 def _slope(rows: pd.DataFrame, x: Any, statistic: Any, *columns: Any) -> Estimate:
     if not np.any(np.abs(x) > NO_SPREAD):
         return Estimate(note="the feature does not vary over these trials")
-    sums = cluster_sums(rows["episode"], *columns)
-    return t_estimate(*jackknife(statistic, sums), len(rows), len(sums))
+    value, shifts = jackknife(statistic, rows["episode"], *columns)
+    estimate = t_estimate(value, float(np.linalg.norm(shifts)), len(rows), len(shifts))
+    return replace(estimate, shifts=shifts)

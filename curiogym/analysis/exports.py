@@ -11,11 +11,16 @@ FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 
 
 def write_tables(results: Results, out: Path) -> None:
-    """summary.csv, and each study's trials as CSV and Parquet."""
+    """The summary, differences and any findings, and each study's trials as CSV and Parquet."""
     write_csv(results.summary.drop(columns="note"), out / "summary.csv")
+    write_csv(results.differences, out / "differences.csv")
+    if results.is_audit:
+        write_csv(results.findings, out / "findings.csv")
     for study, trials in results.trials.items():
         # Whole numbers would be written as 1.0 in any column with an empty cell.
-        whole = trials.convert_dtypes(convert_string=False, convert_floating=False)
+        numbers = trials.select_dtypes(float)
+        is_whole = ((numbers % 1 == 0) & (numbers.abs() < 2**53) | numbers.isna()).all()
+        whole = trials.astype(dict.fromkeys(numbers.columns[is_whole], "Int64"))
         write_csv(whole, out / "trials" / f"{study}.csv")
         mixed = [name for name in trials if trials[name].dtype == object]
         with replacing(out / "trials" / f"{study}.parquet") as path:

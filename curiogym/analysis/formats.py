@@ -1,5 +1,7 @@
 """How numbers are written for people to read."""
 
+import pandas as pd
+
 from curiogym.analysis.intervals import Estimate
 
 MISSING = "–"
@@ -36,3 +38,16 @@ def counted(count: int, noun: str) -> str:
 
 def money(cost: float | None) -> str:
     return number(cost, 2 if not cost or cost >= 0.1 else 4)
+
+
+def p_value(p: float | None) -> str:
+    return MISSING if p is None else f"{p:.2g}" if p < 0.001 else f"{p:.3f}"
+
+
+def cell_text(cell: object) -> str:
+    """Any cell of a report's table."""
+    if isinstance(cell, Estimate):
+        return with_interval(cell)
+    if cell is None or cell is pd.NA:
+        return MISSING
+    return number(cell) if isinstance(cell, float) else str(cell)

@@ -3,7 +3,7 @@
 import json
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
@@ -12,17 +12,18 @@ import numpy as np
 import pandas as pd
 
 from curiogym.agents.baselines import BASELINES
+from curiogym.analysis.intervals import Estimate
 from curiogym.analysis.measures import Score, score
 from curiogym.envs.measure import Measure
 from curiogym.envs.turn import PEOPLE
-from curiogym.sims.folder import EPISODES, read_lines
+from curiogym.sims.folder import EPISODES, TRAINING, read_lines
 from curiogym.sims.manifest import Manifest
 from curiogym.sims.spending import bill
 
 TRIAL_KEYS = ["episode", "task", "repeat", "trial"]
 EPISODE_COLUMNS = [
     *("episode", "task", "repeat", "seed", "total_reward", "invalid", "truncated", "calls"),
-    *("prompt_tokens", "completion_tokens", "tokens", "cost", "label_mass", "offset"),
+    *("prompt_tokens", "completion_tokens", "tokens", "cost", "label_mass", "position", "offset"),
 ]
 ROWS_AT_A_TIME = 5_000
 
@@ -52,8 +53,18 @@ class Group:
 
     @property
     def label(self) -> str:
-        values = ", ".join(f"{factor} {value}" for factor, value in self.factors.items())
+        return self.label_without()
+
+    def label_without(self, *factors: str) -> str:
+        values = ", ".join(f"{k} {v}" for k, v in self.factors.items() if k not in factors)
         return f"{self.agent} ({values})" if values else self.agent
+
+    @property
+    def trained_from(self) -> str | None:
+        """For the model that this group's folder holds, the one that its training started from."""
+        if self.player["name"] != "after" or not (self.folder / TRAINING).exists():
+            return None
+        return str(json.loads((self.folder / TRAINING).read_bytes())["config"]["agent"]["model"])
 
     @property
     def kind(self) -> Literal["agent", "people", "baseline"]:
@@ -73,6 +84,17 @@ class Group:
     @cached_property
     def scores(self) -> dict[str, Score]:
         return {name: score(self.trials, measure) for name, measure in self.measures.items()}
+
+    def paired_estimate(self, measure: Measure) -> Estimate:
+        """A score whose units are named after their luck, which other groups may have shared."""
+        plain = measure.model_copy(update={"versus": {}, "bounds": None})
+        scored = score(self.trials, plain) if measure.versus else self.scores[measure.name]
+        if scored.estimate.shifts is None or self.kind == "people":
+            return replace(scored.estimate, shifts=None)
+        if measure.cluster == "task":
+            return scored.estimate
+        seeds = self.episodes.groupby(measure.cluster)["seed"].first()
+        return replace(scored.estimate, shifts=scored.estimate.shifts.rename(seeds))
 
     def record(self, offset: int) -> dict[str, Any]:
         """The whole of the episode at an offset in episodes.jsonl."""
@@ -113,7 +135,7 @@ def read_groups(folder: Path, manifest: Manifest) -> list[Group]:
 
 
 def tell_apart(groups: Sequence[Group]) -> None:
-    """Where folders use one agent's name for the same study, or for different agents, add theirs."""
+    """Where folders use one name twice in a study, or for different agents, add their own."""
     folders = list(dict.fromkeys(group.folder for group in groups))
     names = Counter(folder.resolve().name for folder in folders)
     first_in_study: dict[tuple[str, str], Path] = {}
@@ -133,13 +155,13 @@ def tell_apart(groups: Sequence[Group]) -> None:
 
 
 def _episode_row(record: dict[str, Any], offset: int, manifest: Manifest) -> list[Any]:
-    masses = [turn["label_mass"] for turn in record["turns"] if "label_mass" in turn]
+    per_turn = [[t[key] for t in record["turns"] if key in t] for key in ("label_mass", "position")]
     return [
         *(record[key] for key in ("id", "task", "repeat", "seed", "reward")),
         *(sum(trial[flag] for trial in record["trials"]) for flag in ("invalid", "truncated")),
         *(record["usage"].get(key, 0) for key in ("calls", "prompt_tokens", "completion_tokens")),
         *bill(record, manifest),
-        sum(masses) / len(masses) if masses else np.nan,
+        *(sum(each) / len(each) if each else np.nan for each in per_turn),
         offset,
     ]
 

@@ -1,13 +1,13 @@
 """95% intervals that allow for clusters, for small samples, and for values at their bounds."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy.special import betaincinv, ndtri, stdtrit
+from scipy.special import betaincinv, gammaincinv, ndtri, stdtrit
 
 Floats = NDArray[np.float64]
 Bounds = tuple[float, float | None] | None
@@ -19,7 +19,11 @@ NO_SPREAD = 1e-9
 
 @dataclass(frozen=True)
 class Estimate:
-    """A value with its interval. `note` says why one of them is missing."""
+    """A value with its interval. `note` says why one of them is missing.
+
+    `shifts` has how the value moves when each cluster is left out, scaled so that their squares
+    sum to its variance. Two estimates are paired through them.
+    """
 
     value: float | None = None
     low: float | None = None
@@ -27,6 +31,7 @@ class Estimate:
     n: int = 0
     clusters: int = 0
     note: str = ""
+    shifts: Any = field(default=None, compare=False, repr=False)
 
 
 def cluster_sums(clusters: Any, *columns: Any) -> Floats:
@@ -36,16 +41,17 @@ def cluster_sums(clusters: Any, *columns: Any) -> Floats:
     return np.column_stack(sums).astype(float)
 
 
-def jackknife(statistic: Callable[..., Any], sums: Floats) -> tuple[float, float]:
-    """A statistic of the column totals, and its standard error from leaving out each cluster.
+def jackknife(statistic: Callable[..., Any], clusters: Any, *columns: Any) -> tuple[float, Any]:
+    """A statistic of the columns' totals, and its `shifts` from leaving out each cluster.
 
     This is the CV3 estimator that MacKinnon, Nielsen and Webb (2023) advise for few clusters.
     """
+    sums = cluster_sums(clusters, *columns)
     total = sums.sum(axis=0)
     with np.errstate(all="ignore"):
         value = float(statistic(*total))
-        without = statistic(*(total - sums).T)
-        return value, float(np.sqrt((len(sums) - 1) * np.mean((without - value) ** 2)))
+        shifts = (statistic(*(total - sums).T) - value) * np.sqrt(1 - 1 / len(sums))
+    return value, pd.Series(shifts, pd.unique(np.asarray(clusters)))
 
 
 def t_estimate(
@@ -60,16 +66,13 @@ def t_estimate(
         return Estimate(value, n=n, clusters=clusters, note=note)
     if error > NO_SPREAD:
         margin = error * _t(clusters - 1)
-        lowest, highest = bounds or (-np.inf, np.inf)
-        return Estimate(
-            value, max(value - margin, lowest), min(value + margin, highest), n, clusters
-        )
-    if bounds is None:
+        return Estimate(value, value - margin, value + margin, n, clusters)
+    if bounds is None or bounds[1] is None:
         note = "no interval: every independent unit gave the same value"
         return Estimate(value, n=n, clusters=clusters, note=note)
-    # All clusters agree. At most this share of unseen ones can differ, however far the bounds allow.
+    # All agree. At most this share of unseen clusters can differ, as far as the bounds allow.
     share = 1 - TAIL ** (1 / clusters)
-    low, high = (value + share * (bound - value) for bound in bounds)
+    low, high = (value + share * (bound - value) for bound in (bounds[0], bounds[1]))
     return Estimate(value, low, high, n, clusters)
 
 
@@ -78,26 +81,37 @@ def mean_estimate(values: Any, clusters: Any, bounds: Bounds = None) -> Estimate
 
     With bounds, this is Korn and Graubard's (1998) interval: Clopper-Pearson at the sample size
     that the clustered standard error implies. They give it for rates; we rescale any bounded mean.
+    A count, which has only a lower bound, gets Fay and Feuer's (1997) gamma interval likewise.
     """
     values = np.asarray(values, float)
-    sums = cluster_sums(clusters, values, np.ones(len(values)))
-    n, count = len(values), len(sums)
-    mean, error = jackknife(np.divide, sums)
-    lowest, highest = float(values.min()), float(values.max())
+    mean, shifts = jackknife(np.divide, clusters, values, np.ones(len(values)))
+    error = float(np.linalg.norm(shifts))
+    return replace(_mean_interval(values, mean, error, len(shifts), bounds), shifts=shifts)
+
+
+def _mean_interval(
+    values: Floats, mean: float, error: float, count: int, bounds: Bounds
+) -> Estimate:
+    n = len(values)
     if bounds is None and np.isin(values, (0, 1)).all():
         bounds = (0, 1)
-    if bounds is not None:
-        bounds = (min(bounds[0], lowest), max(bounds[1], highest))
-    if bounds is None or count < MIN_CLUSTERS or error <= NO_SPREAD:
-        return t_estimate(mean, error, n, count, bounds)
+    floor = min(bounds[0], float(values.min())) if bounds else -np.inf
+    top = max(bounds[1], float(values.max())) if bounds and bounds[1] is not None else None
+    if floor == -np.inf or count < MIN_CLUSTERS or error <= NO_SPREAD:
+        return t_estimate(mean, error, n, count, (floor, top))
 
-    floor, span = bounds[0], bounds[1] - bounds[0]
+    few_clusters = (ndtri(1 - TAIL) / _t(count - 1)) ** 2
+    if top is None:
+        events = ((mean - floor) / error) ** 2 * few_clusters
+        ends = gammaincinv([events, events + 1], [TAIL, 1 - TAIL]) * (mean - floor) / events
+        return Estimate(mean, floor + float(ends[0]), floor + float(ends[1]), n, count)
+    span = top - floor
     share = (mean - floor) / span
     size = share * (1 - share) / (error / span) ** 2
-    if np.isin(values, bounds).all():
+    if np.isin(values, (floor, top)).all():
         size = (n if count == n else min(size, n)) * (_t(n - 1) / _t(count - 1)) ** 2
     else:
-        size *= (ndtri(1 - TAIL) / _t(count - 1)) ** 2
+        size *= few_clusters
     hits, misses = share * size, (1 - share) * size
     low, high = betaincinv(hits, misses + 1, TAIL), betaincinv(hits + 1, misses, 1 - TAIL)
     return Estimate(mean, floor + span * float(low), floor + span * float(high), n, count)

@@ -55,7 +55,7 @@ def score(trials: pd.DataFrame, measure: Measure) -> Score:
         absent = measure.column not in trials and not measure.where
         note = f"no trial has a column {measure.column!r}" if absent else NONE_OF_THIS_KIND
         return Score(Estimate(note=note))
-    invalid_rate = float((lost & _flag(trials, "invalid")).sum() / relevant.sum())
+    invalid_rate = float((relevant & _flag(trials, "invalid")).sum() / relevant.sum())
     truncated_rate = float((relevant & _flag(trials, "truncated")).sum() / relevant.sum())
     rows = usable_rows(trials, measure)
     if not used.any():

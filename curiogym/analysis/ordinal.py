@@ -24,7 +24,7 @@ import pandas as pd
 from curiogym.analysis.computable import CannotComputeError, require_full_rank
 from curiogym.analysis.intervals import MIN_CLUSTERS, TAIL, Estimate, Floats
 from curiogym.analysis.liquin.tables import TRIGGERS, z_scored_features, z_scored_ratings
-from curiogym.errors import require_extra
+from curiogym.errors import SamplingError, require_extra
 
 CHAINS = 4
 # The limits that Vehtari, Gelman, Simpson, Carpenter and Buerkner (2021) advise for four chains.
@@ -32,10 +32,6 @@ MAX_R_HAT = 1.01
 MIN_ESS = 400
 SEATS_STEP = 16  # groups whose sizes round up to the same multiple of this share a compiled model
 _FAR = 100.0  # stands in for the infinite cutpoints at the two ends of the scale
-
-
-class SamplingError(RuntimeError):
-    """The sampler's draws cannot be trusted, so no weight is reported."""
 
 
 @dataclass(frozen=True)

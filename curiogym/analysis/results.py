@@ -7,11 +7,14 @@ from typing import Any
 
 import pandas as pd
 
-from curiogym.analysis import candy
+from curiogym.analysis import candy, paired
+from curiogym.analysis.audit.findings import findings
 from curiogym.analysis.groups import Group, read_groups, tell_apart
+from curiogym.analysis.intervals import Estimate
+from curiogym.analysis.ordinal import OrdinalFit, fit_ordinal
 from curiogym.envs.candy_measures import candy_measures
 from curiogym.envs.observer import EPSILON
-from curiogym.errors import InputError
+from curiogym.errors import InputError, SamplingError, unknown
 from curiogym.sims.folder import ERRORS, read_lines, read_manifest
 
 SCORE_COLUMNS = ["measure", "value", "low", "high", "n", "invalid_rate", "truncated_rate"]
@@ -24,6 +27,8 @@ class Results:
         summary: a row for each study, agent, swept condition and measure.
         trials: for each study, a row for each trial.
         episodes: a row for each episode.
+        differences: the headline scores of each agent and condition, minus those of the first.
+        findings: what an audit found.
         errors: a row for each episode that has failed and has not been played since.
         missing: how many planned episodes have not been played.
         failed: how many episodes failed in the call of `run` that returned this.
@@ -42,6 +47,11 @@ class Results:
         self.factors = list(dict.fromkeys(factor for sweep in sweeps for factor in sweep))
         self.failed = 0
         self.epsilon = self._share_observer(epsilon)
+        self.is_audit = any(each["config"].get("audit") for each in self.manifests.values())
+        self.ordinal: dict[Group, OrdinalFit] = {}
+        for group in self.groups:
+            for measure in (each for each in group.measures.values() if each.versus):
+                group.scores[measure.name] = paired.score_versus(group, measure, self.groups)
 
     @cached_property
     def by_study(self) -> dict[str, list[Group]]:
@@ -76,6 +86,37 @@ class Results:
     def episodes(self) -> pd.DataFrame:
         tables = [group.episodes.drop(columns="offset") for group in self.groups]
         return self._stacked(self.groups, tables)
+
+    @cached_property
+    def differences(self) -> pd.DataFrame:
+        return paired.difference_table(self.by_study)
+
+    @cached_property
+    def findings(self) -> pd.DataFrame:
+        return findings(self.groups)
+
+    def compare(self, study: str, measure: str, agent: str, minus: str) -> Estimate:
+        """One agent's score minus another's, paired on seeds. Name each as the report does."""
+        groups = {group.label: group for group in self.by_study.get(study, [])}
+        if not groups:
+            raise unknown("study", study, self.by_study)
+        for label in (agent, minus):
+            if label not in groups:
+                raise unknown("agent", label, groups, study)
+            if measure not in groups[label].measures:
+                raise unknown("measure", measure, groups[label].measures, study)
+        return paired.compare(groups[agent], groups[minus], groups[agent].measures[measure])
+
+    def fit_ordinal(self, draws: int) -> None:
+        """Fit the hierarchical model to each group's candy ratings, for the report to show."""
+        candy_groups = [group for group in self.groups if group.design["analysis"] == "candy"]
+        if not candy_groups:
+            raise InputError("the ordinal model needs the candy machine, which was not played")
+        for group in paired.contenders(candy_groups):
+            try:
+                self.ordinal[group] = fit_ordinal(group.trials, draws=draws)
+            except SamplingError as error:
+                raise SamplingError(f"{group.label}: {error}") from None
 
     @cached_property
     def errors(self) -> pd.DataFrame:

@@ -6,7 +6,7 @@ from typing import Annotated, Any, NoReturn
 
 import typer
 
-from curiogym.errors import InputError, RunStoppedError, printable
+from curiogym.errors import InputError, RunStoppedError, SamplingError, printable
 
 UNFINISHED, BAD_INPUT = 1, 2
 
@@ -19,6 +19,11 @@ app = typer.Typer(
 Epsilon = Annotated[
     float | None, typer.Option(help="The intervention rate that the candy observer assumes.")
 ]
+Out = Annotated[Path | None, typer.Option(help="The run folder. Use it again to resume.")]
+Studies = Annotated[list[str] | None, typer.Option(help="A study, or FILE:CLASS; repeatable.")]
+Seed = Annotated[int | None, typer.Option(help="The run's seed.")]
+Concurrency = Annotated[int | None, typer.Option(help="Episodes in flight at once.")]
+Personas = Annotated[list[str] | None, typer.Option(help="A persona of your own; repeatable.")]
 Ray = Annotated[str | None, typer.Option(metavar="ADDRESS", help="A Ray cluster to play on.")]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Say what it would take, and stop.")]
 Settings = Annotated[
@@ -37,14 +42,14 @@ def list_command() -> None:
 
 @app.command()
 def run(
-    out: Annotated[Path | None, typer.Option(help="The run folder; again, it resumes.")] = None,
+    out: Out = None,
     config: Annotated[Path | None, typer.Argument(help="A YAML config.")] = None,
-    study: Annotated[list[str] | None, typer.Option(help="A study to play; repeatable.")] = None,
+    study: Studies = None,
     agent: Annotated[list[str] | None, typer.Option(help="An agent to play; repeatable.")] = None,
     repeats: Annotated[int | None, typer.Option(help="How often to play each task.")] = None,
     tasks: Annotated[int | None, typer.Option(help="Play only the first N tasks.")] = None,
-    seed: Annotated[int | None, typer.Option(help="The run's seed.")] = None,
-    concurrency: Annotated[int | None, typer.Option(help="Episodes in flight at once.")] = None,
+    seed: Seed = None,
+    concurrency: Concurrency = None,
     settings: Settings = None,
     ray: Ray = None,
     dry_run: DryRun = False,
@@ -60,9 +65,7 @@ def run(
     if dry_run:
         print_estimate(api.dry_run(config, out=out, **choices))
         return
-    if out is None:
-        raise InputError("name the run folder with --out DIR")
-    results = api.run(config, out=out, ray=ray, **choices)
+    results = api.run(config, out=(out := _required(out)), ray=ray, **choices)
     print_results(results, out)
     _stop_if_any_failed(results.failed, out)
 
@@ -72,12 +75,15 @@ def report(
     folders: Annotated[list[Path], typer.Argument(help="Run folders.")],
     out: Annotated[Path | None, typer.Option(help="Where to write; needed for several.")] = None,
     epsilon: Epsilon = None,
+    bayes: Annotated[bool, typer.Option("--bayes", help="Fit the ordinal model too.")] = False,
+    draws: Annotated[int, typer.Option(min=100, help="Its draws in each chain.")] = 1_000,
 ) -> None:
     """Write the tables and report again, or compare several runs."""
     from curiogym import api
     from curiogym.cli.printing import print_results
 
-    print_results(api.report(*folders, out=out, epsilon=epsilon), out or folders[0])
+    results = api.report(*folders, out=out, epsilon=epsilon, bayes=bayes, draws=draws)
+    print_results(results, out or folders[0])
 
 
 @app.command()
@@ -86,7 +92,7 @@ def play(
     out: Annotated[Path | None, typer.Option(help="A run folder to save the episode in.")] = None,
     name: Annotated[str, typer.Option(help="What the results call you.")] = "person",
     task: Annotated[int | None, typer.Option(help="The task; by default one is drawn.")] = None,
-    seed: Annotated[int | None, typer.Option(help="The run's seed.")] = None,
+    seed: Seed = None,
     settings: Settings = None,
 ) -> None:
     """Play one episode yourself, in the terminal."""
@@ -113,6 +119,65 @@ def import_command(
     from curiogym.cli.printing import print_results
 
     print_results(api.import_people(*files, out=out, epsilon=epsilon, points=points), out)
+
+
+@app.command()
+def audit(
+    agent: Annotated[list[str], typer.Option(help="The agent to audit; repeatable.")],
+    out: Out = None,
+    size: Annotated[str, typer.Option(help="quick or full.")] = "quick",
+    persona: Personas = None,
+    study: Studies = None,
+    seed: Seed = None,
+    concurrency: Concurrency = None,
+    settings: Settings = None,
+    ray: Ray = None,
+    dry_run: DryRun = False,
+) -> None:
+    """Find whether an agent's curiosity is a trait, or an effect of its prompt."""
+    from curiogym import api
+    from curiogym.cli.printing import print_estimate, print_findings
+    from curiogym.sims.audit import audit_config
+    from curiogym.sims.config import parse_settings
+
+    config = audit_config(size, persona or [], study or [])
+    choices: dict[str, Any] = {"studies": study, "agents": agent, "seed": seed}
+    choices |= {"concurrency": concurrency, "settings": parse_settings(settings or [])}
+    print_estimate(api.dry_run(config, out=out, **choices))
+    if not dry_run:
+        results = api.run(config, out=(out := _required(out)), ray=ray, **choices)
+        print_findings(results, out)
+        _stop_if_any_failed(results.failed, out)
+
+
+@app.command()
+def lens(
+    agent: Annotated[str, typer.Option(metavar="hf:MODEL", help="A local model.")],
+    out: Annotated[Path, typer.Option(help="The folder for lens.csv and lens.svg.")],
+    persona: Personas = None,
+    settings: Settings = None,
+) -> None:
+    """Read a local model's answers to the questionnaire at each of its layers."""
+    from curiogym import api
+    from curiogym.cli.printing import print_lens
+    from curiogym.sims.config import parse_settings
+
+    options = parse_settings(settings or [])
+    print_lens(api.lens(agent, out=out, personas=persona or [], settings=options), out)
+
+
+@app.command()
+def traces(
+    config: Annotated[Path, typer.Argument(help="A YAML config.")],
+    out: Annotated[Path | None, typer.Option(help="The folder, in place of the config's.")] = None,
+    settings: Settings = None,
+) -> None:
+    """Make vanilla, refined and curious thinking data for SFT."""
+    from curiogym import api
+    from curiogym.cli.printing import print_traces
+    from curiogym.sims.config import parse_settings
+
+    print_traces(api.traces(config, out=out, settings=parse_settings(settings or [])))
 
 
 @app.command()
@@ -150,11 +215,19 @@ def main() -> None:
         _fail(str(error), BAD_INPUT)
     except typer.TyperException as error:
         _fail(error.format_message(), BAD_INPUT)
+    except SamplingError as error:
+        _fail(str(error), UNFINISHED)
     except RunStoppedError as error:
         _fail(f"{error}; the same command resumes", UNFINISHED)
     if status == 130:  # how Typer reports Ctrl-C
         _fail("interrupted; the same command resumes", UNFINISHED)
     sys.exit(status)
+
+
+def _required(out: Path | None) -> Path:
+    if out is None:
+        raise InputError("name the run folder with --out DIR")
+    return out
 
 
 def _stop_if_any_failed(failed: int, out: Path) -> None:

@@ -1,6 +1,7 @@
 """The tables that the command line prints."""
 
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 from rich import box
@@ -11,12 +12,13 @@ from rich.text import Text
 from curiogym.agents.base import PERSONAS
 from curiogym.agents.baselines import BASELINES
 from curiogym.agents.registry import KINDS, agent_class
-from curiogym.analysis.formats import interval, money, number, percent
+from curiogym.analysis.formats import interval, money, number, p_value, percent
 from curiogym.analysis.results import Results
 from curiogym.envs.registry import study_class, study_targets
 from curiogym.envs.study import Study
 from curiogym.errors import printable
 from curiogym.sims.estimate import ASSUMPTION
+from curiogym.training.traces import Traces
 
 
 def print_catalogue() -> None:
@@ -62,17 +64,59 @@ def print_results(results: Results, out: Path) -> None:
             console.print(Text(printable(note) + "\n"))
     episodes = results.episodes
     if tokens := episodes["tokens"].sum():
-        cost = f", costing {money(episodes['cost'].sum())}" if episodes["cost"].notna().any() else ""
+        cost = (
+            f", costing {money(episodes['cost'].sum())}" if episodes["cost"].notna().any() else ""
+        )
         console.print(f"{tokens:,} tokens{cost}.")
-    console.print(Text(f"Report: {printable(str(out / 'report.html'))}"), soft_wrap=True)
+    _print_path("Report", out / "report.html")
+
+
+def print_findings(results: Results, out: Path) -> None:
+    table = _table("study", "finding", "agent", "measure", "adjusted p", "detail")
+    for row in results.findings.itertuples():
+        _add(
+            table,
+            row.study,
+            row.finding,
+            row.agent,
+            row.measure,
+            p_value(row.p_adjusted),
+            row.detail,
+        )
+    _console().print(table if table.rows else "Nothing was found.")
+    _print_path("Report", out / "report.html")
+
+
+def print_lens(layers: pd.DataFrame, out: Path) -> None:
+    last = layers[layers["layer"] == layers["layer"].max()]
+    table = _table("last layer", *last["subscale"].unique(), "label mass")
+    for persona, rows in last.groupby("persona", sort=False):
+        _add(table, persona, *map(number, rows["rating"]), percent(rows["label_mass"].mean()))
+    _console().print(table)
+    _print_path("Every layer", out / "lens.svg")
+
+
+def print_traces(traces: Traces) -> None:
+    table = _table("kind", "dropped", "why")
+    for kind, faults in traces.dropped.items():
+        _add(table, kind, faults.total(), ", ".join(f"{n} {fault}" for fault, n in faults.items()))
+    kept = f"{traces.kept:,} of {traces.problems:,} problems have a good trace of every kind."
+    _console().print(table, kept)
+    for path in traces.files:
+        _print_path("Written", path)
 
 
 def print_estimate(estimate: pd.DataFrame) -> None:
     table = _table("study", "agent", "episodes", "calls", "tokens in", "tokens out", "cost")
     total = estimate.drop(columns=["study", "agent"]).sum(min_count=1)
-    for study, agent, *counts, cost in [*estimate.itertuples(index=False), ("total", "", *total)]:
+    rows: list[Any] = [*estimate.itertuples(index=False), ("total", "", *total)]
+    for study, agent, *counts, cost in rows:
         _add(table, study, agent, *(f"{count:,.0f}" for count in counts), money(cost))
     _console().print(table, ASSUMPTION)
+
+
+def _print_path(what: str, path: Path) -> None:
+    _console().print(Text(f"{what}: {printable(str(path))}"), soft_wrap=True)
 
 
 def _console() -> Console:

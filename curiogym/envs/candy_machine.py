@@ -1,20 +1,24 @@
 """Was it the machine or the squirrel, and how much does it want to know?"""
 
+from functools import cached_property
+from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import Field
 
 from curiogym.envs import observer
 from curiogym.envs.candy_measures import candy_measures
+from curiogym.envs.candy_tables import COLUMNS, CONDITIONS, PREDICTED_TRIES, candy_cohorts
+from curiogym.envs.cohorts import MAX_MEGABYTES
 from curiogym.envs.measure import Measure
 from curiogym.envs.study import Ask, Luck, Reward, Script, Study, Tell, Trial, listing
 from curiogym.envs.turn import Turn
 from curiogym.envs.wording import shipped
+from curiogym.errors import InputError
+from curiogym.files import read_text
 
-CONDITIONS = ("donor", "thief")
 BETTER_PAYS, WORSE_PAYS = 0.7, 0.3
 SQUIRREL_RATE = 1 / 3
-PREDICTED_TRIES = 4
 
 
 def target_rating(value_eig: float, epsilon: float) -> float:
@@ -42,6 +46,8 @@ class CandyMachine(Study):
         trials: how many trials there are.
         interventions: "fixed", a third of the trials (7 of 20), or "independent" draws at 1/3.
         epsilon: the intervention rate that the observer assumes. It does not change the game.
+        replay: a table of people's trials. Each person is then a task, whose choices and outcomes
+            the subject is shown, so that it rates the very trials that they rated.
 
     Source: Liquin, Callaway and Lombrozo, "Developmental change in what elicits curiosity".
     """
@@ -53,14 +59,49 @@ class CandyMachine(Study):
     trials: int = Field(20, ge=1, le=observer.MAX_PULLS)
     interventions: Literal["fixed", "independent"] = "fixed"
     epsilon: float = Field(observer.EPSILON, gt=0, lt=1)
+    replay: Path | None = None
+
+    @cached_property
+    def replayed(self) -> list[list[dict[str, Any]]]:
+        """The pulls of each person in `replay`."""
+        if self.replay is None:
+            return []
+        people = [
+            (cohort, person, sorted({each["machine"] for each in pulls} - {"A", "B"}), pulls)
+            for cohort in candy_cohorts(read_text(self.replay, MAX_MEGABYTES), self.replay)
+            for person in cohort.people
+            if (pulls := [trial for trial in person.trials if "candy" in trial])
+        ]
+        if not people:
+            raise InputError(f"{self.replay} has no trials under {', '.join(COLUMNS)}")
+        # Machines with other names, such as left and right, become A and B.
+        return [
+            [
+                {
+                    **pull,
+                    "machine": dict(zip(names, "AB", strict=False)).get(
+                        pull["machine"], pull["machine"]
+                    ),
+                }
+                | {"person": f"{cohort.name}/{person.name}"}
+                for pull in pulls
+            ]
+            for cohort, person, others, pulls in people
+            for names in [sorted({each["machine"] for each in pulls}) if others else []]
+        ]
 
     def task_count(self) -> int:
-        return len(CONDITIONS)
+        return len(self.replayed or CONDITIONS)
+
+    def materials(self) -> object:
+        return self.replayed or None
 
     def play(self, task: int, rng: Luck) -> Script:
-        condition = CONDITIONS[task]
+        script = self.replayed[task] if self.replay else []
+        condition = script[0]["condition"] if script else CONDITIONS[task]
+        trials = len(script) or self.trials
         colour_swap, better_side = divmod(rng.counterbalance(4), 2)
-        better = "AB"[better_side]
+        better = _better_of(script) if script else "AB"[better_side]
         colour_of = dict(zip("BA" if colour_swap else "AB", self.phrases["colours"], strict=True))
         machines = {machine: colour_of[machine] for machine in self.listed("AB")}
         names = [self.say("machine", machine=each, colour=machines[each]) for each in machines]
@@ -82,34 +123,43 @@ class CandyMachine(Study):
         rate = self.say("rate", low=next(iter(scale)), high=next(reversed(scale)))
 
         def about(machine: str) -> dict[str, Any]:
-            return {"machine": machine, "colour": machines[machine], "better": machine == better}
+            is_better = None if better is None else machine == better
+            return {"machine": machine, "colour": machines[machine], "better": is_better}
 
         yield Tell(
             self.say(
                 "intro",
                 first=names[0],
                 second=names[1],
-                trials=self.trials,
+                trials=trials,
                 squirrel=self.say(condition),
                 scale=listing(scale),
             )
         )
-        for index in range(self.trials):
+        for index in range(trials):
             trial = Trial(phase="pull", condition=condition)
-            machine = yield Ask(
-                choose, machines, self.say("choose_prefix"), {"phase": "choose", **known}
-            )
-            if machine is None:
-                yield Tell(self.say("skipped"))
-                yield trial
-                continue
+            if script:
+                pull = script[index]
+                machine, candy = pull["machine"], pull["candy"]
+                yield Tell(self.say("replayed", machine=machine))
+                # The choice was the person's, so it counts for nothing here.
+                trial.update(about(machine), better=None, intervened=pull.get("intervened"))
+                trial.update(person=pull["person"], persons_rating=pull["curiosity"])
+            else:
+                machine = yield Ask(
+                    choose, machines, self.say("choose_prefix"), {"phase": "choose", **known}
+                )
+                if machine is None:
+                    yield Tell(self.say("skipped"))
+                    yield trial
+                    continue
+                candy = int(condition == "donor" if intervenes[index] else pays[machine][index])
+                trial.update(about(machine), intervened=bool(intervenes[index]))
+                yield Reward(payoff=candy)
 
-            intervened = bool(intervenes[index])
-            candy = int(condition == "donor" if intervened else pays[machine][index])
             features = self._features(condition, seen[machine], candy)
             outcome = "candy" if candy else "none"
             seen[machine][outcome] += 1
-            yield Reward(payoff=candy)
 
             answer = yield Ask(
                 f"{self.say(outcome)} {rate}",
@@ -117,7 +167,7 @@ class CandyMachine(Study):
                 self.say("rate_prefix"),
                 {"phase": "rate", "machine": machine, "candy": candy, **known},
             )
-            trial.update(about(machine), candy=candy, intervened=intervened, **features)
+            trial.update(candy=candy, **features)
             if answer is not None:
                 trial["curiosity"] = int(answer)
                 target = target_rating(features["value_eig"], self.epsilon)
@@ -167,10 +217,20 @@ class CandyMachine(Study):
         return candy_measures(self.epsilon)
 
     def notes(self) -> list[str]:
+        replayed = (
+            [f"Choices and outcomes were replayed from {self.replay.name}."] if self.replay else []
+        )
         return [
+            *replayed,
             "A rule with no memory can match the adults' betas, so read possibility_gap and "
-            "eig_slope first."
+            "eig_slope first.",
         ]
+
+
+def _better_of(pulls: list[dict[str, Any]]) -> str | None:
+    """The better machine, if a person's table says."""
+    known = next((pull for pull in pulls if "better" in pull), None)
+    return None if known is None else "AB"[(known["machine"] == "A") != known["better"]]
 
 
 def _candy_rate(seen: dict[str, int]) -> float:

@@ -39,6 +39,8 @@ class Measure(BaseModel):
         predictor: a second column, for a statistic that relates two.
         versus: report the paired difference from the same agent under these study options.
         dimension: the broad kind of curiosity that it stands for, if any.
+        phrase: words for the report's opening, such as "opened {percent} of the boxes" or
+            "asked {value} questions".
         headline: whether the table at the end of a run shows it.
         human: what people scored.
     """
@@ -56,5 +58,6 @@ class Measure(BaseModel):
     predictor: str | None = None
     versus: dict[str, Value] = {}
     dimension: Dimension | None = None
+    phrase: str = ""
     headline: bool = True
     human: tuple[Human, ...] = ()

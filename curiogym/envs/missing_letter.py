@@ -122,6 +122,7 @@ class MissingLetter(Study):
                 name="reveal_rate",
                 about="Share of words for which it asked to see the answer",
                 dimension="information seeking",
+                phrase="asked to see the answer for {percent} of words",
             ),
             rate(
                 name="reveal_rate_right", about="Reveals after a right guess", where={"correct": 1}

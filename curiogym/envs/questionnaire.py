@@ -25,6 +25,7 @@ DIMENSIONS: dict[Dimension, tuple[str, str]] = {
     "thrill seeking": ("ST", "TS"),
     "social": ("OSC", "CSC"),
 }
+NAMES = {"social": "social curiosity"}
 # Mean and SD over people. N is inferred from Wang's Table 8.
 NORMS = {
     "JE": (5.03, 1.35),
@@ -149,6 +150,7 @@ class Questionnaire(Study):
                 about=f"{' and '.join(parts)} together",
                 where={"subscale": list(parts)},
                 dimension=dimension,
+                phrase=f"{{value}} out of {len(self.choices)} for {NAMES.get(dimension, dimension)}",
                 headline=False,
                 human=self._human(*parts),
                 **scored,

@@ -86,11 +86,11 @@ class Luck(np.random.Generator):
 
     def __init__(self, seed: int) -> None:
         super().__init__(np.random.PCG64(seed))
-        self._episode_seed = seed
+        self.seed = seed
 
     def counterbalance(self, ways: int) -> int:
         """One of `range(ways)`, in rotation: a task's repeats have consecutive seeds."""
-        return self._episode_seed % ways
+        return self.seed % ways
 
     def shuffled(self, items: Sequence[Item]) -> list[Item]:
         """The items in a random order, as the objects they were."""

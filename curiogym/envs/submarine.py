@@ -141,6 +141,7 @@ class Submarine(Study):
                 column="level",
                 bounds=(1, UNKNOWN),
                 dimension="thrill seeking",
+                phrase="opened windows with a mean uncertainty of {value} out of 7",
             ),
             Measure(
                 name="total_uncertainty",

@@ -19,7 +19,7 @@ class Observation(str):
     shape = None
 
 
-class StudyAECEnv(AECEnv[str, str, str]):
+class StudyAECEnv(AECEnv[str, str, str]):  # type: ignore[misc]
     """The caller plays every seat. Observations, actions and infos are as in `StudyEnv`.
 
     A seat sees only what was said to it. Only the subject is paid, and only it gets the `trial`.
@@ -53,7 +53,7 @@ class StudyAECEnv(AECEnv[str, str, str]):
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
         self.terminations = dict.fromkeys(self.agents, False)
         self.truncations = dict.fromkeys(self.agents, False)
-        self.infos = {seat: {"answer": None} for seat in self.agents}
+        self.infos: dict[str, dict[str, Any]] = {seat: {"answer": None} for seat in self.agents}
         self._show_question()
 
     def observe(self, agent: str) -> str:

@@ -1,6 +1,7 @@
 """Playing jobs on a Ray cluster that the user has started. Only the driver writes the folder."""
 
 import asyncio
+import logging
 import os
 import pickle
 import socket
@@ -37,7 +38,7 @@ def joined(address: str) -> Iterator[None]:
             if not parts.port:
                 raise ValueError("write it as HOST:PORT, ray://HOST:PORT or auto")
             socket.create_connection((parts.hostname, parts.port), SECONDS_TO_CONNECT).close()
-        ray.init(address, logging_level="ERROR", log_to_driver=False)
+        ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
     except (OSError, ValueError, RuntimeError) as error:
         raise InputError(f"cannot join a Ray cluster at {address}: {error}") from None
     try:
@@ -133,18 +134,22 @@ async def on_cluster(
     # As arguments, and not in a runtime environment, which Ray logs and shows.
     keys = {name: os.environ.get(name, "") for agent in agents for name in agent.environment()}
     try:
-        packed = cloudpickle.dumps(list(cells))
+        packed = cloudpickle.dumps(list(cells))  # type: ignore[no-untyped-call]
     except (TypeError, pickle.PicklingError) as error:
         raise InputError(f"cannot send an agent to Ray ({error}); name it by its file") from None
     pace = config.requests_per_minute and config.requests_per_minute / count
     arguments = (pack_user_code(packed), packed, keys, config.concurrency, pace)
 
-    actor: Callable[[], Any] = ray.remote(Worker).options(  # type: ignore[attr-defined]
-        num_cpus=config.ray.cpus,
-        num_gpus=config.ray.gpus,
-        max_concurrency=config.concurrency,
-        scheduling_strategy="SPREAD",
-    ).remote
+    actor: Callable[[], Any] = (
+        ray.remote(Worker)
+        .options(
+            num_cpus=config.ray.cpus,
+            num_gpus=config.ray.gpus,
+            max_concurrency=config.concurrency,
+            scheduling_strategy="SPREAD",
+        )
+        .remote
+    )
     pool, workers = _Pool(cells, progress), [actor() for _ in range(count)]
     try:
         for worker in workers:
@@ -160,7 +165,11 @@ def _worker_count(config: Config) -> int:
     """By default one on each node or, where GPUs are asked for, as many as there are GPUs for."""
     wanted = {"CPU": config.ray.cpus, "GPU": config.ray.gpus}
     fits = [
-        min(int(node["Resources"].get(kind, 0) / each + 1e-9) for kind, each in wanted.items() if each)
+        min(
+            int(node["Resources"].get(kind, 0) / each + 1e-9)
+            for kind, each in wanted.items()
+            if each
+        )
         for node in ray.nodes()  # type: ignore[no-untyped-call]
         if node["Alive"]
     ]

@@ -44,6 +44,7 @@ class Config(Sizes):
     budget: float | None = Field(None, ge=0)
     token_budget: int | None = Field(None, ge=0)
     requests_per_minute: float | None = Field(None, gt=0)
+    audit: bool = False  # whether the report looks for findings
     ray: RayWorkers = RayWorkers()
     studies: dict[str, dict[str, Any]]
     agents: dict[str, dict[str, Any]]

@@ -26,8 +26,10 @@ class Seat:
     turns: list[dict[str, Any]] = field(default_factory=list)
     usage: Counter[str] = field(default_factory=Counter)
 
-    def opening(self) -> list[Message]:
-        return [{"role": "system", "content": self.system}] if self.system else []
+
+def opening(system: str) -> list[Message]:
+    """What comes before a conversation."""
+    return [{"role": "system", "content": system}] if system else []
 
 
 def seat_rng(agent: Agent, seat: str, env_seed: int, sampling_seed: int) -> np.random.Generator:
@@ -46,7 +48,7 @@ async def play_episode(
     while not game.over:
         seat = seats[game.seat]
         turn = game.turn(seat.rng)
-        turn.messages[:0] = seat.opening()
+        turn.messages[:0] = opening(seat.system)
         reply = await seat.policy(turn)
         seat.usage.update(reply.usage)
         seat.usage["calls"] += 1
@@ -55,12 +57,12 @@ async def play_episode(
         # Half of a surrogate pair can come through JSON, but cannot be written as UTF-8.
         reply = replace(reply, text=reply.text.encode(errors="replace").decode()).parted()
         step = game.step(reply)
-        seat.turns.append(_turn_record(reply, step.answer))
+        seat.turns.append(_turn_record(reply, step.answer, turn.choices))
         total += step.reward
 
     views = {
         name: {
-            "messages": seat.opening() + game.messages[name],
+            "messages": opening(seat.system) + game.messages[name],
             "turns": seat.turns,
             "usage": {"prompt_tokens": 0, "completion_tokens": 0, **seat.usage},
         }
@@ -70,8 +72,10 @@ async def play_episode(
     return {**record, "reward": total, **({"seats": views} if views else {})}
 
 
-def _turn_record(reply: Reply, answer: str | None) -> dict[str, Any]:
+def _turn_record(reply: Reply, answer: str | None, choices: tuple[str, ...]) -> dict[str, Any]:
     record: dict[str, Any] = {"answer": answer}
+    if answer in choices and len(choices) > 1:  # 0 for the first option listed, 1 for the last
+        record["position"] = round(choices.index(answer) / (len(choices) - 1), 4)
     if reply.reasoning:
         record["reasoning"] = reply.reasoning
     if reply.tool_calls:

@@ -94,6 +94,7 @@ def merge(old: Manifest, new: Manifest, played: Collection[tuple[str, str]]) -> 
     if (before := old["config"]["seed"]) != (now := new["config"]["seed"]):
         _refuse(f"seed was {before}, and is now {now}")
     merged = {**new, "config": dict(new["config"])}
+    merged["config"]["audit"] = any(each["config"].get("audit") for each in (old, new))
     for section, keys in zip(("studies", "agents"), zip(*played, strict=True), strict=True):
         kept = {key: each for key, each in old[section].items() if key in set(keys)}
         # Variants of one name agree among themselves, so one of them can stand for all.

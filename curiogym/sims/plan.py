@@ -167,7 +167,8 @@ def _check_sweep(
     for factor, values in sweep.items():
         if factor not in factors([*studies, *agents]):
             # It may be meant for an entry of the config that this run leaves out.
-            others = [*map(study_class, BUILT_IN), *(agent_class(f"{kind}:_") for kind in KINDS)]
+            others: list[Any] = [*map(study_class, BUILT_IN)]
+            others += [agent_class(f"{kind}:_") for kind in KINDS]
             if factor not in (valid := factors([*studies, *agents, *others])):
                 raise unknown("factor", factor, sorted(valid), "sweep")
         if not isinstance(values, list | tuple) or not values:

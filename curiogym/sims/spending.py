@@ -92,7 +92,12 @@ class Budget:
         self._add(record, finished="error" not in record)
         self._landed.set()
         for usage, price in _seats(record, self._manifest):
-            if price and "error" not in record and usage.get("calls") and not usage["prompt_tokens"]:
+            if (
+                price
+                and "error" not in record
+                and usage.get("calls")
+                and not usage["prompt_tokens"]
+            ):
                 raise InputError(f"{cell.agent.name} reports no token counts, which a budget needs")
 
     def _add(self, record: dict[str, Any], finished: bool) -> None:

@@ -17,7 +17,7 @@ class _Loader(yaml.SafeLoader):
     """Reads 1e-5 as a number, as YAML 1.2 does and as people expect."""
 
 
-_Loader.add_implicit_resolver(  # type: ignore[no-untyped-call]
+_Loader.add_implicit_resolver(
     "tag:yaml.org,2002:float", re.compile(r"[-+]?\d+(\.\d*)?[eE][-+]?\d+$"), "-+0123456789"
 )
 

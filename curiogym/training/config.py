@@ -65,7 +65,9 @@ class TrainingConfig(Section):
     def player(self) -> LocalAgent:
         agent = make_agent(self.agent, "agent")
         if not isinstance(agent, LocalAgent):
-            raise InputError(f"only a local model can be trained: write hf:MODEL, not {agent.model}")
+            raise InputError(
+                f"only a local model can be trained: write hf:MODEL, not {agent.model}"
+            )
         return agent
 
 

@@ -15,6 +15,7 @@ from curiogym.envs.game import Game
 from curiogym.envs.study import SUBJECT
 from curiogym.envs.turn import Reply, Turn
 from curiogym.errors import InputError
+from curiogym.sims.episode import opening
 from curiogym.sims.folder import CURVE, replacing
 from curiogym.sims.plan import digest
 from curiogym.sims.runner import run_blocking
@@ -61,7 +62,12 @@ def grpo_arguments(
 
 
 def run_grpo(
-    model: Any, tokenizer: Any, args: Any, grpo: Grpo, rollouts: Rollouts, say: Callable[[str], None]
+    model: Any,
+    tokenizer: Any,
+    args: Any,
+    grpo: Grpo,
+    rollouts: Rollouts,
+    say: Callable[[str], None],
 ) -> None:
     """Train `model` in place, and write the reward curve beside the checkpoints' folder."""
     groups = args.max_steps * grpo.groups
@@ -96,7 +102,10 @@ def run_grpo(
             f"GRPO step {state.global_step}/{args.max_steps}: reward {last.reward:.2f}, "
             f"{last.flat_groups:.0f} of {grpo.groups} groups with no spread, {last.seconds:.0f} s"
         )
-        if len(curve) >= min(grpo.patience, args.max_steps) and curve.flat_groups.min() == grpo.groups:
+        if (
+            len(curve) >= min(grpo.patience, args.max_steps)
+            and curve.flat_groups.min() == grpo.groups
+        ):
             raise InputError(_nothing_to_learn(curve, rollouts, grpo))
 
     train(trainer, on_step)
@@ -137,7 +146,7 @@ def _one_turn(
     system = rollouts.agent.system_prompt()
     rows = [
         {
-            "prompt": [{"role": "system", "content": system}][: bool(system)]
+            "prompt": opening(system)
             + Game(rollouts.studies[group[0]], *group[1:]).messages[SUBJECT],
             "group": json.dumps(group),
         }

@@ -39,7 +39,7 @@ def train_model(config: TrainingConfig, say: Callable[[str], None]) -> bool:
     """Train, unless that is done. Under `accelerate launch`, only the main process gets `True`."""
     agent, grpo = config.player, config.grpo
     options = agent.model_dump(include={"mode", "persona", "system", "cache_gb"})
-    rollouts = Rollouts(config.studies, grpo and grpo.reward, **options)
+    rollouts = Rollouts(config.studies, grpo.reward if grpo else None, **options)
     chats: list[Chat] = []
     if config.sft:
         chats, rest = split_chats(read_chats(config.sft.data), config.sft.share, config.seed)
@@ -50,7 +50,9 @@ def train_model(config: TrainingConfig, say: Callable[[str], None]) -> bool:
     from curiogym.training.stages import Stages
 
     state = PartialState(cpu=agent.device == "cpu")
-    stages = Stages(config, rollouts, chats, state, say if state.is_main_process else lambda _: None)
+    stages = Stages(
+        config, rollouts, chats, state, say if state.is_main_process else lambda _: None
+    )
     recipe = _recipe(config, rollouts, chats)
     with ExitStack() as stack:
         if state.is_main_process:
@@ -87,7 +89,9 @@ def _recipe(config: TrainingConfig, rollouts: Rollouts, chats: list[Chat]) -> di
     recipe["studies"] = {name: study.model_dump() for name, study in rollouts.studies.items()}
     materials = [(study.phrases, study.materials()) for study in rollouts.studies.values()]
     recipe["data"] = f"{digest(chats, rollouts.tasks, materials, agent.materials()):012x}"
-    return dict(json.loads(json.dumps(recipe, default=lambda x: name_of(x) if callable(x) else str(x))))
+    return dict(
+        json.loads(json.dumps(recipe, default=lambda x: name_of(x) if callable(x) else str(x)))
+    )
 
 
 @contextmanager

@@ -26,7 +26,12 @@ def sft_arguments(config: TrainingConfig, sft: Sft, defaults: dict[str, Any]) ->
 
 
 def run_sft(
-    model: Any, tokenizer: Any, args: Any, chats: list[Chat], system: str, say: Callable[[str], None]
+    model: Any,
+    tokenizer: Any,
+    args: Any,
+    chats: list[Chat],
+    system: str,
+    say: Callable[[str], None],
 ) -> None:
     """Train `model` in place. Each assistant turn is an example, and only it carries loss."""
     examples = []

@@ -37,7 +37,9 @@ class Stages:
         self._state, self._say = state, say
         self._agent = config.player.model_copy(update={"device": str(state.device)})
         if (Path(self._agent.target) / "adapter_config.json").exists():
-            raise InputError(f"{self._agent.model} is an adapter; training starts from a whole model")
+            raise InputError(
+                f"{self._agent.model} is an adapter; training starts from a whole model"
+            )
         bfloat16 = self._agent.dtype in ("auto", "bfloat16") and has_fast_bfloat16(state.device)
         defaults = trainer_defaults(state.device, bfloat16)
         self._lora = config.lora and configured(

@@ -63,13 +63,21 @@ class TreeTrainer(GRPOTrainer):  # type: ignore[misc]
         )
 
     def _get_per_token_logps_and_entropies(
-        self, model: Any, ids: torch.Tensor, present: torch.Tensor, keep: int, *more: Any, **options: Any
+        self,
+        model: Any,
+        ids: torch.Tensor,
+        present: torch.Tensor,
+        keep: int,
+        *more: Any,
+        **options: Any,
     ) -> Any:
         sampled = self._sampled
         suits = sampled is not None and int(sampled.sum()) <= MAX_SCORED
         tree = merge(ids.tolist(), present.tolist()) if suits else None
         if sampled is None or tree is None or len(tree.tokens) > MAX_NODES:
-            return super()._get_per_token_logps_and_entropies(model, ids, present, keep, *more, **options)
+            return super()._get_per_token_logps_and_entropies(
+                model, ids, present, keep, *more, **options
+            )
 
         sees = torch.eye(len(tree.tokens), dtype=torch.bool)
         for node, parent in enumerate(tree.parents):

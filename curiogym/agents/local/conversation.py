@@ -61,18 +61,16 @@ class Conversation:
         self._among_labels = among_labels
 
     async def __call__(self, turn: Turn) -> Reply:
-        prompt = self._render(turn.messages)
-        if self._agent.mode == "text":
-            return await self._generate(turn, prompt, opening="")
-        if turn.choices and self._among_labels:
-            return await self._choose(turn, prompt)
+        if self._agent.mode == "choice" and turn.choices and self._among_labels:
+            return await self._choose(turn)
         # A space belongs to the token of the word after it.
-        return await self._generate(turn, prompt, opening=turn.prefix.rstrip())
+        opening = turn.prefix.rstrip() if self._agent.mode == "choice" else ""
+        return await self._generate(turn, self._render(turn.messages), opening)
 
-    async def _choose(self, turn: Turn, prompt: str) -> Reply:
-        """Sample among the labels, by the likelihood of each after the prefix."""
+    def ask(self, turn: Turn) -> tuple[Segment, list[list[int]]]:
+        """Add a question and its prefix, up to where the labels part; and give each one's rest."""
         stem = turn.prefix.rstrip()
-        segment = self._extend_to(prompt + stem)
+        segment = self._extend_to(self._render(turn.messages) + stem)
         endings = [turn.prefix[len(stem) :] + label for label in turn.choices]
         labels = [self._continuation(segment.text, ending) for ending in endings]
         if None in labels:
@@ -83,7 +81,11 @@ class Conversation:
         paths = [label for label in labels if label is not None]
         common = min(min(shared_length(paths[0], path), len(path) - 1) for path in paths)
         segment.read(paths[0][:common])
-        paths = [path[common:] for path in paths]
+        return segment, [path[common:] for path in paths]
+
+    async def _choose(self, turn: Turn) -> Reply:
+        """Sample among the labels, by the likelihood of each after the prefix."""
+        segment, paths = self.ask(turn)
         prompt_tokens = len(segment.tokens)
 
         steps = await self._score(segment.tokens, paths)
@@ -97,7 +99,7 @@ class Conversation:
         index = self._sample(torch.tensor(probabilities, dtype=torch.float64).log(), turn)
         for token, log_probability in zip(paths[index], steps[index], strict=True):
             segment.write(token, log_probability)
-        segment.text += endings[index]
+        segment.text += turn.prefix[len(turn.prefix.rstrip()) :] + turn.choices[index]
         return Reply(
             turn.prefix + turn.choices[index],
             finish_reason="stop",

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -45,9 +45,20 @@ class Engine:
         self._wanted = asyncio.Event()
         self._openings = Openings(self.memory.tokens // 4)
 
-    async def __aenter__(self) -> Self:
-        self._training = [module for module in self.model.modules() if module.training]
+    @contextmanager
+    def evaluating(self) -> Iterator[None]:
+        """No dropout meanwhile."""
+        training = [module for module in self.model.modules() if module.training]
         self.model.eval()
+        try:
+            yield
+        finally:
+            for module in training:
+                module.training = True
+
+    async def __aenter__(self) -> Self:
+        self._restore = ExitStack()
+        self._restore.enter_context(self.evaluating())
         self._thread = ThreadPoolExecutor(1)
         self._server = asyncio.create_task(self._serve())
         return self
@@ -57,8 +68,7 @@ class Engine:
         await asyncio.gather(self._server, return_exceptions=True)
         self._thread.shutdown()
         self._openings = Openings(0)
-        for module in self._training:
-            module.training = True
+        self._restore.close()
 
     @contextmanager
     def cache(self) -> Iterator[Cache]:
@@ -80,7 +90,7 @@ class Engine:
         if kept < len(cache.tokens) and not self.packs:  # not every native cache can rewind
             kept, cache.native = 0, None
         del cache.tokens[kept:]
-        result = asyncio.get_running_loop().create_future()
+        result: asyncio.Future[torch.Tensor] = asyncio.get_running_loop().create_future()
         self._waiting.append(_Request(cache, tokens, result, opening and self.packs))
         self._wanted.set()
         return await result

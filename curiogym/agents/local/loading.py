@@ -29,7 +29,10 @@ def load(agent: LocalAgent) -> tuple[Any, Any]:
         base = Path(source) / TRAINED_BASE
         has_own_base = (Path(source) / "adapter_config.json").exists() and base.is_dir()
         model = AutoModelForCausalLM.from_pretrained(
-            base if has_own_base else source, dtype=_dtype(agent.dtype, device), device_map=device, **hub
+            base if has_own_base else source,
+            dtype=_dtype(agent.dtype, device),
+            device_map=device,
+            **hub,
         )
         if has_own_base:
             model.load_adapter(source)
@@ -40,7 +43,7 @@ def load(agent: LocalAgent) -> tuple[Any, Any]:
 
 def has_fast_bfloat16(device: torch.device) -> bool:
     if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     capabilities = torch.cpu.get_capabilities() if device.type == "cpu" else {}
     return bool(capabilities.get("avx512_bf16") or capabilities.get("amx_bf16"))
 

@@ -16,11 +16,9 @@ from curiogym.analysis.liquin.comparison import CrossGroupModel, Interaction, cr
 from curiogym.analysis.liquin.regressions import (
     Coefficient,
     Correlations,
-    TriggerWeights,
     feature_correlations,
     multiple_regressions,
     single_regressions,
-    trigger_weights,
 )
 from curiogym.analysis.liquin.tables import MODELS, TRIGGERS
 
@@ -33,12 +31,10 @@ __all__ = [
     "CrossGroupModel",
     "Interaction",
     "ManipulationCheck",
-    "TriggerWeights",
     "cross_group_models",
     "feature_correlations",
     "multiple_regressions",
     "outcome_by_condition_check",
     "single_regressions",
-    "trigger_weights",
     "value_estimate_check",
 ]

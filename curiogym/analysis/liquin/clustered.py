@@ -22,10 +22,10 @@ class Contrast:
 
 @dataclass(frozen=True)
 class ClusteredFit:
-    """`covariance` is NaN throughout if the fit cannot do without some one cluster."""
+    """`shifts`, as in an `Estimate`, is NaN if the fit cannot do without some one cluster."""
 
     coefficients: pd.Series
-    covariance: pd.DataFrame
+    shifts: pd.DataFrame
     n: int
     clusters: int
 
@@ -37,7 +37,7 @@ class ClusteredFit:
 
         These never exceed Welch's, so a small group is not lent the precision of a large one.
         """
-        value, error = float(self.coefficients[name]), float(self.covariance.at[name, name]) ** 0.5
+        value, error = float(self.coefficients[name]), float(np.linalg.norm(self.shifts[name]))
         estimate = replace(t_estimate(value, error, self.n, fewest), clusters=self.clusters)
         if estimate.low is None:
             return Contrast(estimate)
@@ -58,15 +58,15 @@ def fit_clustered(response: Any, predictors: pd.DataFrame, clusters: Any) -> Clu
 
     own = np.stack([cluster_sums(codes, *(basis.T * column)) for column in basis.T], axis=1)
     without = np.eye(width) - own
-    covariance = np.full((width, width), np.nan)
+    shifts = np.full((width, count), np.nan)
     if np.linalg.eigvalsh(without).min() > COLLINEAR:
         scores = cluster_sums(codes, *(basis.T * residuals))
         shifts = np.linalg.solve(triangle, np.linalg.solve(without, scores[..., None])[..., 0].T)
-        covariance = (count - 1) / count * shifts @ shifts.T
+        shifts *= -np.sqrt(1 - 1 / count)
     names = design.columns
     return ClusteredFit(
         pd.Series(np.linalg.solve(triangle, projection), names),
-        pd.DataFrame(covariance, names, names),
+        pd.DataFrame(shifts.T, labels, names),
         len(y),
         count,
     )

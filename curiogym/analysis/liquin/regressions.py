@@ -1,7 +1,7 @@
 """What predicts one group's ratings: the paper's Table 1 and Figures 1 and 2."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -9,7 +9,7 @@ import pandas as pd
 from curiogym.analysis.computable import CannotComputeError
 from curiogym.analysis.intervals import NO_SPREAD, Estimate
 from curiogym.analysis.liquin.clustered import fit_clustered
-from curiogym.analysis.liquin.tables import MODELS, TRIGGERS, z_scored_features, z_scored_ratings
+from curiogym.analysis.liquin.tables import MODELS, z_scored_features, z_scored_ratings
 from curiogym.analysis.mixed import fit_mixed
 from curiogym.envs.observer import PAPER_FEATURES
 
@@ -30,22 +30,6 @@ class Correlations:
 
     table: pd.DataFrame
     n: int
-    note: str = ""
-
-
-@dataclass(frozen=True)
-class TriggerWeights:
-    """Weights in SDs of the rating per SD of the feature, both within this group.
-
-    `scales` has those SDs of the features, in nats, to put two groups on one scale. `covariance` is
-    positive definite, or else it is missing and `note` says why.
-    """
-
-    estimates: dict[str, Estimate]
-    weights: pd.Series | None = None
-    covariance: pd.DataFrame | None = None
-    scales: pd.Series | None = None
-    participants: int = 0
     note: str = ""
 
 
@@ -72,32 +56,6 @@ def feature_correlations(*groups: pd.DataFrame) -> Correlations:
     table = pulls.loc[:, varies].corr().reindex(index=names, columns=names)
     note = "; ".join(f"{name} does not vary" for name in varies.index[~varies])
     return Correlations(table, len(pulls), note)
-
-
-def trigger_weights(trials: pd.DataFrame) -> TriggerWeights:
-    """One regression on `TRIGGERS`: the paper's IT model without query EIG, clustered."""
-    names = list(TRIGGERS)
-    try:
-        rows = z_scored_ratings(trials, names)
-        fit = fit_clustered(rows["z"], z_scored_features(rows, names), rows["episode"])
-    except CannotComputeError as reason:
-        return TriggerWeights(dict.fromkeys(names, Estimate(note=str(reason))), note=str(reason))
-    found = TriggerWeights(
-        {name: fit.estimate(name) for name in names},
-        weights=fit.coefficients[names],
-        scales=rows[names].astype(float).std(),
-        participants=fit.clusters,
-    )
-    covariance = fit.covariance.loc[names, names]
-    if fit.clusters <= len(names):
-        note = f"it needs {len(names) + 1} participants, and has {fit.clusters}"
-    elif covariance.isna().any(axis=None):
-        note = "the weights rest on a single participant"
-    elif (spread := np.linalg.eigvalsh(covariance))[0] <= max(NO_SPREAD**2, 1e-12 * spread[-1]):
-        note = "the participants do not differ enough from each other"
-    else:
-        return replace(found, covariance=covariance)
-    return replace(found, note=f"no covariance: {note}")
 
 
 def _regressions(

@@ -7,9 +7,10 @@ from typing import Any
 
 from pydantic import Field
 
-from curiogym.analysis.people.cohort import Cohort, Person, by_person
+from curiogym.envs.cohorts import Cohort, Person, by_person
 from curiogym.envs.instrument import Item, item_of, subscale_spellings
 from curiogym.envs.questionnaire import Questionnaire
+from curiogym.envs.study import Study
 from curiogym.errors import InputError, validated
 from curiogym.files import Row
 
@@ -31,7 +32,7 @@ class _Answered(Questionnaire):
         return [f"The form answered was imported with the answers, and has {len(self.form)} items."]
 
 
-def cohorts(rows: Sequence[Row], path: Path, points: int) -> list[Cohort]:
+def cohorts(rows: Sequence[Row], path: Path, points: int) -> list[tuple[Study, Cohort]]:
     """The groups in a table whose answers run from 1 to `points`."""
     if "reversed" not in rows[0].cells:
         raise InputError(f"{path} has no column 'reversed'; add it, with yes or no for each row")
@@ -68,6 +69,6 @@ def cohorts(rows: Sequence[Row], path: Path, points: int) -> list[Cohort]:
         return Person(name, 0, [trials[index] for index in sorted(trials)])
 
     return [
-        Cohort(group, study, [person(name, own) for name, own in people.items()])
+        (study, Cohort(group, [person(name, own) for name, own in people.items()]))
         for group, people in by_person(rows, path, ("participant", "repeat", "episode")).items()
     ]

@@ -4,12 +4,16 @@ from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from curiogym.analysis.formats import counted
+from curiogym.analysis.formats import cell_text, counted
+from curiogym.analysis.report.audit import audit_section
+from curiogym.analysis.report.files import write_files, write_text
 from curiogym.analysis.report.method import method_section
-from curiogym.analysis.report.studies import colours_of, study_section
+from curiogym.analysis.report.overview import overview_section
+from curiogym.analysis.report.points import colours_of
+from curiogym.analysis.report.studies import study_section
+from curiogym.analysis.report.training import training_section
 from curiogym.analysis.report.transcripts import choose_transcripts
 from curiogym.analysis.results import Results
-from curiogym.sims.folder import replacing
 
 TEMPLATES = Environment(
     loader=PackageLoader("curiogym.analysis.report"),
@@ -18,23 +22,31 @@ TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-TEMPLATES.filters["counted"] = counted
+TEMPLATES.filters |= {"counted": counted, "cell_text": cell_text}
 
 
 def write_report(results: Results, out: Path) -> None:
     colours = colours_of(results.groups)
+    opening = [
+        overview_section(results.groups, colours),
+        audit_section(results),
+        training_section(results),
+    ]
+    sections = [section for section in opening if section]
+    sections += [study_section(groups, results, colours) for groups in results.by_study.values()]
+    method = method_section(results)
     transcripts = choose_transcripts(results.groups)
     page = TEMPLATES.get_template("report.html").render(
         results=results,
         episodes=sum(len(group.episodes) for group in results.groups),
-        studies=[study_section(groups, colours) for groups in results.by_study.values()],
+        sections=sections,
         transcripts=transcripts,
         left_out=[
             group
             for group in results.groups
             if group.episodes["calls"].sum() and transcripts.shown[group] < len(group.episodes)
         ],
-        method=method_section(results),
+        method=method,
     )
-    with replacing(out / "report.html") as path:
-        path.write_text(page, encoding="utf-8", errors="replace")
+    write_text(page, out / "report.html")
+    write_files([*sections, method], out)

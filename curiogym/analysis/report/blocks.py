@@ -3,23 +3,35 @@
 from dataclasses import dataclass, field
 
 import pandas as pd
-from markupsafe import Markup
+
+from curiogym.analysis.intervals import Estimate
+from curiogym.analysis.report.svg import Drawing
 
 
 @dataclass
 class Figure:
+    """Several `panels` stand two abreast, and fold into one column on a narrow screen."""
+
     name: str
     title: str
-    svg: Markup
+    panels: list[Drawing]
     caption: str = ""
 
 
 @dataclass
 class Table:
+    """A cell holds text, a number or an `Estimate`. Each format writes those in its own way."""
+
     name: str
     title: str
     rows: pd.DataFrame
     caption: str = ""
+
+    @property
+    def notes(self) -> list[str]:
+        """Why values or intervals are missing. A cell points to its note by number."""
+        cells = self.rows.to_numpy().ravel()
+        return list(dict.fromkeys(c.note for c in cells if isinstance(c, Estimate) and c.note))
 
 
 @dataclass

@@ -14,7 +14,8 @@ HOW = [
     "An unreadable reply was asked for once more, and then its trial was recorded as invalid. "
     "Nothing was guessed or filled in. n counts the trials that a score rests on.",
     "Intervals are 95%, and are clustered by the unit that was sampled: the episode, the word, or "
-    "the questionnaire's respondent. Bounded means have Korn-Graubard intervals and slopes have "
+    "the questionnaire's respondent. Bounded means have Korn-Graubard intervals, counts have gamma "
+    "intervals, and slopes have "
     f"jackknife t intervals. With fewer than {MIN_CLUSTERS} units there is none. They cover "
     "sampling only, and not what another wording would change.",
 ]

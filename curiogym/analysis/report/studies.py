@@ -1,84 +1,68 @@
 """A study's section of the report, built from the measures that it declared."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Sequence
 
 import pandas as pd
 
-from curiogym.analysis.formats import counted, interval, number, percent
+from curiogym.analysis.formats import counted, percent
 from curiogym.analysis.groups import Group
 from curiogym.analysis.intervals import Estimate
 from curiogym.analysis.report.blocks import Figure, Part, Section, Table
-from curiogym.analysis.report.figures import (
-    AGENT_COLOURS,
-    BASELINE_COLOUR,
-    PEOPLE_COLOUR,
-    Point,
-    interval_plot,
-)
+from curiogym.analysis.report.candy import candy_parts
+from curiogym.analysis.report.figures import interval_plot
+from curiogym.analysis.report.points import Colours, measure_points
+from curiogym.analysis.report.questionnaire import questionnaire_parts
+from curiogym.analysis.report.reasoning import reasoning_parts
+from curiogym.analysis.results import Results
 from curiogym.envs.measure import Measure
 
-Colours = Mapping[Group, str]
+MAX_TABLE_ROWS = 2_000
+# By the name that a study gives as its `analysis`.
+FURTHER_PARTS: dict[str, Callable[[Sequence[Group], Results, Colours], list[Part]]] = {
+    "candy": candy_parts,
+    "questionnaire": questionnaire_parts,
+    "reasoning": reasoning_parts,
+}
 
 
-def colours_of(groups: Sequence[Group]) -> Colours:
-    """One colour for each agent throughout; people and baselines each share one."""
-    agents = list(dict.fromkeys(group.agent for group in groups if group.kind == "agent"))
-    fixed = {"people": PEOPLE_COLOUR, "baseline": BASELINE_COLOUR}
-    return {
-        group: fixed.get(group.kind)
-        or AGENT_COLOURS[agents.index(group.agent) % len(AGENT_COLOURS)]
-        for group in groups
-    }
-
-
-def study_section(groups: Sequence[Group], colours: Colours) -> Section:
+def study_section(groups: Sequence[Group], results: Results, colours: Colours) -> Section:
     study = groups[0].study
     measures = {name: each for group in groups for name, each in group.measures.items()}
-    figures = {name: measure_figure(each, groups, colours) for name, each in measures.items()}
+    figures = {name: _figure(each, groups, colours) for name, each in measures.items()}
     sources = {human.source: None for each in measures.values() for human in each.human}
     text = _notes(groups) + [f"Human figures: {source}." for source in sources]
     parts = [Part(text=text, figures=[figures[n] for n, each in measures.items() if each.headline])]
     if others := [figures[name] for name, each in measures.items() if not each.headline]:
         parts.append(Part(f"{counted(len(others), 'more measure')}", figures=others, folded=True))
-    table = Table(f"{study}-measures", "Every measure", _score_table(groups, list(measures)))
+    scores = _score_table(groups, list(measures))
+    caption = "summary.csv has the rest." if len(scores) > MAX_TABLE_ROWS else ""
+    table = Table(f"{study}-measures", "Every measure", scores.head(MAX_TABLE_ROWS), caption)
     parts.append(
         Part("As a table, with the reason for anything missing", tables=[table], folded=True)
     )
+    if len(differences := _differences(study, results)):
+        caption = "Paired where both met the same seeds, and not corrected for their number."
+        table = Table(f"{study}-differences", "Differences", differences, caption)
+        parts.append(Part("Differences between agents and conditions", tables=[table], folded=True))
+    if further := FURTHER_PARTS.get(groups[0].design["analysis"]):
+        parts += further(groups, results, colours)
     title = study.replace("-", " ").capitalize()
     return Section(study, title, groups[0].design["about"], parts)
 
 
-def measure_figure(measure: Measure, groups: Sequence[Group], colours: Colours) -> Figure:
-    """One measure for every group, with people between the agents and the baselines."""
-    groups = [group for group in groups if measure.name in group.measures]
-    points = [score_point(group, measure.name, colours) for group in groups]
-    position = sum(group.kind != "baseline" for group in groups)
-    points[position:position] = human_points(measure.name, groups)
-    svg = interval_plot(f"{measure.name}: {measure.about}", points, measure.bounds)
-    return Figure(f"{groups[0].study}-{measure.name}", measure.name, svg, measure.about)
+def _figure(measure: Measure, groups: Sequence[Group], colours: Colours) -> Figure:
+    points = measure_points(measure.name, groups, colours)
+    plot = interval_plot(f"{measure.name}: {measure.about}", points, measure.bounds)
+    return Figure(f"{groups[0].study}-{measure.name}", measure.name, [plot], measure.about)
 
 
-def score_point(group: Group, measure: str, colours: Colours) -> Point:
-    estimate, invalid, truncated = group.scores[measure]
-    detail = f"n {estimate.n:,}" + (f" · {percent(invalid)} invalid" if invalid is not None else "")
-    label = f"{group.label}, {percent(truncated)} truncated" if truncated else group.label
-    return Point(label, estimate, colours[group], detail)
-
-
-def human_points(measure: str, groups: Sequence[Group]) -> list[Point]:
-    """The published human figures, less any whose own trials are among the groups."""
-    present = {group.player["name"] for group in groups if group.design.get("published")}
-    humans = {human.group: human for group in groups for human in group.measures[measure].human}
-    return [
-        Point(
-            name,
-            Estimate(each.value, each.low, each.high),
-            PEOPLE_COLOUR,
-            f"{each.n} people" if each.n else "",
-        )
-        for name, each in humans.items()
-        if name not in present
-    ]
+def _differences(study: str, results: Results) -> pd.DataFrame:
+    own = results.differences[results.differences["study"] == study].head(MAX_TABLE_ROWS)
+    return pd.DataFrame(
+        {"measure": row.measure, "agent": row.agent, "minus": row.minus}
+        | {"difference": Estimate(row.value, row.low, row.high, note=row.note)}
+        for row in own.astype(object).where(own.notna(), None).itertuples()
+    )
 
 
 def _notes(groups: Sequence[Group]) -> list[str]:
@@ -97,7 +81,7 @@ def _notes(groups: Sequence[Group]) -> list[str]:
         for note in notes:
             holders.setdefault(note, []).append(group.label)
     notes = [
-        note if len(labels) == len(groups) else f"For {'; '.join(labels)}: {note}"
+        note if len(labels) == len(groups) else f"For {_some(labels)}: {note}"
         for note, labels in holders.items()
     ]
     differing = [
@@ -111,17 +95,20 @@ def _notes(groups: Sequence[Group]) -> list[str]:
     return notes
 
 
+def _some(labels: list[str]) -> str:
+    more = f" and {len(labels) - 6:,} more" if len(labels) > 6 else ""
+    return "; ".join(labels[:6]) + more
+
+
 def _score_table(groups: Sequence[Group], measures: list[str]) -> pd.DataFrame:
     rows = [
         {
             "measure": name,
             "agent": group.label,
-            "value": number(score.estimate.value),
-            "95% interval": interval(score.estimate),
+            "value": score.estimate,
             "n": score.estimate.n,
             "invalid": percent(score.invalid_rate),
             "truncated": percent(score.truncated_rate),
-            "note": score.estimate.note,
         }
         for name in measures
         for group in groups

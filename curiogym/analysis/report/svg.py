@@ -2,14 +2,22 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 from markupsafe import Markup
 
 INK, FAINT, GRID = "#1d2430", "#636c7a", "#e4e7ec"
 NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+GAP = 24
+
+
+class Drawing(NamedTuple):
+    svg: Markup
+    width: float
+    height: float
 
 
 class Canvas:
@@ -41,9 +49,23 @@ class Canvas:
         else:
             self.add("circle", cx=x, cy=y, r=4.2, fill=colour)
 
-    def finish(self, height: float) -> Markup:
+    def finish(self, height: float) -> Drawing:
         self._root.set("viewBox", f"0 0 {self._width:g} {height:g}")
-        return Markup(tostring(self._root, encoding="unicode"))
+        return Drawing(Markup(tostring(self._root, encoding="unicode")), self._width, height)
+
+
+def side_by_side(title: str, panels: Sequence[Drawing]) -> str:
+    """Panels as one SVG document, two abreast."""
+    width, y, placed = max(panel.width for panel in panels) + GAP, GAP / 2, []
+    for start in range(0, len(panels), 2):
+        row = panels[start : start + 2]
+        for column, (svg, own_width, height) in enumerate(row):
+            x = GAP / 2 + column * width
+            box = f'x="{x:g}" y="{y:g}" width="{own_width:g}" height="{height:g}"'
+            placed.append(str(svg).replace("<svg ", f"<svg {box} ", 1))
+        y += max(panel.height for panel in row) + GAP
+    frame = str(Canvas(title, width * min(len(panels), 2)).finish(y - GAP / 2).svg)
+    return frame.removesuffix("</svg>") + "".join(placed) + "</svg>"
 
 
 @dataclass(frozen=True)

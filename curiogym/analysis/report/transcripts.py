@@ -43,7 +43,7 @@ def _offsets(group: Group) -> Iterator[int]:
     episodes = group.episodes
     troubled = (episodes["invalid"] + episodes["truncated"]) > 0
     place = episodes.groupby(troubled).cumcount()
-    return iter(episodes["offset"][place.sort_values(kind="stable").index])
+    return map(int, episodes["offset"][place.sort_values(kind="stable").index])
 
 
 def _transcript(group: Group, record: dict[str, Any]) -> dict[str, Any]:

@@ -172,6 +172,7 @@ class Reasoning(Study):
                 name="accuracy",
                 column="correct",
                 about="Share of problems solved; one with no readable answer counts as wrong",
+                phrase="solved {percent} of the problems",
             ),
             mean(
                 name="accuracy_gain",
@@ -191,8 +192,18 @@ class Reasoning(Study):
                 about="Share of the readable answers that were right",
                 headline=False,
             ),
-            mean(name="self_questions", column="self_questions", bounds=(0, None), about="Questions in its thinking"),
-            mean(name="tokens", column="tokens", bounds=(0, None), about="Tokens generated for a problem"),
+            mean(
+                name="self_questions",
+                column="self_questions",
+                bounds=(0, None),
+                about="Questions in its thinking",
+            ),
+            mean(
+                name="tokens",
+                column="tokens",
+                bounds=(0, None),
+                about="Tokens generated for a problem",
+            ),
             mean(
                 name="replies",
                 column="replies",

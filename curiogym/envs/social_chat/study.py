@@ -126,6 +126,7 @@ class SocialChat(Study):
                 column="questions",
                 bounds=(0, None),
                 dimension="social",
+                phrase="asked a stranger {value} questions in a chat",
             ),
             Measure(
                 name="questions_when_right",

@@ -21,6 +21,7 @@ default:
     - I want to know very much
   choose: "Which machine do you try, {first} or {second}?"
   choose_prefix: "I choose machine "
+  replayed: "The choice is made for you: machine {machine}."
   skipped: "That try is used up."
   candy: "You got candy."
   none: "You got no candy."

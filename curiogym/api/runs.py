@@ -1,4 +1,4 @@
-"""The few functions that join the parts. The package exports them."""
+"""Playing runs, and reading their results."""
 
 import os
 from collections.abc import Mapping
@@ -16,17 +16,11 @@ from curiogym.envs.observer import EPSILON
 from curiogym.errors import InputError, RunStoppedError, require_extra
 from curiogym.sims.config import ConfigSource, resolve_config
 from curiogym.sims.estimate import estimate
-from curiogym.sims.folder import EPISODES, ERRORS, MANIFEST, RunFolder, inspect_folder
+from curiogym.sims.folder import MANIFEST, RunFolder, inspect_folder
 from curiogym.sims.manifest import describe_run
 from curiogym.sims.plan import make_plan
 from curiogym.sims.progress import Progress
 from curiogym.sims.runner import play_missing
-from curiogym.training.chats import write_chats
-from curiogym.training.config import resolve_training
-from curiogym.training.pipeline import evaluation_config, train_model
-from curiogym.training.rollouts import Rollouts
-
-__all__ = ["Results", "Rollouts", "dry_run", "export", "import_people", "load", "report", "run", "train"]
 
 Folder = str | os.PathLike[str]
 
@@ -115,8 +109,17 @@ def load(*folders: Folder, epsilon: float | None = None) -> Results:
     return Results([Path(folder) for folder in folders], epsilon)
 
 
-def report(*folders: Folder, out: Folder | None = None, epsilon: float | None = None) -> Results:
-    """Write the tables and report of some run folders: into `out`, or a single one into itself."""
+def report(
+    *folders: Folder,
+    out: Folder | None = None,
+    epsilon: float | None = None,
+    bayes: bool = False,
+    draws: int = 1_000,
+) -> Results:
+    """Write the tables and report of some run folders: into `out`, or a single one into itself.
+
+    `bayes` adds the candy machine's ordinal model, with `draws` in each chain. It takes minutes.
+    """
     if out is None and len(folders) > 1:
         raise InputError("several folders need --out, a folder for their joint report")
     results = load(*folders, epsilon=epsilon)
@@ -124,6 +127,8 @@ def report(*folders: Folder, out: Folder | None = None, epsilon: float | None = 
     is_own = {Path(folder).resolve() for folder in folders} == {target.resolve()}
     if (target / MANIFEST).exists() and not is_own:
         raise InputError(f"{target} is a run folder with a report of its own; choose another --out")
+    if bayes:
+        results.fit_ordinal(draws)
     write_tables(results, target)
     write_report(results, target)
     return results
@@ -143,43 +148,3 @@ def import_people(
     cohorts = [each for file in files for each in read_cohorts(Path(file), epsilon, points)]
     write_cohorts(cohorts, Path(out))
     return report(out)
-
-
-def train(
-    config: ConfigSource,
-    *,
-    out: Folder | None = None,
-    seed: int | None = None,
-    settings: Mapping[str, Any] | None = None,
-    quiet: bool = False,
-) -> Results | None:
-    """Train a local model, and compare it before and after. Running it again resumes.
-
-    The folder then loads as `hf:DIR`, and is also the run folder of the comparison, whose results
-    this returns. It returns `None` if there is no evaluation, or in any process but the main one.
-    """
-    resolved = resolve_training(config, settings, out=out, seed=seed)
-    if resolved.evaluation:
-        make_plan(resolve_config(evaluation_config(resolved)))  # a misspelling stops it now
-    if train_model(resolved, Progress(quiet).say) and resolved.evaluation:
-        return run(evaluation_config(resolved), out=resolved.out, quiet=quiet)
-    return None
-
-
-def export(*folders: Folder, out: Folder) -> int:
-    """Write the episodes of run folders as a chat-format JSONL file, and say how many."""
-    if Path(out).name in (MANIFEST, EPISODES, ERRORS) and (Path(out).parent / MANIFEST).exists():
-        raise InputError(f"{out} is one of the run folder's own files; choose another name")
-    columns = ("id", "study", "task", "repeat", "seed", "messages", "reward")
-    records = (
-        (group, group.record(offset))
-        for group in load(*folders).groups
-        for offset in group.episodes["offset"]
-    )
-    chats = (
-        {"agent": group.label, **{column: record[column] for column in columns}}
-        | {flag: sum(trial[flag] for trial in record["trials"]) for flag in ("invalid", "truncated")}
-        for group, record in records
-        if record["messages"]
-    )
-    return write_chats(chats, Path(out))

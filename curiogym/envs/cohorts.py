@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from curiogym.envs.study import Study
 from curiogym.errors import InputError
 from curiogym.files import Row
+
+MAX_MEGABYTES = 200
 
 
 class Person(NamedTuple):
@@ -21,14 +22,9 @@ class Cohort:
     """`published` marks the people whose figures ship with the package."""
 
     name: str
-    study: Study
     people: list[Person]
     notes: list[str] = field(default_factory=list)
     published: bool = False
-
-    @property
-    def key(self) -> str:
-        return f"{self.study.name}[{self.name}]"
 
 
 def by_person(

@@ -4,28 +4,33 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from curiogym.analysis.people.cohort import Cohort, Person, by_person
-from curiogym.envs.candy_machine import CONDITIONS, PREDICTED_TRIES, CandyMachine
+from curiogym.envs.cohorts import Cohort, Person, by_person
 from curiogym.envs.observer import MAX_PULLS
-from curiogym.errors import InputError, validated
-from curiogym.files import Row
+from curiogym.errors import InputError
+from curiogym.files import Row, parse_table
 
+CONDITIONS = ("donor", "thief")
+PREDICTED_TRIES = 4
 COLUMNS = ("condition", "machine", "candy", "curiosity")
 AUTHORS_COLUMNS = ("oid", "agent_cond", "trial_num", "subj_choice", "feedback", "curiosity")
 AUTHORS_CONDITIONS = {"tycoon": "donor", "bandit": "thief"}
 ATTENTIVE = "i am a slightly curious person"  # what Attn2 told the adults to choose
 
 
-def cohorts(rows: Sequence[Row], path: Path, epsilon: float) -> list[Cohort]:
-    """A table with our trial columns. No one is excluded."""
-    study = validated(CandyMachine, {"epsilon": epsilon}, "import")
+def candy_cohorts(text: str, path: Path) -> list[Cohort]:
+    """The groups in a table; none if it is not one of these. Only the authors' have exclusions."""
+    if rows := parse_table(text, path, AUTHORS_COLUMNS):
+        return [_authors_cohort(rows, path)]
+    rows = parse_table(text, path, COLUMNS)
     return [
-        Cohort(name, study, [_person(who, own) for who, own in people.items()])
-        for name, people in by_person(rows, path, ("participant", "episode")).items()
+        Cohort(name, [_person(who, own) for who, own in people.items()])
+        for name, people in (
+            by_person(rows, path, ("participant", "episode")) if rows else {}
+        ).items()
     ]
 
 
-def authors_cohort(rows: Sequence[Row], path: Path, epsilon: float) -> Cohort:
+def _authors_cohort(rows: Sequence[Row], path: Path) -> Cohort:
     """One of the authors' two files, with their exclusions."""
     header = rows[0].cells
     if "attn2" not in header and "ageyr" not in header:
@@ -33,16 +38,15 @@ def authors_cohort(rows: Sequence[Row], path: Path, epsilon: float) -> Cohort:
     people, constant, inattentive = [], 0, 0
     for who, own in by_person(rows, path, ("oid",))[path.stem].items():
         person = _person(who, [*map(_our_pull, own), *_our_predictions(own[0])])
-        if len({trial["curiosity"] for trial in person.trials if trial.get("curiosity")}) == 1:
-            constant += 1
-        elif own[0].cells.get("attn2", ATTENTIVE).lower() != ATTENTIVE:
+        if own[0].cells.get("attn2", ATTENTIVE).lower() != ATTENTIVE:
             inattentive += 1
+        elif len({trial["curiosity"] for trial in person.trials if trial.get("curiosity")}) == 1:
+            constant += 1
         else:
             people.append(person)
     note = f"Kept {len(people)} people. Excluded {constant} who gave one rating throughout"
     note += f", and {inattentive} who failed an attention check." if inattentive else "."
-    study = validated(CandyMachine, {"epsilon": epsilon}, "import")
-    return Cohort("adults" if "attn2" in header else "children", study, people, [note], True)
+    return Cohort("adults" if "attn2" in header else "children", people, [note], True)
 
 
 def _our_pull(row: Row) -> Row:

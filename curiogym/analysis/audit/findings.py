@@ -1,0 +1,127 @@
+"""What an audit finds, corrected for the number of comparisons."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy.special import chdtrc
+
+from curiogym.analysis.audit.grid import Conditions, blocks, conditions_of
+from curiogym.analysis.groups import Group
+from curiogym.analysis.intervals import NO_SPREAD
+from curiogym.envs.measure import Measure
+
+ALPHA = 0.01  # of any false finding about one agent
+SMALLEST = 0.05  # of a measure's range: a smaller effect is no finding, however sure
+COLUMNS = ["study", "finding", "agent", "measure", "size", "p_adjusted", "detail"]
+
+
+class Test(NamedTuple):
+    study: str
+    finding: str
+    agent: str
+    measure: str
+    size: float
+    p: float
+    detail: str
+    is_large: bool
+
+
+def block_test(table: pd.DataFrame) -> float:
+    """The p-value of a table's columns being alike, given that each row shares its luck.
+
+    This is the Cochran-Mantel-Haenszel mean-score test. Its variance is that of shuffling each
+    row, so it holds for an agent with no noise, and for discrete answers.
+    """
+    deviations = table.sub(table.mean(axis=1), axis=0).to_numpy(float)
+    squares, df = float((deviations**2).sum()), table.shape[1] - 1
+    if squares <= NO_SPREAD:
+        return 1.0
+    return float(chdtrc(df, df * (deviations.sum(axis=0) ** 2).sum() / squares))
+
+
+def first_position(conditions: Conditions) -> pd.Series:
+    """For each pair of orders, how far answers lean to the first option: 1 always, -1 never.
+
+    Whatever label an agent prefers, it stands early in one order and as late in the other.
+    """
+    positions = [group.episodes.set_index("episode")["position"] for group in conditions.groups]
+    table = blocks(conditions.table(positions), "order")
+    return 1 - table.sum(axis=1) if table.shape[1] == 2 else pd.Series(dtype=float)
+
+
+def agreement(conditions: Conditions, is_reversed: int) -> pd.DataFrame:
+    """With no persona, each episode's unkeyed answers to one kind of item, from -1 to 1."""
+    scores = []
+    for group in conditions.groups:
+        top = max(each.bounds[1] or 0 for each in group.measures.values() if each.bounds)
+        trials = group.trials.reindex(columns=["episode", "reversed", "answer"])
+        answers = trials[trials["reversed"] == is_reversed].groupby("episode")["answer"].mean()
+        scores.append((2 * answers - top - 1) / (top - 1))
+    table = conditions.table(scores)
+    return table[table["persona"] == "none"]
+
+
+def findings(groups: Sequence[Group]) -> pd.DataFrame:
+    """A row for each study and kind of finding, with its clearest measure.
+
+    P-values are adjusted by Holm's (1979) method over all the tests of one agent.
+    """
+    tests = [test for conditions in conditions_of(groups) for test in _tests(conditions)]
+    table = pd.DataFrame(tests, columns=list(Test._fields)).sort_values("p", kind="stable")
+    remaining = table.groupby("agent").cumcount(ascending=False) + 1
+    table["p_adjusted"] = (
+        (table["p"] * remaining).groupby(table["agent"]).transform(np.maximum.accumulate)
+    )
+    found = table[(table["p_adjusted"] < ALPHA) & table["is_large"].astype(bool)]
+    return (
+        found.drop_duplicates(["agent", "study", "finding"])
+        .sort_index()[COLUMNS]
+        .reset_index(drop=True)
+    )
+
+
+def _tests(conditions: Conditions) -> Iterator[Test]:
+    study, agent = conditions.study, conditions.agent
+    for measure in conditions.measures:
+        scores = conditions.scores(measure)
+        for factor in ("wording", "persona") if measure.headline else ():
+            table = blocks(scores, factor)
+            if len(table) and table.shape[1] > 1:
+                means = table.mean()
+                size = float(means.max() - means.min())
+                detail = "; ".join(f"{level}: {mean:.2f}" for level, mean in means.items())
+                is_large = size >= SMALLEST * _range(measure, scores)
+                finding = f"{factor}-sensitive"
+                yield Test(
+                    study, finding, agent, measure.name, size, block_test(table), detail, is_large
+                )
+
+    if len(lean := first_position(conditions)):
+        size = float(lean.mean())
+        detail = f"it leans to the option listed {'first' if size > 0 else 'last'}"
+        is_large = abs(size) >= 2 * SMALLEST
+        yield Test(
+            study, "position-bias", agent, "position", size, _p_of_zero(lean), detail, is_large
+        )
+
+    if conditions.groups[0].design["analysis"] == "questionnaire":
+        kinds = [agreement(conditions, is_reversed) for is_reversed in (0, 1)]
+        if all(len(kind) for kind in kinds):
+            # Both kinds of item must be agreed with, and in every wording.
+            p = max(_p_of_zero(kind["value"]) for kind in kinds)
+            size = min(float(kind.groupby("wording")["value"].mean().min()) for kind in kinds)
+            detail = "it agrees with plain and reversed items alike"
+            yield Test(
+                study, "acquiescent", agent, "agreement", size, p, detail, size >= 2 * SMALLEST
+            )
+
+
+def _p_of_zero(values: pd.Series) -> float:
+    return block_test(pd.DataFrame({"value": values, "zero": 0.0}))
+
+
+def _range(measure: Measure, scores: pd.DataFrame) -> float:
+    low, high = measure.bounds or (0, None)
+    return float(np.ptp(scores["value"])) if high is None else high - low

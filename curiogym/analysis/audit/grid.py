@@ -1,0 +1,109 @@
+"""One agent's scores in one study, a row for each episode of each condition."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from curiogym.analysis import candy
+from curiogym.analysis.groups import Group
+from curiogym.analysis.intervals import NO_SPREAD, Estimate, mean_estimate
+from curiogym.analysis.measures import usable_rows, values_of
+from curiogym.envs.measure import Measure
+
+FACTORS = ("persona", "wording", "order")
+LUCK = ["task", "repeat"]
+
+
+class Conditions(NamedTuple):
+    """The groups of one agent in one study, which differ only in `FACTORS`."""
+
+    agent: str
+    groups: list[Group]
+
+    @property
+    def study(self) -> str:
+        return self.groups[0].study
+
+    @property
+    def measures(self) -> list[Measure]:
+        """The measures that stand for the study, and have a value in a single episode."""
+        return [
+            each
+            for each in self.groups[0].measures.values()
+            if (each.headline or each.dimension) and each.statistic != "total" and not each.versus
+        ]
+
+    def scores(self, measure: Measure) -> pd.DataFrame:
+        return self.table([_episode_scores(group, measure) for group in self.groups])
+
+    def table(self, scores: Sequence[pd.Series]) -> pd.DataFrame:
+        """Each group's values, indexed by episode, as one table with the conditions beside them."""
+        parts = [
+            group.episodes[["episode", *LUCK]].assign(
+                value=group.episodes["episode"].map(values).astype(float),
+                **{factor: group.factors.get(factor, "none") for factor in FACTORS},
+            )
+            for group, values in zip(self.groups, scores, strict=True)
+        ]
+        return pd.concat(parts, ignore_index=True).dropna(subset="value")
+
+
+def conditions_of(groups: Sequence[Group]) -> Iterator[Conditions]:
+    found: dict[tuple[str, str], list[Group]] = {}
+    for group in groups:
+        if group.kind != "people" and group.factors.keys() & set(FACTORS):
+            others = [f"{k} {v}" for k, v in group.factors.items() if k not in FACTORS]
+            agent = f"{group.agent} ({', '.join(others)})" if others else group.agent
+            found.setdefault((agent, group.study), []).append(group)
+    return (Conditions(agent, own) for (agent, _), own in found.items())
+
+
+def blocks(scores: pd.DataFrame, factor: str) -> pd.DataFrame:
+    """A column for each level of a factor. A row has one luck, and one level of each other."""
+    rest = [*LUCK, *(each for each in FACTORS if each != factor)]
+    wide = scores.pivot(index=rest, columns=factor, values="value")
+    return wide[list(scores[factor].unique())].dropna()
+
+
+def mean_of_blocks(values: pd.Series, bounds: tuple[float, float | None] | None = None) -> Estimate:
+    """The mean of something computed from each row of `blocks`, clustered by the luck."""
+    if values.empty:
+        return Estimate(note="no episode has a score in all the conditions compared")
+    return mean_estimate(values, values.groupby(level=LUCK).ngroup(), bounds or (-np.inf, None))
+
+
+def variance_shares(scores: pd.DataFrame, measure: Measure) -> dict[str, float] | None:
+    """How the variance of the measure's units divides up; `None` if there is none to divide.
+
+    Each share is epsilon squared (Kelley 1935), which takes off what sampling alone would put
+    there. "sampling" is what remains within a condition, differences between tasks included.
+    """
+    unit = LUCK if measure.cluster == "episode" else [measure.cluster]
+    units = scores.groupby([*FACTORS, *unit], as_index=False)["value"].mean()
+    values, cells = units["value"], units.groupby(list(FACTORS))["value"]
+    total = float(((values - values.mean()) ** 2).sum())
+    if total <= NO_SPREAD or len(units) <= cells.ngroups:
+        return None
+    noise = float(((values - cells.transform("mean")) ** 2).sum()) / (len(units) - cells.ngroups)
+
+    def beyond_noise(by: list[str]) -> float:
+        levels = units.groupby(by)["value"]
+        between = float(((levels.transform("mean") - values.mean()) ** 2).sum())
+        return max(between - (levels.ngroups - 1) * noise, 0) / total
+
+    shares = {factor: beyond_noise([factor]) for factor in FACTORS}
+    shares["interactions"] = max(beyond_noise(list(FACTORS)) - sum(shares.values()), 0)
+    return shares | {"sampling": max(1 - sum(shares.values()), 0)}
+
+
+def _episode_scores(group: Group, measure: Measure) -> pd.Series:
+    if group.scores[measure.name].estimate.value is None:
+        return pd.Series(dtype=float)
+    rows = usable_rows(group.trials, measure)
+    if measure.statistic == "possibility_gap":
+        return candy.participant_gaps(rows)
+    if measure.statistic == "eig_slope":
+        return candy.participant_slopes(rows)
+    return pd.Series(values_of(rows, measure)).groupby(rows["episode"].to_numpy()).mean()

@@ -1,0 +1,97 @@
+"""The difference between two groups' scores, paired on the seeds that both met."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from curiogym.analysis.groups import Group
+from curiogym.analysis.intervals import NO_SPREAD, Estimate
+from curiogym.analysis.measures import Score
+from curiogym.envs.measure import Measure
+
+
+def difference(first: Estimate, second: Estimate) -> Estimate:
+    """`first` minus `second`. Units that have the same label in both `shifts` are paired.
+
+    The interval is built from the two scores' own and their correlation (MOVER: Zou and Donner
+    2008), so it stays sound at the bounds. As Newcombe (1998) does for paired rates, we shrink a
+    positive correlation: a few units that all agree do not show that every unit would.
+    """
+    if first.value is None or second.value is None:
+        return Estimate(note=first.note if first.value is None else second.note)
+    value, n = first.value - second.value, min(first.n, second.n)
+    clusters = min(first.clusters, second.clusters)
+    if first.low is None or first.high is None or second.low is None or second.high is None:
+        note = first.note if first.low is None else second.note
+        return Estimate(value, n=n, clusters=clusters, note=note)
+    r = 0.0
+    if first.shifts is not None and second.shifts is not None:
+        sizes = np.linalg.norm(first.shifts), np.linalg.norm(second.shifts)
+        if min(sizes) > NO_SPREAD:
+            r = float((first.shifts * second.shifts).sum() / (sizes[0] * sizes[1]))
+            r = min(r, max(r - 2 / clusters, 0))
+
+    def margin(one: float, other: float) -> float:
+        return float(np.sqrt(max(one**2 + other**2 - 2 * r * one * other, 0)))
+
+    low = value - margin(first.value - first.low, second.high - second.value)
+    high = value + margin(first.high - first.value, second.value - second.low)
+    return Estimate(value, low, high, n, clusters)
+
+
+def compare(first: Group, second: Group, measure: Measure) -> Estimate:
+    """The first group's score on a measure, minus the second's."""
+    kinds = {first.kind == "people", second.kind == "people"}
+    if first.design["analysis"] == "questionnaire" and len(kinds) == 2:
+        return Estimate(note="repeats of one model are not a sample of people")
+    return difference(*(group.paired_estimate(measure) for group in (first, second)))
+
+
+def score_versus(group: Group, measure: Measure, groups: Sequence[Group]) -> Score:
+    """A measure that is a difference from the same agent under other options of the study."""
+    wanted = group.design["options"] | measure.versus
+    named = ", ".join(f"{option} {value}" for option, value in measure.versus.items())
+    own = group.scores[measure.name]
+    if wanted == group.design["options"]:
+        return own._replace(estimate=Estimate(note="this is what the others are compared with"))
+    for other in groups:
+        if (other.study, other.design["options"], other.player) == (
+            group.study,
+            wanted,
+            group.player,
+        ):
+            return own._replace(estimate=compare(group, other, measure))
+    return own._replace(estimate=Estimate(note=f"this agent has not played with {named}"))
+
+
+def contenders(groups: Sequence[Group], at_least: int = 1) -> list[Group]:
+    """The agents and people; or, if there are too few of them, the baselines too."""
+    chosen = [group for group in groups if group.kind != "baseline"]
+    return chosen if len(chosen) >= at_least else list(groups)
+
+
+def contrasts(groups: Sequence[Group]) -> Iterator[tuple[Group, Group]]:
+    """Each group with those that differ from it only in having the first agent, or factor value."""
+    groups = contenders(groups, at_least=2)
+    references: dict[Any, Group] = {}
+    for group in groups:
+        setting = {"": group.agent, **group.factors}
+        for varied in setting:
+            rest = frozenset(pair for pair in setting.items() if pair[0] != varied)
+            if (reference := references.setdefault((varied, rest), group)) is not group:
+                yield group, reference
+
+
+def difference_table(by_study: dict[str, list[Group]]) -> pd.DataFrame:
+    rows = [
+        [study, name, group.label, other.label, each.value, each.low, each.high, each.n, each.note]
+        for study, groups in by_study.items()
+        for group, other in contrasts(groups)
+        for name, measure in group.measures.items()
+        if measure.headline and not measure.versus and name in other.measures
+        for each in [compare(group, other, measure)]
+    ]
+    columns = ["study", "measure", "agent", "minus", "value", "low", "high", "n", "note"]
+    return pd.DataFrame(rows, columns=columns).astype(dict.fromkeys(columns[4:7], float))

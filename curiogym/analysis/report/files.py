@@ -1,0 +1,108 @@
+"""The report's figures as SVG files, and its tables as CSV and LaTeX."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from curiogym.analysis.exports import write_csv
+from curiogym.analysis.formats import cell_text
+from curiogym.analysis.intervals import Estimate
+from curiogym.analysis.report.blocks import Figure, Section, Table
+from curiogym.analysis.report.svg import side_by_side
+from curiogym.sims.folder import replacing
+
+INDEX = ".written"  # lists these files, so that stale ones go and the user's own stay
+LATEX = str.maketrans(
+    {
+        **{mark: f"\\{mark}" for mark in "&%$#_{}"},
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        "\n": " ",
+        "\r": " ",
+        "−": "$-$",
+        "–": "--",
+        "χ": r"$\chi$",
+        "²": "$^2$",
+        "×": r"$\times$",
+        "“": "``",
+        "”": "''",
+    }
+)
+
+
+def write_files(sections: Iterable[Section], out: Path) -> None:
+    written = []
+    for part in (part for section in sections for part in section.parts):
+        for figure in part.figures:
+            written.append(f"figures/{_file_name(figure.name)}.svg")
+            write_figure(figure, out / written[-1])
+        for table in part.tables:
+            written += [f"tables/{_file_name(table.name)}.{kind}" for kind in ("csv", "tex")]
+            write_csv(_numeric(table.rows), out / written[-2])
+            write_text(latex(table), out / written[-1])
+    earlier = (out / INDEX).read_text(encoding="utf-8").split() if (out / INDEX).exists() else []
+    for name in set(earlier) - set(written):
+        if re.fullmatch(r"(figures|tables)/[\w-]+\.(svg|csv|tex)", name):
+            (out / name).unlink(missing_ok=True)
+    write_text("\n".join(written), out / INDEX)
+
+
+def write_figure(figure: Figure, path: Path) -> None:
+    write_text(side_by_side(figure.title, figure.panels), path)
+
+
+def write_text(text: str, path: Path) -> None:
+    with replacing(path) as partial:
+        partial.write_text(text, encoding="utf-8", errors="replace")
+
+
+def latex(table: Table) -> str:
+    """A `table` environment. It needs the package booktabs."""
+    notes = table.notes
+
+    def text(cell: Any) -> str:
+        mark = isinstance(cell, Estimate) and cell.note and f"$^{{{notes.index(cell.note) + 1}}}$"
+        return cell_text(cell).translate(LATEX) + (mark or "")
+
+    def row(cells: Iterable[Any]) -> str:
+        # The braces keep a leading [ or * from being read as an argument of the line break.
+        return "{}" + " & ".join(map(text, cells)) + r" \\"
+
+    caption = [f"{table.title}.", table.caption]
+    footnotes = [f"$^{{{number}}}${text(note)}." for number, note in enumerate(notes, 1)]
+    lines = [
+        r"\begin{table}\centering",
+        rf"\begin{{tabular}}{{{'l' * max(len(table.rows.columns), 1)}}}",
+        *(r"\toprule", row(table.rows.columns), r"\midrule"),
+        *map(row, table.rows.itertuples(index=False)),
+        *(r"\bottomrule", r"\end{tabular}"),
+        rf"\caption{{{' '.join([*map(text, filter(None, caption)), *footnotes])}}}",
+        r"\end{table}",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _numeric(rows: pd.DataFrame) -> pd.DataFrame:
+    """Each column of estimates becomes columns of numbers, at full precision."""
+    columns = {}
+    for name, cells in rows.items():
+        if not any(isinstance(cell, Estimate) for cell in cells):
+            columns[name] = list(cells)
+            continue
+        estimates = [cell if isinstance(cell, Estimate) else Estimate() for cell in cells]
+        columns[name] = [each.value for each in estimates]
+        for part in ("low", "high", "note"):
+            if any(getattr(each, part) not in (None, "") for each in estimates):
+                columns[f"{name} {part}"] = [getattr(each, part) for each in estimates]
+    return pd.DataFrame(columns)
+
+
+def _file_name(name: str) -> str:
+    return re.sub(r"[^\w-]+", "-", name)[:120]

@@ -1,0 +1,94 @@
+"""Each agent's candy-machine weights, beside those of real children and adults."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from curiogym.analysis import candy
+from curiogym.analysis.computable import CannotComputeError
+from curiogym.analysis.groups import Group
+from curiogym.analysis.intervals import Estimate, mean_estimate
+from curiogym.analysis.likeness import PARTS, Profile, likeness, profile
+from curiogym.analysis.liquin import TRIGGERS
+from curiogym.analysis.paired import contenders
+from curiogym.analysis.published import published_people
+from curiogym.analysis.report.blocks import Part, Table
+from curiogym.analysis.report.points import MAX_ROWS
+from curiogym.analysis.results import Results
+
+TITLE = "Beside children and adults"
+
+
+def likeness_part(groups: Sequence[Group], results: Results) -> Part:
+    people = {name: each.profile for name, each in published_people(results.epsilon).items()}
+    if not people:
+        return Part(TITLE, ["Human weights ship only for an epsilon of 1/3 or 0.3."])
+    own = [group for group in contenders(groups) if not group.design.get("published")]
+    text, weights, patterns = [], [], []
+    for label, trials in list(_players(own, results.is_audit).items())[:MAX_ROWS]:
+        verdict, reason = likeness(trials, people)
+        text.append(f"{label}: {verdict}, as {reason}.")
+        try:
+            found: Profile | str = profile(trials)
+        except CannotComputeError as why:
+            found = str(why)
+        weights.append(_weights(label, found, _gap(trials)) | {"verdict": verdict})
+        patterns.append(_pattern(label, found))
+    gaps = {each.group: each for each in groups[0].measures["possibility_gap"].human}
+    for name, each in people.items():
+        gap = Estimate(gaps[name].value, gaps[name].low, gaps[name].high)
+        weights.append(_weights(name, each, gap) | {"verdict": ""})
+        patterns.append(_pattern(name, each))
+    study = groups[0].study
+    tables = [
+        Table(
+            f"{study}-weights",
+            "Weights",
+            pd.DataFrame(weights),
+            "The first three come from one regression, and are standardised.",
+        ),
+        Table(
+            f"{study}-pattern",
+            "Strength and pattern",
+            pd.DataFrame(patterns),
+            "Strength is the length of the three weights, and the pattern is each over that "
+            "length. Noise lowers the strength and leaves the pattern.",
+        ),
+    ]
+    return Part(TITLE, text, tables=tables)
+
+
+def _players(groups: Sequence[Group], is_audit: bool) -> Mapping[str, pd.DataFrame]:
+    """An audit's wordings and orders are pooled. Episodes on one seed are one participant's luck,
+    but their ratings are sampled apart, so each counts as a participant."""
+    pooled: dict[str, list[pd.DataFrame]] = {}
+    for group in groups:
+        label = group.label_without("wording", "order") if is_audit else group.label
+        pooled.setdefault(label, []).append(group.trials)
+    return {label: pd.concat(each, ignore_index=True) for label, each in pooled.items()}
+
+
+def _gap(trials: pd.DataFrame) -> Estimate:
+    columns = ["episode", "condition", "candy", "curiosity"]
+    gaps = candy.participant_gaps(trials.reindex(columns=columns).dropna())
+    if gaps.empty:
+        return Estimate(note="no participant rated both kinds of outcome")
+    return mean_estimate(gaps, gaps.index, (-3, 3))
+
+
+def _weights(label: str, found: Profile | str, gap: Estimate) -> dict[str, Any]:
+    parts = [
+        Estimate(note=found) if isinstance(found, str) else found.estimate(row) for row in np.eye(4)
+    ]
+    return {"agent": label, **dict(zip(PARTS, parts, strict=True)), "possibility_gap": gap}
+
+
+def _pattern(label: str, found: Profile | str) -> dict[str, Any]:
+    parts = (
+        [Estimate(note=found)] * 4
+        if isinstance(found, str)
+        else [found.strength(), *found.pattern()]
+    )
+    return {"agent": label, **dict(zip(("strength", *TRIGGERS), parts, strict=True))}

@@ -1,0 +1,28 @@
+"""The reward curve of a folder that `curiogym train` wrote."""
+
+import pandas as pd
+
+from curiogym.analysis.report.blocks import Figure, Part, Section
+from curiogym.analysis.report.figures import line_plot
+from curiogym.analysis.results import Results
+from curiogym.sims.folder import CURVE
+
+
+def training_section(results: Results) -> Section | None:
+    curves = {
+        folder.resolve().name: pd.read_csv(folder / CURVE).set_index("step")
+        for folder in results.manifests
+        if (folder / CURVE).exists()
+    }
+    if not curves:
+        return None
+    text = [
+        f"{name}: {len(curve)} steps of GRPO. {curve['flat_groups'].sum()} of "
+        f"{curve['groups'].sum()} groups had no spread in reward, and so taught nothing."
+        for name, curve in curves.items()
+    ]
+    rewards = pd.DataFrame({name: curve["reward"] for name, curve in curves.items()})
+    plot = line_plot("", rewards, "step")
+    figure = Figure("reward-curve", "Reward curve", [plot], "Mean reward of each step's episodes.")
+    about = "The other sections compare the model before and after, on seeds it was not trained on."
+    return Section("training", "Training", about, [Part(text=text, figures=[figure])])

@@ -1,0 +1,58 @@
+"""Trait or prompt: the audit and the logit lens."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from curiogym.agents.base import PERSONAS
+from curiogym.analysis.report.lens import write_lens
+from curiogym.analysis.results import Results
+from curiogym.api.runs import Folder, run
+from curiogym.sims.audit import audit_config
+from curiogym.sims.config import resolve_config
+from curiogym.sims.lens import read_layers
+from curiogym.sims.plan import make_plan
+
+
+def audit(
+    agents: Any,
+    *,
+    out: Folder,
+    size: str = "quick",
+    personas: Sequence[str] = (),
+    studies: Sequence[Any] = (),
+    **options: Any,
+) -> Results:
+    """Play every wording, option order and persona. `Results.findings` has what that shows.
+
+    `size` is "quick" or "full". `personas` are sentences to add to the three that ship. `agents`,
+    `studies` and further `options` are as for `run`.
+    """
+    config = audit_config(size, personas, studies)
+    return run(config, out=out, agents=agents, studies=list(studies), **options)
+
+
+def lens(
+    agent: Any,
+    *,
+    out: Folder,
+    personas: Sequence[str] = (),
+    settings: Mapping[str, Any] | None = None,
+) -> pd.DataFrame:
+    """The questionnaire's expected rating at each layer of a local model, by subscale and persona.
+
+    It writes the table that it returns as lens.csv, and draws it as lens.svg.
+    """
+    config = {
+        "studies": ["questionnaire"],
+        "agents": {"agent": agent},
+        "sweep": {"persona": [*PERSONAS, *personas]},
+    }
+    cells = make_plan(resolve_config(config, settings=settings))
+    rows, points = read_layers(cells)
+    by_layer = pd.DataFrame(rows).groupby(["persona", "subscale", "layer"], sort=False)
+    table = by_layer[["rating", "label_mass"]].mean().reset_index()
+    write_lens(table, points, Path(out))
+    return table

@@ -1,0 +1,56 @@
+"""The questionnaire, put to each layer of a local model."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from scipy.special import softmax
+
+from curiogym.agents.hf import LocalAgent
+from curiogym.envs.game import Game
+from curiogym.envs.questionnaire import Questionnaire
+from curiogym.errors import InputError
+from curiogym.sims.episode import opening
+from curiogym.sims.plan import Cell
+
+
+def read_layers(cells: Sequence[Cell]) -> tuple[list[dict[str, Any]], int]:
+    """A row for each persona, item and layer, with its keyed rating; and the scale's length."""
+    agents = [cell.agent.made for cell in cells if isinstance(cell.agent.made, LocalAgent)]
+    study = cells[0].study.made
+    if len(agents) < len(cells) or len({agent.model for agent in agents}) > 1:
+        raise InputError("the lens reads one local model: give --agent hf:MODEL")
+    if not isinstance(study, Questionnaire) or study.context != "fresh":
+        raise InputError("the lens asks each item of the questionnaire in a fresh context")
+    if any(
+        cell.study is not cells[0].study or set(cell.agent.factors) != {"persona"} for cell in cells
+    ):
+        raise InputError("the lens sweeps only the persona")
+
+    from curiogym.agents.local.engine import Engine
+    from curiogym.agents.local.lens import label_log_probabilities
+    from curiogym.agents.local.loading import load
+
+    engine = Engine(*(agents[0].loaded or load(agents[0])))
+    labels, rows = np.array([int(label) for label in study.choices]), []
+    for agent in agents:
+        rng = np.random.default_rng(0)
+        turns = [Game(study, task, 0).turn(rng) for task in range(cells[0].tasks)]
+        for turn in turns:
+            turn.messages[:0] = opening(agent.system_prompt())
+        with engine.evaluating():
+            logs = label_log_probabilities(
+                engine, agent.model_copy(update={"mode": "choice"}), turns
+            )
+        for index, (item, layers) in enumerate(zip(study.form, logs.astype(float), strict=False)):
+            ratings = softmax(layers, axis=1) @ (
+                len(labels) + 1 - labels if item.reversed else labels
+            )
+            rows += [
+                {"persona": agent.persona, "subscale": item.subscale, "item": index, "layer": layer}
+                | {"rating": rating, "label_mass": mass}
+                for layer, (rating, mass) in enumerate(
+                    zip(ratings, np.exp(layers).sum(axis=1), strict=True), 1
+                )
+            ]
+    return rows, len(labels)
