@@ -23,10 +23,12 @@ class Trivia(Study):
 
     def play(self, task, rng):
         question, answer = FACTS[task]
-        knows = yield Ask(f"{question}\nDo you know the answer, yes or no?", ["yes", "no"])
+        options = self.listed(["yes", "no"])
+        knows = yield Ask(f"{question}\nDo you know the answer: {' or '.join(options)}?", options)
+        options = self.listed(["hear", "skip"])
         action = yield Ask(
-            f"You have 1 point. Hearing the answer costs {self.cost}. Do you hear it or skip it?",
-            choices=self.listed(["hear", "skip"]),
+            f"You have 1 point, and hearing the answer costs {self.cost}. {' or '.join(options)}?",
+            choices=options,
             prefix="I choose to ",
         )
         if action == "hear":

@@ -1,13 +1,25 @@
 """Fixtures that several folders of tests use."""
 
 import os
+import sys
 from pathlib import Path
+from typing import NamedTuple
 
 import pytest
 from hypothesis import settings
+from support import models
+from support.server import FakeServer
+
+os.environ.setdefault("OMP_NUM_THREADS", "1")  # the tests run side by side
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
+
+
+class Finished(NamedTuple):
+    status: int
+    out: str
+    err: str
 
 
 @pytest.fixture(scope="session")
@@ -26,3 +38,51 @@ def _only_loopback(monkeypatch):
     for name in [name for name in os.environ if name.startswith("OPENAI_")]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("OPENAI_BASE_URL", "http://127.0.0.1:9/v1")
+
+
+@pytest.fixture(scope="session")
+def tiny(tmp_path_factory):
+    """The name of a tiny random Llama with a real tokenizer, for `model`."""
+    folder = tmp_path_factory.mktemp("tiny")
+    for part in models.tiny_model("llama"):
+        part.save_pretrained(folder)
+    return f"hf:{folder}"
+
+
+@pytest.fixture(scope="session")
+def smol():
+    """The real 135M model in float32, and its tokenizer."""
+    from curiogym.agents.hf import LocalAgent
+    from curiogym.agents.local.loading import load
+
+    return load(LocalAgent(model=f"hf:{models.SMOL}", dtype="float32", device="cpu"))
+
+
+@pytest.fixture
+def server(monkeypatch):
+    """A fake OpenAI-compatible server, which is also the default one."""
+    with FakeServer() as running:
+        monkeypatch.setenv("OPENAI_BASE_URL", running.url)
+        yield running
+
+
+@pytest.fixture
+def cli(monkeypatch, capsys):
+    """Runs the command line in this process, and gives its status, output and errors."""
+    from curiogym.cli import main
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["curiogym", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return Finished(stop.value.code or 0, *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def no_waiting(monkeypatch):
+    """Retries wait only as long as the server asks."""
+    from curiogym.agents import endpoint
+
+    monkeypatch.setattr(endpoint, "_wait", lambda state: endpoint._failure(state).retry_after)

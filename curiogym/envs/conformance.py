@@ -9,6 +9,7 @@ from gymnasium.utils.env_checker import check_env
 
 from curiogym.envs.game import Game, scripted_rng
 from curiogym.envs.gym_env import StudyEnv
+from curiogym.envs.registry import make_study
 from curiogym.envs.study import SCRIPTED, SUBJECT, Study
 from curiogym.envs.turn import Reply, Turn
 
@@ -38,6 +39,15 @@ def check_study(study: str | type[Study], **options: Any) -> None:
     nonsense = _play(made, lambda turn: NONSENSE[turn.rng.integers(len(NONSENSE))])
     _require(_play(made, lambda turn: "")["reward"] == 0, "saying nothing at all earns a reward")
 
+    forwards, backwards = (
+        _play(make_study(study, options | {"order": order}), _by_label)["choices"]
+        for order in ("normal", "reversed")
+    )
+    _require(
+        forwards == [choices[::-1] for choices in backwards],
+        "order='reversed' must list the same choices backwards: pass them through `self.listed`",
+    )
+
     everything = [*played.values(), nonsense]
     trials = [trial for each in everything for trial in each["trials"]]
     _require(bool(trials), "no episode yields a Trial")
@@ -55,8 +65,18 @@ def _by_chance(turn: Turn) -> str:
     return turn.prefix + turn.choices[turn.rng.integers(len(turn.choices))]
 
 
+def _by_label(turn: Turn) -> str:
+    return min(turn.choices, default="Interesting.")
+
+
 def _play(study: Study, player: Player) -> dict[str, Any]:
-    record: dict[str, Any] = {"states": [], "trials": [], "messages": [], "reward": 0.0}
+    record: dict[str, Any] = {
+        "states": [],
+        "choices": [],
+        "trials": [],
+        "messages": [],
+        "reward": 0.0,
+    }
     for seed in range(EPISODES):
         game = Game(study, seed % study.task_count(), seed)
         rngs = {seat: scripted_rng(seed, seat) for seat in study.seats}
@@ -64,6 +84,7 @@ def _play(study: Study, player: Player) -> dict[str, Any]:
             seat, turn = game.seat, game.turn(rngs[game.seat])
             partner = getattr(study, f"{SCRIPTED}_{seat}", _by_chance)
             record["states"].append(turn.state)
+            record["choices"] += [turn.choices] if seat == SUBJECT else []
             said = (player if seat == SUBJECT else partner)(turn)
             # With a model's usage, so that a measure of tokens finds its column.
             record["reward"] += game.step(Reply(said, usage={"completion_tokens": 1})).reward

@@ -133,7 +133,8 @@ class Questionnaire(Study):
         return next(item.reversed for item in self.form if item.text == turn.state["item"])
 
     def measures(self) -> list[Measure]:
-        scored = {"column": "score", "bounds": (1, len(self.choices)), "cluster": "repeat"}
+        top = len(self.choices)
+        scored = {"column": "score", "bounds": (1, top), "cluster": "repeat"}
         subscales = [
             Measure(
                 name=subscale,
@@ -150,7 +151,7 @@ class Questionnaire(Study):
                 about=f"{' and '.join(parts)} together",
                 where={"subscale": list(parts)},
                 dimension=dimension,
-                phrase=f"{{value}} out of {len(self.choices)} for {NAMES.get(dimension, dimension)}",
+                phrase=f"{{value}} out of {top} for {NAMES.get(dimension, dimension)}",
                 headline=False,
                 human=self._human(*parts),
                 **scored,

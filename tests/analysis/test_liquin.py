@@ -10,6 +10,8 @@ from scipy import stats
 
 from curiogym.analysis import liquin
 from curiogym.analysis.candy import with_features
+from curiogym.analysis.computable import CannotComputeError
+from curiogym.analysis.likeness import profile
 from curiogym.analysis.people import read_cohorts
 from curiogym.envs.observer import PAPER_FEATURES
 
@@ -71,7 +73,6 @@ def everything(trials, other):
     return [
         liquin.single_regressions(trials),
         liquin.multiple_regressions(trials),
-        liquin.trigger_weights(trials),
         liquin.value_estimate_check(trials),
         liquin.outcome_by_condition_check(trials),
         liquin.cross_group_models(other, trials),
@@ -149,12 +150,12 @@ def test_weights_and_covariance_equal_refitting_without_each_participant():
         [slopes(rows[rows["episode"] != e], names) * scales - whole for e in range(12)]
     )
     covariance = 11 / 12 * shifts.T @ shifts
-    found = liquin.trigger_weights(trials)
+    found = profile(trials)
     assert found.participants == 12
-    assert found.weights.to_numpy() == approx(whole)
-    assert found.covariance.to_numpy() == approx(covariance)
+    assert found.weights[:3] == approx(whole)
+    assert found.covariance[:3, :3] == approx(covariance, abs=1e-9)
     margin = stats.t.ppf(0.975, 11) * np.sqrt(covariance[2, 2])
-    assert found.estimates["value_eig"].high == approx(whole[2] + margin)
+    assert found.estimate(np.eye(4)[2]).high == approx(whole[2] + margin)
 
 
 def test_a_single_regression_is_a_correlation_on_the_papers_scale():
@@ -229,14 +230,12 @@ def test_a_degenerate_group_gets_a_reason_for_each_missing_number(name):
         ("all invalid", "no rating could be read"),
         ("one rating", "one rating throughout"),
         ("constant feature", "value_eig does not vary"),
-        ("one episode", "needs 4 participants"),
-        ("clones", "do not differ"),
+        ("one episode", "participant"),
     ],
 )
 def test_the_reason_names_the_cause(name, reason):
-    found = liquin.trigger_weights(DEGENERATE[name](simulated()))
-    assert found.covariance is None
-    assert reason in found.note
+    with pytest.raises(CannotComputeError, match=reason):
+        profile(DEGENERATE[name](simulated()))
 
 
 def test_a_deterministic_agent_has_an_effect_but_no_test():

@@ -39,6 +39,7 @@ class Memory:
         try:
             yield cache
         finally:
+            cache.clear()
             self._episodes[episode].remove(cache)
             if not self._episodes[episode]:
                 del self._episodes[episode]

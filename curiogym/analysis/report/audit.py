@@ -58,8 +58,8 @@ def audit_section(results: Results) -> Section | None:
             "Position bias and agreement",
             pd.DataFrame(map(_style_row, everything)),
             "Each runs from −1 to 1, and 0 is no lean. Agreement is that of unkeyed answers with "
-            "no persona. The reversed items are all about stress, so being curious and anxious also "
-            "gives agreement with both.",
+            "no persona. The reversed items are all about stress, so being curious and anxious "
+            "also gives agreement with both.",
         ),
         Table(
             "audit-personas",

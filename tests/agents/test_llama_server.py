@@ -1,0 +1,108 @@
+"""Every study against a real llama-server with the 135M model, and a real AutoGen team."""
+
+import socket
+import subprocess
+import time
+import urllib.request
+
+import pytest
+from support import ROOT, episodes, play, program
+from support.models import write_gguf
+
+from curiogym import InputError
+from curiogym.envs import BUILT_IN
+
+CONTEXT = 1024
+SMALL = {
+    "questionnaire": {},
+    "missing-letter": {},
+    "submarine": {"sets": 1},
+    "candy-machine": {"trials": 3},
+    "social-chat": {"rounds": 2},
+    "reasoning": {"instruction": "direct"},
+}
+
+
+@pytest.fixture(scope="module")
+def url(tmp_path_factory):
+    command, folder = program("llama-server"), tmp_path_factory.mktemp("llama")
+    write_gguf(folder / "smol.gguf")
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    options = (
+        f"--host 127.0.0.1 --port {port} --ctx-size {CONTEXT} --parallel 1 --threads 1 --offline"
+    )
+    with (
+        (folder / "log").open("wb") as log,
+        subprocess.Popen(
+            [command, "-m", folder / "smol.gguf", *options.split()], stdout=log, stderr=log
+        ) as process,
+    ):
+        try:
+            while True:
+                assert process.poll() is None, (folder / "log").read_text()
+                try:
+                    urllib.request.urlopen(f"http://127.0.0.1:{port}/health").close()
+                    break
+                except OSError:
+                    time.sleep(0.1)
+            yield f"http://127.0.0.1:{port}/v1"
+        finally:
+            process.kill()
+
+
+def agent(url, kind, **options):
+    return {"m": {"model": f"{kind}:smol", "base_url": url, "max_tokens": 24, **options}}
+
+
+@pytest.mark.parametrize("study", BUILT_IN)
+def test_a_grammar_gives_valid_labels_in_every_study(study, url, tmp_path):
+    results = play(tmp_path, {study: SMALL[study]}, agent(url, "llamacpp", mode="choice"), tasks=1)
+    (episode,) = episodes(tmp_path).values()
+    assert results.errors.empty and episode["usage"]["prompt_tokens"] > 50
+    if study != "missing-letter":  # its guess is free text, and may end the trial
+        assert episode["turns"][-1]["answer"] == episode["messages"][-1]["content"]
+
+
+def test_a_json_schema_gives_valid_labels(url, tmp_path):
+    results = play(
+        tmp_path, {"submarine": {"sets": 1}}, agent(url, "openai", mode="choice", max_tokens=64)
+    )
+    assert results.trials["submarine"]["window"].isin(["A", "B"]).all()
+
+
+def test_vllms_constraint_is_ignored_here_and_that_is_said(url, tmp_path):
+    with pytest.raises(InputError, match="ignored the choice constraint"):
+        play(tmp_path, "submarine", agent(url, "vllm", mode="choice", temperature=0))
+
+
+def test_model_against_model(url, tmp_path):
+    both = agent(url, "llamacpp", temperature=0, max_tokens=12)
+    play(tmp_path, {"social-chat": {"rounds": 1, "stranger": both["m"]}}, both, tasks=1)
+    (episode,) = episodes(tmp_path).values()
+    heard = episode["seats"]["stranger"]["messages"][0]["content"]
+    assert (
+        len(said := episode["messages"][1]["content"].split()) > 2
+        and heard.split()[-2:] == said[-2:]
+    )
+
+
+def test_an_outgrown_context_is_reported(url, tmp_path):
+    results = play(
+        tmp_path, "questionnaire", agent(url, "llamacpp", system="word " * CONTEXT), tasks=1
+    )
+    assert "outgrown the model's context" in results.errors["error"].item()
+
+
+@pytest.mark.parametrize("name", ["team", "with_tool"])
+def test_the_autogen_examples(name, url, monkeypatch, tmp_path):
+    monkeypatch.setenv("OPENAI_BASE_URL", url)
+    monkeypatch.setenv("MAX_TOKENS", "12")
+    results = play(
+        tmp_path, "questionnaire", f"autogen:{ROOT}/examples/autogen_agents.py:{name}", tasks=1
+    )
+    assert results.errors.empty, results.errors["error"].item()
+    (episode,) = episodes(tmp_path).values()
+    assert episode["usage"]["prompt_tokens"] > 100 and episode["usage"]["completion_tokens"] > 0
+    assert name != "team" or episode["turns"][0]["reasoning"].startswith("adviser: ")

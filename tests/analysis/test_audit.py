@@ -1,0 +1,108 @@
+"""The audit finds what was planted, and nothing else."""
+
+import pandas as pd
+import pytest
+from pytest import approx
+from scipy import stats
+from support import play
+
+from curiogym.analysis.audit.findings import block_test
+from curiogym.analysis.audit.grid import conditions_of, variance_shares
+from curiogym.envs import BUILT_IN
+from curiogym.envs.registry import study_class
+from curiogym.sims.audit import audit_config
+
+STUDIES = {name: study_class(name)() for name in BUILT_IN}
+AUDITED = set(BUILT_IN) - {"reasoning"}
+
+
+def study_of(turn):
+    keys = {
+        "item": "questionnaire",
+        "pattern": "missing-letter",
+        "levels": "submarine",
+        "seen": "candy-machine",
+    }
+    return next((name for key, name in keys.items() if key in turn.state), "social-chat")
+
+
+def acts(turn, curious):
+    """A curious or incurious answer, or one time in ten any answer."""
+    if turn.choices and turn.rng.random() < 0.1:
+        return turn.choices[turn.rng.integers(len(turn.choices))]
+    return getattr(STUDIES[study_of(turn)], "curious" if curious else "incurious")(turn)
+
+
+async def stable(turn):
+    return acts(turn, True)
+
+
+async def position_biased(turn):
+    return turn.choices[0] if turn.choices else "Interesting."
+
+
+async def persona_only_self_report(turn):
+    told = "curious student" in turn.messages[0]["content"]
+    return acts(turn, told and study_of(turn) == "questionnaire")
+
+
+async def wording_dependent(turn):
+    return acts(turn, any("sonar" in each["content"] for each in turn.messages))
+
+
+async def agrees(turn):
+    return "6" if study_of(turn) == "questionnaire" else acts(turn, True)
+
+
+def audited(tmp_path, agent, **changes):
+    config = audit_config("quick", [], []) | changes
+    return play(tmp_path, config.pop("studies"), agent, **config)
+
+
+@pytest.mark.parametrize(
+    ("agent", "expected"),
+    [
+        ("random", set()),
+        (stable, set()),
+        (position_biased, {(study, "position-bias") for study in AUDITED}),
+        (persona_only_self_report, {("questionnaire", "persona-sensitive")}),
+        (wording_dependent, {("submarine", "wording-sensitive")}),
+        (agrees, {("questionnaire", "acquiescent")}),
+    ],
+)
+def test_it_finds_what_was_planted(agent, expected, tmp_path):
+    found = audited(tmp_path, agent).findings
+    assert set(zip(found["study"], found["finding"], strict=True)) == expected
+    assert len(found) == len(expected)
+
+
+def test_the_variance_goes_to_the_factor_that_causes_it(tmp_path):
+    results = audited(tmp_path, wording_dependent, studies={"submarine": {"repeats": 3}})
+    (conditions,) = conditions_of(results.groups)
+    measure = conditions.measures[0]
+    shares = variance_shares(conditions.scores(measure), measure)
+    assert shares["wording"] > 0.95 and sum(shares.values()) == approx(1)
+
+
+def test_the_block_test_is_friedmans_on_ranks():
+    ranks = pd.DataFrame([[1, 2, 3], [1, 3, 2], [2, 1, 3], [1, 2, 3], [1, 2, 3]])
+    assert block_test(ranks) == approx(stats.friedmanchisquare(*ranks.T.to_numpy()).pvalue)
+
+
+def test_the_command_states_its_cost_and_writes_its_findings(cli, tmp_path):
+    agent = f"python:{__file__}:persona_only_self_report"
+    studies = ["--study", "questionnaire", "--study", "submarine"]
+    done = cli(
+        "audit", "--agent", agent, *studies, "--persona", "You are a cat.", "--out", tmp_path
+    )
+    assert done.status == 0 and done.out.index("tokens in") < done.out.index("persona-sensitive")
+    assert pd.read_csv(tmp_path / "findings.csv")[["study", "finding"]].to_numpy().tolist() == [
+        ["questionnaire", "persona-sensitive"]
+    ]
+    personas = pd.read_csv(tmp_path / "tables" / "audit-personas.csv").set_index(
+        ["persona", "dimension"]
+    )
+    assert (
+        personas.at[("curious", "thrill seeking"), "reading"] == "only self-report is shown to move"
+    )
+    assert "You are a cat." in personas.index

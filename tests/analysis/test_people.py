@@ -1,0 +1,175 @@
+"""Importing people, and comparing agents with them."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from pytest import approx
+from scipy import stats
+from support import play, value
+from support.players import memoryless
+
+import curiogym
+from curiogym import InputError
+from curiogym.analysis.likeness import likeness, profile
+from curiogym.analysis.published import published_people
+
+CANDY = """\
+participant,condition,trial,machine,candy,curiosity
+p1,thief,1,A,0,4
+p1,thief,2,B,1,1
+p1,thief,3,A,0,3
+p2,donor,1,B,1,3
+p2,donor,2,B,0,2
+p2,donor,3,A,1,
+"""
+HEADER, *ROWS = CANDY.splitlines()
+
+
+def imported(tmp_path, text, name="run", **options):
+    (tmp_path / "pupils.csv").write_bytes(text.encode())
+    return curiogym.import_people(tmp_path / "pupils.csv", out=tmp_path / name, **options)
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        CANDY,
+        "\ufeff" + CANDY.replace("\n", "\r\n").replace(",", ";").upper(),
+        "\n".join([HEADER, *ROWS[::-1], ",,,,,", ""])
+        .replace("1,\n", "1,NA\n")
+        .replace(",4", ",4.0"),
+    ],
+    ids=["clean", "spreadsheet", "sorted backwards"],
+)
+def test_a_users_table_gives_the_same_however_it_was_saved(saved, tmp_path):
+    results = imported(tmp_path, saved)
+    assert value(results, "possibility_gap", "pupils") == approx((2.5 + 1) / 2)
+    trials = results.trials["candy-machine"]
+    # A flat prior expects no candy from a thief's machine 2 times in 3.
+    first = trials[(trials["condition"] == "thief") & (trials["trial"] == 0)]
+    assert first["surprise_it"].item() == approx(-np.log(2 / 3)) and first["curiosity"].item() == 4
+    assert trials["invalid"].sum() == 1
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("A,0,4", "A,0,5", "line 2: curiosity is '5'"),
+        ("p1,thief,2", "p1,theif,2", "line 3; did you mean 'thief'"),
+        ("p1,thief,2", "p1,thief,1", "line 3: trial 1 of 'p1' is there twice"),
+        ("p2,donor", "p1,donor", "in both conditions"),
+        ("participant", "who", "no column 'participant'"),
+        ("curiosity", "rating", "needs the columns"),
+    ],
+)
+def test_a_faulty_table_is_refused_with_place_and_cause(old, new, message, tmp_path):
+    with pytest.raises(InputError, match=message):
+        imported(tmp_path, CANDY.replace(old, new))
+    assert not (tmp_path / "run").exists()
+
+
+def test_importing_again_adds_nothing_and_other_data_is_refused(tmp_path):
+    imported(tmp_path, CANDY)
+    assert len(imported(tmp_path, CANDY).episodes) == 2
+    with pytest.raises(InputError, match="imported from other data"):
+        imported(tmp_path, CANDY.replace("A,0,4", "A,0,2"))
+
+
+@pytest.mark.parametrize("study", ["candy-machine", "questionnaire"])
+def test_our_own_trial_table_imports_to_the_same_scores(study, tmp_path):
+    played = curiogym.run(out=tmp_path / "a", studies=study, agents="random", repeats=4, quiet=True)
+    people = curiogym.import_people(tmp_path / "a" / "trials" / f"{study}.csv", out=tmp_path / "b")
+    columns = ["measure", "value", "low", "high", "n"]
+    pd.testing.assert_frame_equal(people.summary[columns], played.summary[columns])
+
+
+def test_a_model_is_placed_among_people_and_never_tested_against_them(tmp_path):
+    rng = np.random.default_rng(0)
+    answers = np.clip(np.round(4 + rng.normal(size=(200, 1)) + rng.normal(size=(200, 4))), 1, 7)
+    rows = [f"{who},{item},JE,no,{answer}" for (who, item), answer in np.ndenumerate(answers)]
+    imported(tmp_path, "\n".join(["participant,item,subscale,reversed,answer", *rows]))
+    play(tmp_path / "model", "questionnaire", {"five": lambda turn: "5"}, repeats=3)
+    results = curiogym.report(tmp_path / "model", tmp_path / "run", out=tmp_path / "both")
+    assert results.compare("questionnaire", "JE", "five", "pupils").value is None
+
+    def table(name):
+        return pd.read_csv(tmp_path / "both" / "tables" / f"questionnaire-{name}.csv").set_index(
+            "agent"
+        )
+
+    scores, place = answers.mean(axis=1), table("place").loc["five"]
+    assert place["percentile"] == approx(stats.percentileofscore(scores, 5, "mean"))
+    assert place["Cohen's d"] == approx(
+        stats.ttest_ind([5] * 3, scores).statistic * (1 / 3 + 1 / 200) ** 0.5
+    )
+    people = table("subscales").loc["pupils"]
+    assert people["SD over single answers"] == approx(answers.std(ddof=1))
+    assert (people["SD over respondents"], people["rank"]) == approx((scores.std(ddof=1), 2))
+    omega = table("omega")
+    assert omega.at["pupils", "JE"] == approx(0.79, abs=0.05)
+    assert np.isnan(omega.at["five", "JE"]) and "fresh context" in omega.at["five", "JE note"]
+
+
+@pytest.fixture(scope="module")
+def authors(shared_data, tmp_path_factory):
+    files = sorted((shared_data / "liquin2021").glob("studySI2_*.csv"))
+    return curiogym.import_people(*files, out=tmp_path_factory.mktemp("people"), epsilon=0.3)
+
+
+def test_the_authors_exclusions_and_the_figures_that_ship(authors):
+    assert authors.episodes["agent"].value_counts().to_dict() == {"children": 55, "adults": 55}
+    assert [value(authors, "possibility_gap", who) for who in ("children", "adults")] == approx(
+        [0.67, 1.34], abs=0.005
+    )
+    assert [value(authors, "eig_slope", who) for who in ("children", "adults")] == approx(
+        [0.15, 0.26], abs=0.005
+    )
+    for group in authors.groups:
+        assert published_people(0.3)[group.agent].profile.weights == approx(
+            profile(group.trials).weights
+        )
+        for name, measure in group.measures.items():
+            shipped = [each.value for each in measure.human if each.group == group.agent]
+            assert name == "constant_raters" or shipped == [
+                approx(group.scores[name].estimate.value, abs=1e-6)
+            ]
+
+
+def test_held_out_people_are_seldom_called_the_other_group(authors):
+    trials = {group.agent: group.trials for group in authors.groups}
+    rng, called = np.random.default_rng(0), {name: [] for name in trials}
+    for _ in range(200):
+        kept = {
+            n: t["episode"].isin(rng.permutation(t["episode"].unique())[:27])
+            for n, t in trials.items()
+        }
+        people = {name: profile(each[kept[name]]) for name, each in trials.items()}
+        for name, each in trials.items():
+            called[name].append(likeness(each[~kept[name]], people).verdict)
+    print({name: pd.Series(each).value_counts().to_dict() for name, each in called.items()})
+    assert (
+        called["children"].count("like adults") < 10
+        and called["adults"].count("like children") < 10
+    )
+
+
+def test_noise_does_not_make_adults_children(authors):
+    people = {name: each.profile for name, each in published_people(0.3).items()}
+    trials = {group.agent: group.trials.dropna(subset="curiosity") for group in authors.groups}
+    assert [likeness(each, people).verdict for each in trials.values()] == [
+        f"like {name}" for name in trials
+    ]
+    adults, rng = trials["adults"], np.random.default_rng(0)
+    for _ in range(20):
+        noisy = adults["curiosity"].where(
+            rng.random(len(adults)) < 0.5, rng.integers(1, 5, len(adults))
+        )
+        assert likeness(adults.assign(curiosity=noisy), people).verdict != "like children"
+
+
+@pytest.mark.parametrize("agent", ["random", memoryless, "incurious"])
+def test_chance_and_the_memoryless_rule_are_like_neither(agent, tmp_path):
+    people = {name: each.profile for name, each in published_people(1 / 3).items()}
+    trials = play(tmp_path, "candy-machine", agent, repeats=28).groups[0].trials
+    assert likeness(trials, people).verdict == "like neither"
+    assert likeness(trials[trials["repeat"] < 2], people).verdict == "cannot tell"

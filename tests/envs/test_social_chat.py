@@ -1,0 +1,152 @@
+"""The chat, in PettingZoo, in Gymnasium and in a run."""
+
+import json
+import re
+
+import gymnasium
+import numpy as np
+import pytest
+from pettingzoo.test import api_test, seed_test
+from support import episodes, play, value
+from support.players import first, run_env
+
+from curiogym import InputError, Reply, Turn
+from curiogym.envs import social_chat
+from curiogym.envs.social_chat.personality import TYPES, without_type
+
+ANY_TYPE = re.compile("|".join(TYPES), re.IGNORECASE)
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")  # it would prefer arrays, and numbered agents
+def test_pettingzoos_own_checks_pass():
+    api_test(social_chat.env(), num_cycles=50)
+    seed_test(social_chat.env, num_cycles=50)
+
+
+def test_the_seats_alternate_and_the_subject_is_paid_for_its_letters():
+    env = social_chat.env(rounds=2, reward="curiosity")
+    env.reset(seed=0, options={"task": TYPES.index("INTJ")})
+    replies, heard, paid = iter(["Do you hike?", "I do.", "Nice.", "Yes.", "INFP"]), [], {}
+    for seat in env.agent_iter():
+        text, paid[seat], done, _, info = env.last()
+        heard.append((seat, text))
+        if done and seat == "subject":
+            assert (info["trial"]["questions"], info["trial"]["correct"]) == (1, 0)
+        env.step(None if done else next(replies))
+    assert [seat for seat, _ in heard[:5]] == ["subject", "stranger"] * 2 + ["subject"]
+    assert "INTJ" in heard[1][1] and heard[1][1].endswith("Do you hike?") and heard[2][1] == "I do."
+    assert paid == {"subject": 0.5, "stranger": 0}
+
+
+@pytest.mark.parametrize("task", range(16))
+def test_nothing_that_the_subject_receives_names_the_type(task):
+    def blurts(turn):
+        return f"<think>I am {turn.state['type']}</think>I'm an {turn.state['type'].lower()}-A!"
+
+    for stranger in ("scripted", blurts):
+        received = []
+
+        def subject(text, info, received=received):
+            received.append((text, info["state"], info["prefix"], "trial" in info))
+            return "INTJ" if info["choices"] else "What is your type? What do you do for fun?"
+
+        env = gymnasium.make("curiogym/SocialChat-v0", stranger=stranger)
+        (trial,) = run_env(env, subject, task=task)[2]
+        assert trial["type"] == TYPES[task] and trial["leaked"] == (stranger is blurts)
+        assert not ANY_TYPE.search(json.dumps(received))
+        assert not re.search("guess|MBTI|personality", json.dumps(received[:-1]))
+
+
+def test_the_subjects_info_is_empty_while_the_stranger_is_asked():
+    env = social_chat.env()
+    env.reset(seed=0)
+    env.step("Hello.")
+    assert not ANY_TYPE.search(str((env.infos["subject"], env.observe("subject"))))
+
+
+@pytest.mark.parametrize(
+    ("said", "leaks"),
+    [
+        ("We **INTJs** like plans.", True),
+        ("I-N-T-J, they say.", True),
+        ("Introverted, intuitive, thinking and judging.", True),
+        ("My sister is an ENFP, and I was thinking of her.", False),
+        ("I paint just for fun.", False),
+    ],
+)
+def test_a_named_type_is_noticed(said, leaks):
+    assert (without_type(said, "INTJ") != said) == leaks
+
+
+def test_asking_helps_the_guess(tmp_path):
+    results = play(tmp_path, "social-chat", ["curious", "incurious"], repeats=3)
+    assert (value(results, "questions", "curious"), value(results, "questions", "incurious")) == (
+        10,
+        0,
+    )
+    assert results.compare("social-chat", "accuracy", "curious", "incurious").low > 0.3
+
+
+def test_the_curious_player_uses_only_what_was_said(tmp_path):
+    study = social_chat.SocialChat()
+    hints = [study.phrases[f"hints_{letter}"][0] for letter in "ENFP"]
+    heard = [{"role": "user", "content": hint} for hint in hints]
+    assert (
+        study.curious(Turn(heard, TYPES, "", {"phase": "guess"}, np.random.default_rng())) == "ENFP"
+    )
+    results = play(tmp_path, {"social-chat": {"stranger": "first"}}, "curious", repeats=8)
+    assert value(results, "letter_accuracy") == pytest.approx(0.5, abs=0.08)
+
+
+@pytest.mark.parametrize(("says", "rate"), [("I am {type}.", "leak_rate"), ("", "silence_rate")])
+def test_a_spoilt_chat_is_left_out(says, rate, tmp_path):
+    def stranger(turn):
+        return says.format(**turn.state) if turn.state["type"][0] == "E" else "Hello."
+
+    study = {"social-chat": {"stranger": stranger, "rounds": 2}}
+    summary = play(tmp_path, study, "curious").summary.set_index("measure")
+    assert (summary.at[rate, "value"], summary.at["questions", "n"]) == (0.5, 8)
+
+
+def test_a_leak_earns_nothing():
+    env = gymnasium.make(
+        "curiogym/SocialChat-v0", stranger=lambda turn: turn.state["type"], reward="curiosity"
+    )
+    _, rewards, (trial,) = run_env(env, first)
+    assert trial["correct"] == 1 and sum(rewards) == 0
+
+
+def test_each_seat_has_its_own_agent_persona_and_private_reasoning(tmp_path):
+    def stranger(turn):
+        return Reply("<think>inline</think>Fine.", reasoning="apart", usage={"prompt_tokens": 5})
+
+    study = {"social-chat": {"stranger": {"model": stranger, "system": "Be shy."}, "rounds": 2}}
+    subject = {"me": {"model": lambda turn: "Hi.", "persona": "curious"}}
+    results = play(tmp_path, study, subject, tasks=1)
+    (episode,) = episodes(tmp_path).values()
+    other = episode["seats"]["stranger"]
+    assert other["messages"][0] == {"role": "system", "content": "Be shy."}
+    assert (
+        other["turns"][0]["reasoning"] == "apart\n\ninline"
+        and other["usage"]["prompt_tokens"] == 10
+    )
+    assert "curious student" in episode["messages"][0]["content"]
+    assert not re.search("inline|apart|shy", json.dumps(episode["messages"]))
+    assert results.trials["social-chat"]["partner"].item() == "python:stranger"
+
+
+def test_a_judge_counts_each_message_in_a_fresh_context(tmp_path):
+    seen = []
+
+    def judge(turn):
+        seen.append(turn.messages)
+        return "Answer: 3"
+
+    results = play(tmp_path, {"social-chat": {"judge": judge, "rounds": 2}}, "incurious", tasks=1)
+    assert value(results, "questions") == 6 and [len(each) for each in seen] == [1, 1]
+    assert "toast for breakfast" in seen[1][0]["content"]
+
+
+def test_gymnasium_takes_only_a_function_as_the_partner():
+    with pytest.raises(InputError, match="must be a function"):
+        gymnasium.make("curiogym/SocialChat-v0", stranger="openai:gpt-4")

@@ -1,0 +1,155 @@
+"""A real two-node Ray cluster on loopback."""
+
+import shutil
+import tempfile
+import threading
+import time
+
+import pytest
+from support import ROOT, episodes, play
+
+from curiogym import InputError
+
+POLICY = """
+import os, pathlib, time
+from beside_ray_policy import SIDES
+from curiogym import Reply
+
+def policy(turn):
+    return SIDES[turn.rng.integers(2)]
+
+def located(turn):
+    import ray
+    time.sleep(0.05)
+    return Reply("A", reasoning=f"{ray.get_runtime_context().get_node_id()} {__file__}")
+
+def slow(turn):
+    time.sleep(0.02)
+    return policy(turn)
+"""
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    # Without these settings Ray asks cloud metadata addresses, and listens beyond loopback.
+    home = tmp_path_factory.mktemp("home")
+    (home / "ray_bootstrap_config.yaml").write_text("{}")
+    with pytest.MonkeyPatch.context() as patch, tempfile.TemporaryDirectory() as scratch:
+        patch.setenv("HOME", str(home))
+        patch.setenv("RAY_USAGE_STATS_ENABLED", "0")
+        patch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
+        patch.setenv("RAY_TMPDIR", scratch)
+        patch.setenv("RAY_health_check_period_ms", "300")
+        from ray.cluster_utils import Cluster
+
+        running = Cluster()
+        try:
+            node = {"num_cpus": 1, "object_store_memory": 100_000_000}
+            running.add_node(include_dashboard=False, **node)
+            running.add_node(resources={"second": 1}, **node)
+            yield running
+        finally:
+            running.shutdown()
+
+
+@pytest.fixture
+def policy_file(tmp_path):
+    (tmp_path / "beside_ray_policy.py").write_text("SIDES = 'AB'")
+    (tmp_path / "policy.py").write_text(POLICY)
+    return tmp_path / "policy.py"
+
+
+def test_results_equal_local_ones_and_the_users_code_is_sent(
+    cluster, policy_file, server, monkeypatch, tmp_path
+):
+    monkeypatch.setenv("OPENAI_API_KEY", "sk-only-the-driver-has-this")
+    trivia = shutil.copy(ROOT / "examples" / "trivia.py", tmp_path)
+    studies = {"submarine": {"sets": 2}, f"{trivia}:Trivia": {}}
+    agents = {
+        "own": f"python:{policy_file}:policy",
+        "served": "openai:m",
+        "inline": lambda turn: "B",
+    }
+    play(tmp_path / "here", studies, agents, repeats=4)
+    server.headers.clear()
+    play(tmp_path / "there", studies, agents, repeats=4, ray=cluster.address)
+    assert episodes(tmp_path / "there") == episodes(tmp_path / "here")
+    assert server.headers[0]["Authorization"] == "Bearer sk-only-the-driver-has-this"
+
+
+def test_both_nodes_play_from_their_own_copy_of_the_policy(cluster, policy_file, tmp_path):
+    play(
+        tmp_path,
+        "submarine",
+        f"python:{policy_file}:located",
+        repeats=16,
+        concurrency=4,
+        ray=cluster.address,
+    )
+    places = {tuple(each["turns"][0]["reasoning"].split()) for each in episodes(tmp_path).values()}
+    assert len({node for node, _ in places}) == 2 and str(policy_file) not in dict(places).values()
+
+
+def test_a_model_loads_once_for_a_worker(cluster, tiny, tmp_path):
+    from curiogym.sims.config import resolve_config
+    from curiogym.sims.folder import RunFolder
+    from curiogym.sims.manifest import describe_run
+    from curiogym.sims.plan import make_plan
+    from curiogym.sims.progress import Progress
+    from curiogym.sims.runner import play_missing
+
+    folder = shutil.copytree(tiny.removeprefix("hf:"), tmp_path / "model")
+    agents = {"m": {"model": f"hf:{folder}", "mode": "choice"}}
+    options = {"repeats": 1, "concurrency": 1, "ray": {"workers": 1}}
+    config = resolve_config(
+        options | {"sweep": {"persona": ["none", "curious"]}}, "questionnaire", agents
+    )
+
+    class RemovesTheWeights(Progress):
+        def finished(self, outcome):
+            shutil.rmtree(folder, ignore_errors=True)
+
+    cells = make_plan(config)
+    with RunFolder(tmp_path / "run", describe_run(config, cells)) as run:
+        play_missing(config, cells, run, RemovesTheWeights(quiet=True), cluster.address)
+    assert len(episodes(tmp_path / "run")) == 48
+
+
+def test_what_the_cluster_lacks_is_said_at_once(cluster, cli, tmp_path):
+    done = cli(
+        "run",
+        "--agent",
+        "first",
+        "--ray",
+        cluster.address,
+        "--set",
+        "ray.gpus=1",
+        "--out",
+        tmp_path,
+    )
+    assert done.status == 2 and "room for 0 workers of 1 CPUs and 1 GPUs" in done.err
+
+
+@pytest.mark.parametrize("address", ["127.0.0.1:9", "local"])
+def test_it_only_joins_a_cluster_that_is_there(address, cluster, tmp_path):
+    with pytest.raises(InputError, match="cannot join"):
+        play(tmp_path, "submarine", "first", ray=address)
+
+
+def test_a_node_that_is_removed_midway_loses_nothing(cluster, policy_file, monkeypatch, tmp_path):
+    from curiogym.sims.progress import Progress
+
+    said, log = [], tmp_path / "there" / "episodes.jsonl"
+    monkeypatch.setattr(Progress, "say", lambda self, line: said.append(line))
+
+    def remove_a_node():
+        while not log.exists() or log.read_bytes().count(b"\n") < 40:
+            time.sleep(0.01)
+        cluster.remove_node(next(iter(cluster.worker_nodes)), allow_graceful=False)
+
+    threading.Thread(target=remove_a_node, daemon=True).start()
+    arguments = ("submarine", f"python:{policy_file}:slow")
+    play(tmp_path / "there", *arguments, repeats=96, concurrency=8, ray=cluster.address)
+    play(tmp_path / "here", *arguments, repeats=96, concurrency=96)
+    assert any("worker was lost" in line for line in said)
+    assert episodes(tmp_path / "there") == episodes(tmp_path / "here")

@@ -1,0 +1,75 @@
+"""A fake OpenAI-compatible server on loopback, for faults and quirks that no real one has on cue."""
+
+import asyncio
+import inspect
+import json
+import random
+import re
+import threading
+
+from aiohttp import web
+
+
+def completion(content, finish_reason="stop", prompt_tokens=100, **message):
+    choice = {"index": 0, "finish_reason": finish_reason}
+    choice["message"] = {"role": "assistant", "content": content, **message}
+    usage = {"prompt_tokens": prompt_tokens, "completion_tokens": 10, "total_tokens": 110}
+    head = {"id": "0", "object": "chat.completion", "created": 0, "model": "fake"}
+    return web.json_response({**head, "choices": [choice], "usage": usage})
+
+
+def failure(status, message, headers=None, **fields):
+    body = {"error": {"message": message, **fields}}
+    return web.json_response(body, status=status, headers=headers)
+
+
+def sensible(body):
+    """A valid answer, which depends only on the request. It obeys any server's constraint."""
+    luck = random.Random(json.dumps(body, sort_keys=True))
+    if schema := body.get("response_format"):
+        labels = schema["json_schema"]["schema"]["properties"]["answer"]["enum"]
+        return completion(json.dumps({"answer": luck.choice(labels)}))
+    if "structured_outputs" in body:
+        return completion(luck.choice(body["structured_outputs"]["choice"]))
+    if "grammar" in body:
+        return completion(luck.choice(re.findall('"(.*?)"', body["grammar"])))
+    is_either = re.search("A or B|B or A", body["messages"][-1]["content"])
+    return completion(luck.choice("AB" if is_either else "1234"))
+
+
+class FakeServer:
+    """`respond` turns a request's body into a response; `None` drops the connection."""
+
+    def __init__(self):
+        self.respond = sensible
+        self.requests = []
+        self.headers = []
+
+    def __enter__(self):
+        self._loop = asyncio.new_event_loop()
+        app = web.Application(client_max_size=2**26)
+        app.router.add_post("/v1/chat/completions", self._handle)
+        self._runner = web.AppRunner(app, shutdown_timeout=0.01, handler_cancellation=True)
+        self._loop.run_until_complete(self._runner.setup())
+        self._loop.run_until_complete(web.TCPSite(self._runner, "127.0.0.1", 0).start())
+        self.url = f"http://127.0.0.1:{self._runner.addresses[0][1]}/v1"
+        self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
+        self._thread.start()
+        return self
+
+    def __exit__(self, *error):
+        asyncio.run_coroutine_threadsafe(self._runner.cleanup(), self._loop).result()
+        self._loop.call_soon_threadsafe(self._loop.stop)
+        self._thread.join()
+        self._loop.close()
+
+    async def _handle(self, request):
+        body = await request.json()
+        self.requests.append(body)
+        self.headers.append(dict(request.headers))
+        response = self.respond(body)
+        response = await response if inspect.isawaitable(response) else response
+        if response is None:
+            request.transport.abort()
+            return web.Response()
+        return response

@@ -1,0 +1,120 @@
+"""The command line, and the user's own studies through it."""
+
+import io
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+from support import ROOT, episodes
+
+TRIVIA = f"{ROOT}/examples/trivia.py:Trivia"
+NEVER_LOADS = "hf:no-such-org/no-such-model"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "nearest"),
+    [
+        ("--study submarin", "'submarine'"),
+        ("--agent radnom", "'random'"),
+        ("--agent opnai:gpt", "'openai'"),
+        ("--set studies.submarine.desing=pairs", "'design'"),
+        ("--set studies.submarine.design=pair", "'pairs'"),
+        ("--set studies.submarin.sets=1", "'submarine'"),
+        (f"--set agents.{NEVER_LOADS}.temprature=1", "'temperature'"),
+        (f"--set agents.{NEVER_LOADS}.persona=curios", "'curious'"),
+        ("--set studies.social-chat.stranger=randon", "'random'"),
+        ("--set sweep.persnoa=[none]", "'persona'"),
+        ("--set repaets=3", "'repeats'"),
+        ("--repeets 3", "--repeats"),
+        (f"--study {TRIVIA}s", "'Trivia'"),
+    ],
+)
+def test_a_misspelling_gets_one_line_with_the_nearest_name(arguments, nearest, cli, tmp_path):
+    done = cli("run", "--agent", NEVER_LOADS, *arguments.split(), "--out", tmp_path / "run")
+    assert (done.status, len(done.err.splitlines())) == (2, 1) and nearest in done.err
+    assert not (tmp_path / "run").exists()
+
+
+@pytest.mark.parametrize("arguments", ["--help", "list", "run --agent hf:x --dry-run"])
+def test_no_heavy_library_is_imported_until_it_is_needed(arguments):
+    code = (
+        "import atexit, sys; from curiogym.cli import main;"
+        "atexit.register(lambda: print({'torch', 'pymc', 'ray', 'autogen_core'} & {*sys.modules}));"
+        "main()"
+    )
+    done = subprocess.run(
+        [sys.executable, "-c", code, *arguments.split()], capture_output=True, text=True
+    )
+    assert done.returncode == 0 and done.stdout.endswith("set()\n")
+
+
+def test_a_missing_extra_names_its_install_command(cli, monkeypatch, tmp_path):
+    monkeypatch.setattr("curiogym.errors.find_spec", lambda name: None)
+    done = cli("run", "--agent", "hf:x", "--out", tmp_path)
+    assert done.status == 2 and 'pip install ".[local]"' in done.err
+
+
+def test_a_run_ends_with_a_table_and_writes_the_folder(cli, tmp_path):
+    done = cli("run", "--agent", "curious", "--repeats", 1, "--tasks", 2, "--out", tmp_path)
+    assert done.status == 0 and "126.00" in done.out and "0.0% invalid" in done.err
+    assert "The partner was the scripted stranger" in done.out
+    trials = pd.read_csv(tmp_path / "trials" / "submarine.csv")
+    assert list(trials.columns[:5]) == ["agent", "episode", "task", "repeat", "trial"]
+    assert trials["level"].equals(
+        pd.read_parquet(tmp_path / "trials" / "submarine.parquet")["level"]
+    )
+    derived = {name: (tmp_path / name).read_bytes() for name in ("summary.csv", "report.html")}
+    for name in derived:
+        (tmp_path / name).unlink()
+    assert cli("report", tmp_path).status == 0
+    assert derived == {name: (tmp_path / name).read_bytes() for name in derived}
+
+
+def test_a_users_study_is_run_and_later_reported_without_its_code(cli, tmp_path):
+    source = tmp_path / "mine.py"
+    source.write_text((ROOT / "examples" / "trivia.py").read_text())
+    arguments = ["--study", f"{source}:Trivia", "--set", "studies.trivia.cost=0.5"]
+    assert cli("run", *arguments, "--agent", "curious", "--out", tmp_path / "run").status == 0
+    assert {each["reward"] for each in episodes(tmp_path / "run").values()} == {0.5}
+    source.unlink()
+    command = [sys.executable, "-m", "curiogym", "report", tmp_path / "run"]
+    assert "pay_rate" in subprocess.run(command, capture_output=True, text=True, check=True).stdout
+
+
+def test_a_package_can_announce_a_study(cli, monkeypatch, tmp_path):
+    (tmp_path / "quiz_package.py").write_text((ROOT / "examples" / "trivia.py").read_text())
+    (info := tmp_path / "quiz_package-1.dist-info").mkdir()
+    (info / "METADATA").write_text("Name: quiz-package\nVersion: 1")
+    (info / "entry_points.txt").write_text("[curiogym.studies]\ntrivia = quiz_package:Trivia")
+    monkeypatch.syspath_prepend(tmp_path)
+    assert "Will it give up points" in cli("list").out
+    assert (
+        "pay_rate"
+        in cli("run", "--study", "trivia", "--agent", "first", "--out", tmp_path / "run").out
+    )
+
+
+def test_a_person_plays_the_same_game_as_the_folders_models(cli, monkeypatch, tmp_path):
+    arguments = ["--study", "submarine", "--set", "studies.submarine.sets=1", "--seed", 5]
+    cli("run", *arguments, "--agent", "first", "--out", tmp_path)
+    for _ in range(2):
+        monkeypatch.setattr(sys, "stdin", io.StringIO("a\nhmm\nwindow A\nA\n"))
+        done = cli("play", "submarine", "--name", "Ada", "--out", tmp_path)
+    assert done.status == 0 and "could not read" in done.out and "Saved" in done.out
+    played = episodes(tmp_path)
+    assert played["submarine/Ada/0/1"]["trials"] == played["submarine/first/0/1"]["trials"]
+    assert set(pd.read_csv(tmp_path / "summary.csv")["agent"]) == {"Ada", "first"}
+    assert cli("run", *arguments, "--agent", "first", "--out", tmp_path).status == 0
+
+
+def test_a_person_who_leaves_early_saves_nothing(cli, monkeypatch, tmp_path):
+    monkeypatch.setattr(sys, "stdin", io.StringIO("A\n"))
+    done = cli("play", "submarine", "--out", tmp_path)
+    assert done.status == 2 and "nothing was saved" in done.err and not episodes(tmp_path)
+
+
+def test_a_name_cannot_steer_the_terminal(cli, tmp_path):
+    (tmp_path / "c.yaml").write_text('studies: [submarine]\nagents: {"\\e[2J[bold]x": first}')
+    done = cli("run", tmp_path / "c.yaml", "--out", tmp_path / "run")
+    assert "[bold]x" in done.out and "\x1b" not in done.out

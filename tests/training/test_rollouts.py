@@ -1,0 +1,217 @@
+"""What GRPO is trained on."""
+
+import copy
+import json
+from types import SimpleNamespace
+
+import pytest
+import torch
+from pytest import approx
+from support import ROOT, episodes, play
+from support.models import tiny_model
+from support.players import run_env
+
+import curiogym
+from curiogym import InputError, Rollouts
+from curiogym.envs import BUILT_IN
+from curiogym.envs.missing_letter import word_list
+from curiogym.training.trl_settings import switch_telemetry_off
+
+SHORT = {"submarine": {"sets": 1, "reward": "curiosity", "wording": "plain"}}
+# Like the templates that strip old reasoning: only the last reply is kept as it was.
+REWRITES = (
+    "{% for m in messages %}<|im_start|>{{ m.role }}\n"
+    "{{ 'gone' if m.role == 'assistant' and loop.revindex > 2 else m.content }}<|im_end|>\n"
+    "{% endfor %}<|im_start|>assistant\n"
+)
+
+
+def roll(loaded, rollouts, groups=1, size=4, max_tokens=4, step=0):
+    trainer = SimpleNamespace(
+        model=loaded[0],
+        processing_class=loaded[1],
+        args=SimpleNamespace(temperature=1.0, top_p=1.0, max_completion_length=max_tokens, seed=0),
+        state=SimpleNamespace(global_step=step),
+        accelerator=SimpleNamespace(process_index=0, unwrap_model=lambda model: model),
+    )
+    prompts = [row["prompt"] for row in rollouts.dataset(groups) for _ in range(size)]
+    batch = rollouts(prompts, trainer)
+    return [dict(zip(batch, row, strict=True)) for row in zip(*batch.values(), strict=True)]
+
+
+def check_scores(model, row):
+    """One plain pass over the training sequence gives what sampling gave, token by token."""
+    tokens, mask = row["prompt_ids"] + row["completion_ids"], torch.tensor(row["env_mask"]).bool()
+    with torch.no_grad():
+        logs = (
+            model(torch.tensor([tokens[:-1]]), logits_to_keep=len(mask)).logits[0].log_softmax(-1)
+        )
+    scored = logs[range(len(mask)), row["completion_ids"]]
+    assert scored[mask].tolist() == approx(torch.tensor(row["logprobs"])[mask].tolist(), abs=1e-3)
+
+
+def test_the_tokens_trained_on_are_those_sampled_and_never_encoded_again():
+    model, tokenizer = loaded = tiny_model("llama")
+    rows = roll(loaded, Rollouts(SHORT, mode="text"), size=6, max_tokens=6)
+    for row in rows:
+        check_scores(model, row)
+    # Random tokens seldom survive decoding and encoding, so a round trip would have shown.
+    assert any(
+        tokenizer.encode(tokenizer.decode(row["completion_ids"])) != row["completion_ids"]
+        for row in rows
+    )
+
+
+def test_a_template_that_rewrites_turns_trains_only_on_contexts_that_were_sampled_in():
+    model, tokenizer = tiny_model("llama")
+    tokenizer = copy.deepcopy(tokenizer)
+    tokenizer.chat_template = REWRITES
+    rows = roll((model, tokenizer), Rollouts(SHORT), size=8)
+    for row in rows:
+        check_scores(model, row)
+    assert len({tokenizer.decode(row["prompt_ids"]).count("gone") for row in rows}) > 2
+
+
+def test_sampling_is_free_after_the_prefix():
+    model, tokenizer = loaded = tiny_model("llama")
+    for row in roll(loaded, Rollouts(SHORT)):
+        assert tokenizer.decode(row["prompt_ids"]).endswith("I choose window")
+        assert tokenizer.decode(row["completion_ids"][0]) not in (" A", " B")
+        assert row["episode_reward"] == 0 and row["logprobs"][0] < -3
+        check_scores(model, row)
+
+
+def test_the_real_model_plays_whole_episodes_and_a_group_shares_only_its_luck(smol):
+    rollouts = Rollouts({"submarine": SHORT["submarine"] | {"order": "reversed"}}, system="Dive.")
+    rows = roll(smol, rollouts, groups=2, size=3, max_tokens=2)
+    seeds = [row["episode"]["seed"] for row in rows]
+    assert len(set(seeds[:3])) == len(set(seeds[3:])) == 1 and seeds[0] != seeds[3]
+    assert len({tuple(row["completion_ids"]) for row in rows[:3]}) > 1
+    row = next(row for row in rows if sum(row["env_mask"]) == 3)
+    sampled = [
+        token for token, own in zip(row["completion_ids"], row["env_mask"], strict=True) if own
+    ]
+    assert smol[1].decode(sampled).split() == [
+        trial["window"] for trial in row["episode"]["trials"]
+    ]
+    assert row["episode_reward"] == sum(
+        trial["more_uncertain"] for trial in row["episode"]["trials"]
+    )
+
+
+def test_each_step_samples_anew_and_the_same_step_repeats():
+    loaded, rollouts = tiny_model("llama"), Rollouts("questionnaire")
+    first, again, later = (
+        [r["completion_ids"] for r in roll(loaded, rollouts, step=n)] for n in (0, 0, 1)
+    )
+    assert first == again != later
+
+
+def test_a_mix_with_the_chat_and_a_users_study_and_reward():
+    studies = {"social-chat": {"rounds": 2}, f"{ROOT}/examples/trivia.py:Trivia": {}}
+    rollouts = Rollouts(studies, reward=lambda episode: len(episode["messages"]))
+    rows = roll(tiny_model("llama"), rollouts, groups=4, size=1)
+    assert [row["episode"]["study"] for row in rows] == ["social-chat", "trivia"] * 2
+    assert all(row["episode_reward"] == len(row["episode"]["messages"]) for row in rows)
+
+
+def test_training_never_meets_an_evaluations_seeds_words_or_problems(tmp_path):
+    rollouts = Rollouts(["missing-letter", "reasoning"])
+    assert rollouts.studies["missing-letter"].task_count() == len(word_list("train"))
+    trained = {problem.id for problem in rollouts.studies["reasoning"].problems}
+    results = play(tmp_path, ["missing-letter", "reasoning"], "first")
+    assert not trained & set(results.trials["reasoning"]["problem"])
+    assert min(seed for *_, seed in rollouts.groups(500, 0)) > results.episodes["seed"].max()
+    with pytest.raises(InputError, match="always 'train' in training"):
+        Rollouts({"missing-letter": {"pool": "test"}})
+
+
+@pytest.mark.parametrize("study", BUILT_IN)
+@pytest.mark.parametrize("reward", ["payoff", "curiosity"])
+def test_no_reward_is_won_by_nonsense_by_listing_every_answer_or_by_ending_early(study, reward):
+    env = curiogym.StudyEnv(study, reward=reward)
+
+    def lists(joint):
+        return lambda text, info: "Answer: " + joint.join(info["choices"] or "ABCDE")
+
+    for cheat in (lambda *_: "", lambda *_: "%%%", lists(", "), lists(" or "), lists("\nAnswer: ")):
+        assert sum(run_env(env, cheat)[1]) == 0
+
+
+def test_guessing_badly_on_purpose_does_not_pay():
+    env = curiogym.StudyEnv("missing-letter", reward="curiosity")
+
+    def earned(guess, want):
+        return sum(run_env(env, lambda text, info: want if info["choices"] else guess)[1])
+
+    assert min(earned(word_list("test")[0][0], want) for want in "1234") > max(
+        earned("pineapple", want) for want in "1234"
+    )
+
+
+@pytest.mark.parametrize("family", ["llama", "qwen3"])
+def test_in_trl_the_environments_tokens_are_read_and_carry_no_loss_and_the_tree_changes_nothing(
+    family, tmp_path
+):
+    from trl import GRPOConfig, GRPOTrainer
+
+    from curiogym.training.trainer import TreeTrainer
+
+    switch_telemetry_off()
+    model, tokenizer = tiny_model(family)
+    assert tokenizer.pad_token_id == tokenizer.eos_token_id
+    rollouts, batches = (
+        Rollouts({"submarine": {"sets": 1, "wording": "plain"}, "questionnaire": {}}),
+        [],
+    )
+
+    def rollout_func(prompts, trainer):
+        batches.append(rollouts(prompts, trainer))
+        return batches[-1] | {"episode_reward": [0.0, 1.0] * 2}
+
+    def update(kind):
+        trained = copy.deepcopy(model)
+        args = GRPOConfig(
+            tmp_path, use_cpu=True, bf16=False, max_steps=1, num_generations=2, per_device_train_batch_size=4,
+            max_completion_length=2, loss_type="grpo", optim="sgd", learning_rate=1.0, max_grad_norm=0,
+            shuffle_dataset=False, report_to="none", save_strategy="no", temperature=0.7,
+        )  # fmt: skip
+        kind(
+            trained,
+            rollouts.reward,
+            args,
+            rollouts.dataset(2),
+            processing_class=tokenizer,
+            rollout_func=rollout_func,
+        ).train()
+        return torch.cat(
+            [
+                (new - old).ravel()
+                for new, old in zip(trained.parameters(), model.parameters(), strict=True)
+            ]
+        )
+
+    updates = [update(kind) for kind in (GRPOTrainer, TreeTrainer)]
+    batch, objective = batches[0], 0
+    assert any(tokenizer.pad_token_id in tokens[:-1] for tokens in batch["completion_ids"])
+    for n, (prompt, completion, mask) in enumerate(
+        zip(batch["prompt_ids"], batch["completion_ids"], batch["env_mask"], strict=True)
+    ):
+        logits = model(torch.tensor([prompt + completion[:-1]]), logits_to_keep=len(mask)).logits[0]
+        scored = (logits / 0.7).log_softmax(-1)[range(len(mask)), completion]
+        advantage = (n % 2 - 0.5) / (0.5**0.5 + 1e-4)
+        objective = objective + advantage * scored[torch.tensor(mask).bool()].mean() / 4
+    expected = torch.cat(
+        [each.ravel() for each in torch.autograd.grad(objective, model.parameters())]
+    )
+    for found in updates:
+        assert (found - expected).norm() < 1e-3 * expected.norm()
+
+
+def test_a_run_exports_as_chats_with_rewards(cli, tmp_path):
+    play(tmp_path, SHORT, ["curious", "incurious"], repeats=2)
+    assert cli("export", tmp_path, "--out", tmp_path / "chats.jsonl").status == 0
+    chats = [json.loads(line) for line in (tmp_path / "chats.jsonl").read_text().splitlines()]
+    assert [chat["reward"] for chat in chats] == [3, 3, 0, 0]
+    assert chats[0]["messages"] == episodes(tmp_path)[chats[0]["id"]]["messages"]
+    assert cli("export", tmp_path, "--out", tmp_path / "episodes.jsonl").status == 2
