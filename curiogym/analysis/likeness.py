@@ -20,6 +20,7 @@ from curiogym.analysis.liquin.tables import z_scored_features, z_scored_ratings
 
 PARTS = (*TRIGGERS, "eig_slope")
 ALPHA = 0.05
+GOOD_FIT = 0.2  # the p-value that "like" needs: narrowly escaping rejection is not enough
 MIN_PARTICIPANTS = 8
 WEAKEST = (
     0.5  # of the children's strength; an agent shown to be under it has no pattern to speak of
@@ -126,6 +127,8 @@ def likeness(trials: pd.DataFrame, people: Mapping[str, Profile]) -> Verdict:
         return Verdict(UNSURE, "a rule with no memory would fit as well, since eig_slope may be 0")
     if len(fits) > 1:
         return Verdict(UNSURE, "its pattern fits both groups")
+    if p_of_same_pattern(own, people[fits[0]]) < GOOD_FIT:
+        return Verdict(UNSURE, f"its pattern may be that of {fits[0]}, but fits it poorly")
     return Verdict(f"like {fits[0]}", "its pattern fits theirs alone, and eig_slope is above 0")
 
 

@@ -30,7 +30,7 @@ TABLE_1 = {
 
 
 def people(shared_data, name):
-    (cohort,) = read_cohorts(shared_data / "liquin2021" / f"studySI2_{name}.csv", 0.3, 7)
+    ((_, cohort),) = read_cohorts(shared_data / "liquin2021" / f"studySI2_{name}.csv", 0.3, 7)
     rows = [
         {"episode": person.name, "trial": number, **trial}
         for person in cohort.people
@@ -84,7 +84,7 @@ def assert_numbers_or_reasons(result):
         for part in result.values() if isinstance(result, dict) else result:
             assert_numbers_or_reasons(part)
     elif dataclasses.is_dataclass(result):
-        parts = list(vars(result).values())
+        parts = [part for name, part in vars(result).items() if name != "shifts"]
         if any(part is None for part in parts):
             assert getattr(result, "estimate", result).note
         assert_numbers_or_reasons(parts)

@@ -99,9 +99,8 @@ def test_a_model_is_placed_among_people_and_never_tested_against_them(tmp_path):
 
     scores, place = answers.mean(axis=1), table("place").loc["five"]
     assert place["percentile"] == approx(stats.percentileofscore(scores, 5, "mean"))
-    assert place["Cohen's d"] == approx(
-        stats.ttest_ind([5] * 3, scores).statistic * (1 / 3 + 1 / 200) ** 0.5
-    )
+    t = stats.ttest_ind_from_stats(5, 0, 3, scores.mean(), scores.std(ddof=1), 200).statistic
+    assert place["Cohen's d"] == approx(t * (1 / 3 + 1 / 200) ** 0.5)
     people = table("subscales").loc["pupils"]
     assert people["SD over single answers"] == approx(answers.std(ddof=1))
     assert (people["SD over respondents"], people["rank"]) == approx((scores.std(ddof=1), 2))

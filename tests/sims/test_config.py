@@ -89,7 +89,8 @@ HUNDRED = list(range(1, 101))
         ("#" * 1_000_001, "over the limit of 1 MB"),
         ("agents: [random]\nrepeats: 100000000", "over the limit of 10,000,000"),
         (
-            f"agents: [first]\nstudies: [candy-machine]\nsweep: {{trials: {HUNDRED}, epsilon: {HUNDRED}, order: [normal, reversed]}}",
+            "agents: [first]\nstudies: [candy-machine]\n"
+            f"sweep: {{trials: {HUNDRED}, epsilon: {HUNDRED}, order: [normal, reversed]}}",
             "20,000 combinations",
         ),
         ("seed: 1\nagents: [first]\nseed: 2", "line 3: 'seed' is given twice"),

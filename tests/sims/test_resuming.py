@@ -12,6 +12,7 @@ import subprocess
 import sys
 import time
 
+import numpy as np
 import pandas as pd
 import pytest
 from support import ROOT, episodes, play
@@ -20,6 +21,7 @@ from support.server import sensible
 import curiogym
 from curiogym import InputError, RunStoppedError
 from curiogym.sims import folder as run_folder
+from curiogym.sims.plan import digest
 
 SHORT = {"submarine": {"sets": 1}}
 MODEL = {"m": {"model": "openai:m"}}
@@ -65,7 +67,7 @@ def test_a_changed_partner_or_items_file_is_refused(server, tmp_path):
 
     play(tmp_path / "chat", chat(), "first", tasks=1)
     play(tmp_path / "chat", chat(timeout=9), "first", tasks=2)
-    with pytest.raises(InputError, match="stranger.persona was 'none'"):
+    with pytest.raises(InputError, match=r"stranger\.persona was 'none'"):
         play(tmp_path / "chat", chat(persona="curious"), "first")
 
     study = {"questionnaire": {"items": tmp_path / "items.csv"}}
@@ -102,10 +104,6 @@ def test_twenty_kills_lose_nothing_repeat_nothing_and_pay_for_no_finished_episod
     play(tmp_path / "calm", *arguments, **options)
     calm, seeds_of = episodes(tmp_path / "calm"), {}
     for name, episode in calm.items():  # the sampling seeds tell whose a request is
-        import numpy as np
-
-        from curiogym.sims.plan import digest
-
         rng = np.random.default_rng(digest(0, name, "subject"))
         seeds_of[name] = {int(rng.integers(2**31)) for _ in episode["turns"]}
     assert set.union(*seeds_of.values()) == {body["seed"] for body in server.requests}

@@ -1,4 +1,4 @@
-"""A fake OpenAI-compatible server on loopback, for faults and quirks that no real one has on cue."""
+"""A fake OpenAI-compatible server on loopback, for faults that no real one has on cue."""
 
 import asyncio
 import inspect

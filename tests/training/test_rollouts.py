@@ -172,10 +172,22 @@ def test_in_trl_the_environments_tokens_are_read_and_carry_no_loss_and_the_tree_
     def update(kind):
         trained = copy.deepcopy(model)
         args = GRPOConfig(
-            tmp_path, use_cpu=True, bf16=False, max_steps=1, num_generations=2, per_device_train_batch_size=4,
-            max_completion_length=2, loss_type="grpo", optim="sgd", learning_rate=1.0, max_grad_norm=0,
-            shuffle_dataset=False, report_to="none", save_strategy="no", temperature=0.7,
-        )  # fmt: skip
+            tmp_path,
+            use_cpu=True,
+            bf16=False,
+            max_steps=1,
+            num_generations=2,
+            per_device_train_batch_size=4,
+            max_completion_length=2,
+            loss_type="grpo",
+            optim="sgd",
+            learning_rate=1.0,
+            max_grad_norm=0,
+            shuffle_dataset=False,
+            report_to="none",
+            save_strategy="no",
+            temperature=0.7,
+        )
         kind(
             trained,
             rollouts.reward,

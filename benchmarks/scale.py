@@ -1,0 +1,48 @@
+"""10,000 scripted candy episodes against 1,000."""
+
+import resource
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from benchmarks import Figure, in_a_new_process
+
+
+def measure(episodes):
+    """Seconds to play, peak megabytes while playing, seconds in all, and the report's megabytes."""
+    from curiogym.api import runs
+
+    played, report = [], runs.report
+
+    def after_playing(out):
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+        played.extend(
+            [time.perf_counter() - start, peak / (1e6 if sys.platform == "darwin" else 1e3)]
+        )
+        return report(out)
+
+    runs.report = after_playing
+    with tempfile.TemporaryDirectory() as out:
+        start = time.perf_counter()
+        runs.run(
+            out=out, studies="candy-machine", agents="random", repeats=episodes // 2, quiet=True
+        )
+        return (
+            *played,
+            time.perf_counter() - start,
+            (Path(out) / "report.html").stat().st_size / 1e6,
+        )
+
+
+def figures():
+    small, large = (in_a_new_process(measure, episodes) for episodes in (1_000, 10_000))
+    kinds = [
+        ("time to play", "s", 11),
+        ("memory while playing", "MB", 1.5),
+        ("time with the report", "s", 11),
+    ]
+    for (kind, unit, target), few, many in zip(kinds, small, large, strict=False):
+        detail = f"{many:.1f} and {few:.1f} {unit}"
+        yield Figure(f"Ten times the episodes, {kind}", detail, many / few, target, at_least=False)
+    yield Figure("Report on 10,000 episodes, in MB", "", large[3], 20, at_least=False)
