@@ -1,7 +1,7 @@
 # curiogym train configs/recipes/submarine.yaml
 # GRPO alone teaches a small model to open the more uncertain window. docs/training.md has the result.
 out: runs/submarine
-seed: 1
+seed: 0
 agent:
   model: "hf:HuggingFaceTB/SmolLM2-135M-Instruct"
   mode: choice
@@ -14,12 +14,12 @@ studies:
     wording: plain
     order: reversed  # listed this way the model has least of a habit, so groups differ most
 grpo:
-  steps: 32
+  steps: 30  # once every group earns the same, the entropy bonus starts to undo the lesson
   groups: 6
   group_size: 4
   args:
     learning_rate: 5.0e-4
     lr_scheduler_type: constant
-    entropy_coef: 0.03  # more would undo the lesson once every group earns the same
+    entropy_coef: 0.1  # with less, it settles on alternating before it has learned to look
     per_device_train_batch_size: 24
 evaluation: {repeats: 60}
