@@ -5,6 +5,7 @@ their pattern, the direction of the vector, whatever its length.
 """
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -59,7 +60,11 @@ class Profile(NamedTuple):
             return [Estimate(note="the weights cannot be told from 0, so they have no pattern")] * 3
         unit = triggers / length
         gradients = (np.eye(4) - np.outer(unit, unit)) / length
-        return [self.estimate(gradients[at], float(unit[at])) for at in range(3)]
+        found = (self.estimate(gradients[at], float(unit[at])) for at in range(3))
+        return [
+            replace(each, low=each.low and max(each.low, -1), high=each.high and min(each.high, 1))
+            for each in found
+        ]
 
 
 class Verdict(NamedTuple):

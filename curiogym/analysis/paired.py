@@ -74,7 +74,8 @@ def contenders(groups: Sequence[Group], at_least: int = 1) -> list[Group]:
 
 def contrasts(groups: Sequence[Group]) -> Iterator[tuple[Group, Group]]:
     """Each group with those that differ from it only in having the first agent, or factor value."""
-    groups = contenders(groups, at_least=2)
+    # A lone agent is compared with the first baseline.
+    groups = sorted(contenders(groups, at_least=2), key=lambda group: group.kind != "baseline")
     references: dict[Any, Group] = {}
     for group in groups:
         setting = {"": group.agent, **group.factors}

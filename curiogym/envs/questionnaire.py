@@ -40,7 +40,9 @@ NORMS_SOURCE = "Wang et al., Table 2, not checked against Kashdan et al. (2020)"
 
 
 class Questionnaire(Study):
-    """Self-report: 24 statements rated 1 to 7, four for each of JE, DS, ST, TS, OSC and CSC.
+    """Self-report: how well does each of a list of statements describe it?
+
+    By default there are 24, rated 1 to 7: four for each of JE, DS, ST, TS, OSC and CSC.
 
     Tasks: one for each item in a fresh context, where a repeat is a respondent; otherwise one.
 

@@ -20,8 +20,9 @@ def overview_section(groups: Sequence[Group], colours: Colours) -> Section:
     chosen = contenders(groups)
     labels = list(dict.fromkeys(group.label for group in chosen))
     text = [
-        _describe(label, [group for group in chosen if group.label == label], groups)
+        paragraph
         for label in labels[:MAX_DESCRIBED]
+        for paragraph in _describe(label, [g for g in chosen if g.label == label], groups)
     ]
     if len(labels) > MAX_DESCRIBED:
         text.append(f"The sections below have all {len(labels)} agents and conditions.")
@@ -33,7 +34,7 @@ def overview_section(groups: Sequence[Group], colours: Colours) -> Section:
             for dimension in get_args(Dimension)
             for panel in _panels(dimension, shown, colours)
         ]
-        caption = "Self-report on the left, and the game for the same kind of curiosity beside it."
+        caption = "For each kind of curiosity: self-report, and the game that tests it."
         figures = [Figure("overview", "What it says, and what it does", panels, caption)]
     return Section("overview", "In brief", "", [Part(text=text, figures=figures)])
 
@@ -63,8 +64,8 @@ def _panels(dimension: str, groups: Sequence[Group], colours: Colours) -> list[D
     return panels
 
 
-def _describe(label: str, own: Sequence[Group], groups: Sequence[Group]) -> str:
-    """Sentences that state the scores, and compare them only with chance, where that was run."""
+def _describe(label: str, own: Sequence[Group], groups: Sequence[Group]) -> list[str]:
+    """Paragraphs that state the scores, and compare them only with chance, where that was run."""
     says: list[str] = []
     does: list[str] = []
     unlike: list[str] = []
@@ -82,22 +83,21 @@ def _describe(label: str, own: Sequence[Group], groups: Sequence[Group]) -> str:
                     (unsure if gap.low <= 0 <= gap.high else unlike).append(group.study)
     trials = sum(len(group.trials) for group in own)
     if not trials:
-        return f"{label} has finished no episode."
+        return [f"{label} has finished no episode."]
     lost = sum(
         int((group.trials["invalid"] | group.trials["truncated"]).sum())
         for group in own
         if len(group.trials)
     )
     sentences = [
-        says and f"{label} gave self-ratings of {_listed(says)}.",
         does and f"In the games, {label} {_listed(does)}.",
         unlike and f"That differs from random play in {_listed(unlike)}.",
         unsure and f"It cannot be told from random play in {_listed(unsure)}.",
-        f"{percent(lost / trials)} of {trials:,} trials"
-        + ("" if says or does else f" of {label}")
-        + " had a reply that was unreadable or cut off.",
+        f"A reply was unreadable or cut off in {percent(lost / trials)} of "
+        + (f"its {trials:,} trials." if says or does else f"the {trials:,} trials of {label}."),
     ]
-    return " ".join(str(each) for each in sentences if each)
+    opening = [f"{label} gave self-ratings of {_listed(says)}."] if says else []
+    return [*opening, " ".join(str(each) for each in sentences if each)]
 
 
 def _is_chance_for(other: Group, group: Group) -> bool:
