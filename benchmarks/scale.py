@@ -1,4 +1,4 @@
-"""10,000 scripted candy episodes against 1,000."""
+"""10,000 scripted candy episodes against 1,000, and the observer on a million trials."""
 
 import resource
 import sys
@@ -35,7 +35,21 @@ def measure(episodes):
         )
 
 
+def observe():
+    import numpy as np
+
+    from curiogym.envs import observer
+
+    rng = np.random.default_rng(0)
+    counts = rng.integers(20, size=(2, 10**6))
+    trials = rng.choice(["donor", "thief"], 10**6), *counts, rng.integers(2, size=10**6)
+    start = time.perf_counter()
+    observer.features(*trials)
+    return time.perf_counter() - start
+
+
 def figures():
+    yield Figure("A million trials observed, in seconds", "", in_a_new_process(observe), 1, False)
     small, large = (in_a_new_process(measure, episodes) for episodes in (1_000, 10_000))
     kinds = [
         ("time to play", "s", 11),

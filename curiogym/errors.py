@@ -32,7 +32,9 @@ def unknown(kind: str, name: object, valid: Iterable[str], where: str = "") -> I
     message = f"unknown {kind} {name!r}" + (f" in {where}" if where else "")
     if nearest := difflib.get_close_matches(str(name).lower(), by_lowercase, n=1, cutoff=0.5):
         return InputError(f"{message}; did you mean {by_lowercase[nearest[0]]!r}?")
-    return InputError(f"{message}; choose from: {', '.join(by_lowercase.values()) or 'nothing'}")
+    return InputError(
+        f"{message}; choose from: {', '.join(by_lowercase.values()) or 'nothing':.500}"
+    )
 
 
 def validated(model: type[Options], values: Mapping[str, Any], where: str) -> Options:

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -29,9 +30,13 @@ class Row(NamedTuple):
             raise InputError(f"{self.place}: {column} is empty")
         return " ".join(self.cells[column].split())
 
+    def key(self, column: str) -> str:
+        """A cell that names something, in a form that other spellings of the name share."""
+        return unicodedata.normalize("NFKC", self.text(column)).lower().rstrip(".")
+
     def one_of(self, column: str, valid: Collection[str]) -> str:
         """A cell that holds one of some lower-case words, in any case."""
-        if (word := self.text(column).lower()) not in valid:
+        if (word := self.key(column)) not in valid:
             raise unknown(column, self.cells[column], valid, self.place)
         return word
 

@@ -3,15 +3,20 @@
 They only dress up the puzzles' own solutions. A real experiment needs real teachers.
 """
 
+from functools import cache
+
 from curiogym.envs.reasoning import Reasoning
 
-PUZZLES = Reasoning(split="train")
-TASKS = {problem.question: task for task, problem in enumerate(PUZZLES.problems)}
+
+@cache
+def puzzles():
+    studies = (Reasoning(split="train", difficulty=liars) for liars in (1, 2, 3))
+    return {problem.question: problem for study in studies for problem in study.problems}
 
 
-def reflecting(turn):
+async def reflecting(turn):
     """Solves the puzzle, and looks back once before it answers."""
-    problem = PUZZLES.problems[TASKS[turn.state["question"]]]
+    problem = puzzles()[turn.state["question"]]
     label = next(label for label, name in turn.state["options"].items() if name == problem.answer)
     return f"{problem.solution}\nWait, let me check that. Yes, it fits.\nAnswer: {label}"
 

@@ -30,6 +30,8 @@ def agent_class(model: str) -> type[Agent]:
         if "/" in model:
             raise InputError(f"unknown agent {model!r}; did you mean 'hf:{model}'?")
         raise unknown("agent", model, [*BASELINES, *(f"{k}:{v[1]}" for k, v in KINDS.items())])
+    if kind.endswith(".py"):
+        raise InputError(f"unknown agent {model!r}; did you mean 'python:{model}'?")
     if kind not in KINDS:
         raise unknown("kind of agent", kind, KINDS, repr(model))
     if not target:

@@ -167,6 +167,8 @@ class _Chat:
             except RejectedError as rejection:
                 self._quirks.add(self._quirk(rejection, request))
         reply = _reply(completion)
+        if reply.finish_reason == "content_filter":
+            raise EpisodeError("the server's content filter blocked the reply")
         self._context.see(turn, reply.usage.get("prompt_tokens", 0))
         refused = completion["choices"][0]["message"].get("refusal")
         if self._agent.mode == "choice" and turn.choices and not refused:
@@ -218,7 +220,7 @@ class _Chat:
             reply.text, reply.reasoning = forms[written], reply.reasoning or reasoning
         elif reply.finish_reason == "length" and any(form.startswith(written) for form in forms):
             reply.text, reply.reasoning = "", reply.reasoning or reasoning
-        elif reply.finish_reason != "content_filter":
+        else:
             raise InputError(
                 f"the server ignored the choice constraint of {self._agent.model}, and replied "
                 f"{said[:60]!r}; use mode text, or the kind of agent that is made for this server"

@@ -32,6 +32,11 @@ def with_features(trials: pd.DataFrame, epsilon: float) -> pd.DataFrame:
     return trials.assign(**{name: pd.Series(each, pulls.index) for name, each in features.items()})
 
 
+def by_participant(trials: pd.DataFrame, cluster: str) -> pd.DataFrame:
+    """The trials with `episode` naming the participant: under replay, the person, who is a task."""
+    return trials if cluster == "episode" else trials.assign(episode=trials[cluster])
+
+
 def squirrel_possible(rated: pd.DataFrame) -> pd.Series:
     """Whether the squirrel could have caused each outcome."""
     return (rated["condition"] == "donor") == (rated["candy"] == 1)
@@ -68,13 +73,13 @@ def beta(rated: pd.DataFrame, measure: Measure) -> Estimate:
     if rows.empty:
         return Estimate(note=ALL_CONSTANT)
     x = rows[measure.predictor].to_numpy(float)
-    x = x - x.mean()
+    x, z = x - x.mean(), rows["z"].to_numpy()
+    scale = x.std(ddof=1)
 
     def slope(n: Any, sum_x: Any, sum_xx: Any, sum_xz: Any) -> Any:
-        squares = sum_xx - sum_x**2 / n
-        return sum_xz / squares * np.sqrt(squares / (n - 1))
+        return scale * sum_xz / (sum_xx - sum_x**2 / n)
 
-    return _slope(rows, x, slope, np.ones(len(x)), x, x * x, x * rows["z"])
+    return _slope(rows, x, slope, np.ones(len(x)), x, x * x, x * z)
 
 
 def eig_slope(rated: pd.DataFrame, measure: Measure) -> Estimate:
@@ -110,7 +115,9 @@ def _centred_where_possible(rows: pd.DataFrame, feature: str) -> tuple[pd.DataFr
 def constant_raters(rated: pd.DataFrame, measure: Measure) -> Estimate:
     different = rated.groupby("episode")["curiosity"].nunique()
     count = len(different)
-    return Estimate(float((different == 1).sum()), n=count, clusters=count, note="a count")
+    return Estimate(
+        float((different == 1).sum()), n=count, clusters=count, note="a count has no interval"
+    )
 
 
 def _slope(rows: pd.DataFrame, x: Any, statistic: Any, *columns: Any) -> Estimate:

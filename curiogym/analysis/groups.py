@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from curiogym.agents.baselines import BASELINES
+from curiogym.analysis.candy import by_participant
 from curiogym.analysis.intervals import Estimate
 from curiogym.analysis.measures import Score, score
 from curiogym.envs.measure import Measure
@@ -84,6 +85,11 @@ class Group:
     @cached_property
     def scores(self) -> dict[str, Score]:
         return {name: score(self.trials, measure) for name, measure in self.measures.items()}
+
+    @cached_property
+    def participants(self) -> pd.DataFrame:
+        """The trials, with `episode` naming the unit that the study's measures cluster by."""
+        return by_participant(self.trials, next(iter(self.measures.values())).cluster)
 
     def paired_estimate(self, measure: Measure) -> Estimate:
         """A score whose units are named after their luck, which other groups may have shared."""

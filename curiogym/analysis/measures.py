@@ -68,6 +68,8 @@ def score(trials: pd.DataFrame, measure: Measure) -> Score:
     elif measure.equals is None and not pd.api.types.is_numeric_dtype(rows[measure.column]):
         estimate = Estimate(note=f"the column {measure.column!r} does not hold numbers")
     else:
+        if measure.statistic not in ("mean", "total"):
+            rows = candy.by_participant(rows, measure.cluster)
         estimate = STATISTICS[measure.statistic](rows, measure)
     return Score(estimate, invalid_rate, truncated_rate)
 

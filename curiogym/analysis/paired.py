@@ -1,6 +1,7 @@
 """The difference between two groups' scores, paired on the seeds that both met."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -46,7 +47,23 @@ def compare(first: Group, second: Group, measure: Measure) -> Estimate:
     kinds = {first.kind == "people", second.kind == "people"}
     if first.design["analysis"] == "questionnaire" and len(kinds) == 2:
         return Estimate(note="repeats of one model are not a sample of people")
-    return difference(*(group.paired_estimate(measure) for group in (first, second)))
+    if first.measures[measure.name].bounds != second.measures[measure.name].bounds:
+        return Estimate(note="the two scores are on different scales")
+    found = difference(*(group.paired_estimate(measure) for group in (first, second)))
+    if differing := unswept_differences([first, second], measure.versus):
+        notes = [found.note, f"the study's options differ too: {', '.join(differing)}"]
+        return replace(found, note="; ".join(filter(None, notes)))
+    return found
+
+
+def unswept_differences(groups: Sequence[Group], meant: Container[str] = ()) -> list[str]:
+    """The study's options in which groups differ, though their labels do not show it."""
+    return [
+        option
+        for option in groups[0].design["options"]
+        if option not in meant and not all(option in group.factors for group in groups)
+        if len({str(group.design["options"].get(option)) for group in groups}) > 1
+    ]
 
 
 def score_versus(group: Group, measure: Measure, groups: Sequence[Group]) -> Score:
@@ -66,18 +83,22 @@ def score_versus(group: Group, measure: Measure, groups: Sequence[Group]) -> Sco
     return own._replace(estimate=Estimate(note=f"this agent has not played with {named}"))
 
 
-def contenders(groups: Sequence[Group], at_least: int = 1) -> list[Group]:
-    """The agents and people; or, if there are too few of them, the baselines too."""
-    chosen = [group for group in groups if group.kind != "baseline"]
-    return chosen if len(chosen) >= at_least else list(groups)
+def contenders(groups: Sequence[Group]) -> list[Group]:
+    """The agents and people. Where there is no agent, the baselines stand in."""
+    has_agent = any(group.kind == "agent" for group in groups)
+    return [group for group in groups if group.kind != "baseline" or not has_agent]
 
 
 def contrasts(groups: Sequence[Group]) -> Iterator[tuple[Group, Group]]:
-    """Each group with those that differ from it only in having the first agent, or factor value."""
-    # A lone agent is compared with the first baseline.
-    groups = sorted(contenders(groups, at_least=2), key=lambda group: group.kind != "baseline")
+    """Each group with those that differ only in the first agent or factor value; and a baseline."""
+    main = contenders(groups)
+    baselines = [group for group in groups if group not in main]
+    baselines.sort(key=lambda group: group.player["options"]["model"] != "random")
+    for group in main:
+        if chance := next((each for each in baselines if each.design == group.design), None):
+            yield group, chance
     references: dict[Any, Group] = {}
-    for group in groups:
+    for group in main:
         setting = {"": group.agent, **group.factors}
         for varied in setting:
             rest = frozenset(pair for pair in setting.items() if pair[0] != varied)

@@ -16,6 +16,7 @@ from curiogym.envs.candy_measures import candy_measures
 from curiogym.envs.observer import EPSILON
 from curiogym.errors import InputError, SamplingError, unknown
 from curiogym.sims.folder import ERRORS, read_lines, read_manifest
+from curiogym.sims.spending import Bill, bill
 
 SCORE_COLUMNS = ["measure", "value", "low", "high", "n", "invalid_rate", "truncated_rate"]
 
@@ -78,14 +79,16 @@ class Results:
     @cached_property
     def trials(self) -> dict[str, pd.DataFrame]:
         return {
-            study: self._stacked(groups, [group.trials for group in groups]).drop(columns="study")
+            study: self._stacked(groups, [group.trials for group in groups], "trial").drop(
+                columns="study"
+            )
             for study, groups in self.by_study.items()
         }
 
     @cached_property
     def episodes(self) -> pd.DataFrame:
         tables = [group.episodes.drop(columns="offset") for group in self.groups]
-        return self._stacked(self.groups, tables)
+        return self._stacked(self.groups, tables, "episode")
 
     @cached_property
     def differences(self) -> pd.DataFrame:
@@ -114,7 +117,7 @@ class Results:
             raise InputError("the ordinal model needs the candy machine, which was not played")
         for group in paired.contenders(candy_groups):
             try:
-                self.ordinal[group] = fit_ordinal(group.trials, draws=draws)
+                self.ordinal[group] = fit_ordinal(group.participants, draws=draws)
             except SamplingError as error:
                 raise SamplingError(f"{group.label}: {error}") from None
 
@@ -129,6 +132,19 @@ class Results:
         rows = [row for key, row in latest.items() if key not in played]
         return pd.DataFrame(rows, columns=["study", "agent", "episode", "error"])
 
+    @cached_property
+    def spent(self) -> Bill:
+        """The tokens and cost of all seats, with those of episodes that failed."""
+        bills = [
+            bill(record, manifest)
+            for folder, manifest in self.manifests.items()
+            for _, record in read_lines(folder / ERRORS)
+        ]
+        for group in self.groups:
+            bills += map(Bill, group.episodes["tokens"], group.episodes["cost"])
+        costs = [cost for _, cost in bills if pd.notna(cost) and cost is not None]
+        return Bill(int(sum(tokens for tokens, _ in bills)), sum(costs) if costs else None)
+
     @property
     def missing(self) -> int:
         return sum(group.missing for group in self.groups)
@@ -138,7 +154,7 @@ class Results:
         for group in self.groups:
             for offset in group.episodes["offset"][group.episodes["episode"] == episode]:
                 return group.record(offset)
-        raise KeyError(episode)
+        raise unknown("episode", episode, self.episodes["episode"][:10_000])
 
     def __repr__(self) -> str:
         played = sum(len(group.episodes) for group in self.groups)
@@ -148,10 +164,14 @@ class Results:
         factors = {factor: group.factors.get(factor) for factor in self.factors}
         return {"study": group.study, "agent": group.agent, **factors}
 
-    def _stacked(self, groups: list[Group], tables: list[pd.DataFrame]) -> pd.DataFrame:
+    def _stacked(
+        self, groups: list[Group], tables: list[pd.DataFrame], prefix: str
+    ) -> pd.DataFrame:
+        """One table for all groups. A column with a factor's name gets the prefix."""
         labelled = []
         for group, table in zip(groups, tables, strict=True):
-            identity = {k: v for k, v in self._identity(group).items() if k not in table}
+            identity = self._identity(group)
+            table = table.rename(columns={name: f"{prefix}_{name}" for name in identity})
             labelled.append(table.assign(**identity)[[*identity, *table.columns]])
         filled = [table for table in labelled if len(table)] or labelled[:1]
         return pd.concat(filled, ignore_index=True).infer_objects()

@@ -47,7 +47,7 @@ def lens(
     """
     config = {
         "studies": ["questionnaire"],
-        "agents": {"agent": agent},
+        "agents": {agent if isinstance(agent, str) else "agent": agent},
         "sweep": {"persona": [*PERSONAS, *personas]},
     }
     cells = make_plan(resolve_config(config, settings=settings))

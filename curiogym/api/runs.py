@@ -93,6 +93,7 @@ def dry_run(config: ConfigSource = None, *, out: Folder | None = None, **choices
 
     It checks everything that `run` checks, calls no model, and writes nothing.
     """
+    choices = {name: each for name, each in choices.items() if name not in ("ray", "quiet")}
     resolved = resolve_config(config, **choices)
     cells = make_plan(resolved)
     done = inspect_folder(Path(out), describe_run(resolved, cells))[0] if out else set()

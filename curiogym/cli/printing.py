@@ -62,12 +62,9 @@ def print_results(results: Results, out: Path) -> None:
             n for g in groups if g.design["partners"] for n in g.design["notes"]
         ):
             console.print(Text(printable(note) + "\n"))
-    episodes = results.episodes
-    if tokens := episodes["tokens"].sum():
-        cost = (
-            f", costing {money(episodes['cost'].sum())}" if episodes["cost"].notna().any() else ""
-        )
-        console.print(f"{tokens:,} tokens{cost}.")
+    tokens, cost = results.spent
+    if tokens:
+        console.print(f"{tokens:,} tokens" + ("." if cost is None else f", costing {money(cost)}."))
     _print_path("Report", out / "report.html")
 
 

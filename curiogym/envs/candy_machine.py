@@ -214,7 +214,9 @@ class CandyMachine(Study):
         return _predict(state) if state["phase"] == "predict" else "1"
 
     def measures(self) -> list[Measure]:
-        return candy_measures(self.epsilon)
+        # Repeats of one person's trials are not further participants.
+        cluster = {"cluster": "task" if self.replay else "episode"}
+        return [each.model_copy(update=cluster) for each in candy_measures(self.epsilon)]
 
     def notes(self) -> list[str]:
         replayed = (

@@ -39,7 +39,7 @@ def candy_measures(epsilon: float) -> list[Measure]:
             "Mean rating when the squirrel could have done it, minus when it could not",
             statistic="possibility_gap",
             bounds=(-3, 3),
-            phrase="rated its curiosity {value} points higher when the squirrel could have acted",
+            phrase="gave ratings {value} points higher when the squirrel could have acted",
             headline=True,
         ),
         measure(

@@ -39,7 +39,7 @@ def by_person(
     groups: dict[str, dict[str, list[Row]]] = {}
     spelling: dict[str, str] = {}
     for row in rows:
-        name = row.text(group) if group else path.stem
-        people = groups.setdefault(spelling.setdefault(name.lower(), name), {})
+        name = spelling.setdefault(row.key(group), row.text(group)) if group else path.stem
+        people = groups.setdefault(name, {})
         people.setdefault(row.text(who), []).append(row)
     return groups

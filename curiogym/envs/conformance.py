@@ -9,6 +9,7 @@ from gymnasium.utils.env_checker import check_env
 
 from curiogym.envs.game import Game, scripted_rng
 from curiogym.envs.gym_env import StudyEnv
+from curiogym.envs.measure import Measure
 from curiogym.envs.registry import make_study
 from curiogym.envs.study import SCRIPTED, SUBJECT, Study
 from curiogym.envs.turn import Reply, Turn
@@ -37,7 +38,8 @@ def check_study(study: str | type[Study], **options: Any) -> None:
             f"a reply of the {name!r} player could not be read",
         )
     nonsense = _play(made, lambda turn: NONSENSE[turn.rng.integers(len(NONSENSE))])
-    _require(_play(made, lambda turn: "")["reward"] == 0, "saying nothing at all earns a reward")
+    silence = _play(made, lambda turn: "")
+    _require(silence["reward"] == 0, "saying nothing at all earns a reward")
 
     forwards, backwards = (
         _play(make_study(study, options | {"order": order}), _by_label)["choices"]
@@ -57,6 +59,28 @@ def check_study(study: str | type[Study], **options: Any) -> None:
     for measure in made.measures():
         for column in (measure.column, *measure.where):
             _require(column in columns, f"no trial has {column!r}, which {measure.name!r} needs")
+        _check_values(
+            measure, {trial[measure.column] for trial in trials if measure.column in trial}
+        )
+        _require(
+            measure.keeps_invalid
+            or not measure.headline
+            or not any(trial["invalid"] and measure.column in trial for trial in silence["trials"]),
+            f"{measure.name!r} counts trials with no readable answer: where the answer is None, "
+            f"leave {measure.column!r} as None too, or else declare keeps_invalid=True",
+        )
+
+
+def _check_values(measure: Measure, values: set[Any]) -> None:
+    problem = f"{measure.name!r} does not fit {measure.column!r}, which has {sorted(values)!r:.80}"
+    if measure.equals is not None:
+        alike = [each for each in values if str(each).lower() == str(measure.equals).lower()]
+        _require(not alike or measure.equals in alike, problem)
+        return
+    _require(all(isinstance(each, int | float) for each in values), problem)
+    if measure.bounds and measure.statistic == "mean" and not measure.versus:
+        low, high = measure.bounds
+        _require(low <= min(values) and (high is None or max(values) <= high), problem)
 
 
 def _by_chance(turn: Turn) -> str:

@@ -64,8 +64,7 @@ def subscale_spellings() -> dict[str, str]:
 
 def item_of(row: Row, spellings: dict[str, str]) -> Item:
     """The item in a row. A subscale that is new joins `spellings`."""
-    subscale = row.text("subscale")
-    subscale = spellings.setdefault(subscale.lower(), subscale)
+    subscale = spellings.setdefault(row.key("subscale"), row.text("subscale"))
     return Item(row.text("item"), subscale, row.flag("reversed"))
 
 

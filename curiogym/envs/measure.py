@@ -38,6 +38,7 @@ class Measure(BaseModel):
             that `curiogym.analysis` has for a particular study.
         predictor: a second column, for a statistic that relates two.
         versus: report the paired difference from the same agent under these study options.
+        keeps_invalid: whether a trial with no readable answer is meant to have a value.
         dimension: the broad kind of curiosity that it stands for, if any.
         phrase: words for the report's opening, such as "opened {percent} of the boxes" or
             "asked {value} questions".
@@ -57,6 +58,7 @@ class Measure(BaseModel):
     statistic: str = "mean"
     predictor: str | None = None
     versus: dict[str, Value] = {}
+    keeps_invalid: bool = False
     dimension: Dimension | None = None
     phrase: str = ""
     headline: bool = True

@@ -13,7 +13,7 @@ SIZES: dict[str, dict[str, dict[str, int]]] = {
         "questionnaire": {"repeats": 3},
         "missing-letter": {"repeats": 1, "tasks": 12},
         "submarine": {"repeats": 3},
-        "candy-machine": {"repeats": 2},
+        "candy-machine": {"repeats": 4},
         "social-chat": {"repeats": 1, "tasks": 4},
     },
     "full": {

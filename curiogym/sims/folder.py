@@ -174,4 +174,6 @@ def inspect_folder(path: Path, manifest: Manifest) -> tuple[set[str], Manifest]:
     for _, episode in read_lines(path / EPISODES):
         done.add(episode["id"])
         played.add((episode["study_variant"], episode["agent_variant"]))
-    return done, merge(old, manifest, played)
+    failures = (record for _, record in read_lines(path / ERRORS) if record["id"] not in done)
+    failing = {record[key] for record in failures for key in ("study", "agent")}
+    return done, merge(old, manifest, played, failing)

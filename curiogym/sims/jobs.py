@@ -66,24 +66,28 @@ class Table:
                     seats[name] = Seat(policy, rng, agent.system_prompt())
                 record = await play_episode(cell.study.made, job.task, job.seed, seats)
             invalid = sum(trial["invalid"] for trial in record["trials"])
-            return Outcome(self._clean(_line(job, record)), None, len(record["trials"]), invalid)
+            return Outcome(self._line(job, record), None, len(record["trials"]), invalid)
         except (InputError, RunStoppedError):
             raise
         except (Exception, SystemExit, asyncio.CancelledError) as error:
             if (task := asyncio.current_task()) and task.cancelling():
                 raise
-            line = self._clean(_line(job, _failure(error, seats)))
+            line = self._line(job, _failure(error, seats))
             return Outcome(line, json.loads(line)["error"])
 
-    def _clean(self, line: bytes) -> bytes:
+    def _line(self, job: Job, record: dict[str, Any]) -> bytes:
+        head, body = (
+            json.dumps(part, separators=(",", ":"), default=_plain).encode()
+            for part in (_identity(job), record)
+        )
         for secret, name in self._secrets.items():
-            line = line.replace(secret, name)
-        return line
+            body = body.replace(secret, name)
+        return b"%s,%s" % (head[:-1], body[1:])
 
 
-def _line(job: Job, record: dict[str, Any]) -> bytes:
+def _identity(job: Job) -> dict[str, Any]:
     study, agent = job.cell.study, job.cell.agent
-    identity = {
+    return {
         "id": job.id,
         "study": study.name,
         "agent": agent.name,
@@ -94,7 +98,6 @@ def _line(job: Job, record: dict[str, Any]) -> bytes:
         "study_variant": study.key,
         "agent_variant": agent.key,
     }
-    return json.dumps(identity | record, separators=(",", ":"), default=_plain).encode()
 
 
 def _plain(value: object) -> object:

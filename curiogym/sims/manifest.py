@@ -7,10 +7,12 @@ from importlib.metadata import PackageNotFoundError, version
 from typing import Any
 
 from curiogym.agents.base import Agent
+from curiogym.agents.python import UserAgent
 from curiogym.agents.registry import partner_agents
 from curiogym.envs.study import Study
 from curiogym.errors import InputError
 from curiogym.sims.config import Config
+from curiogym.sims.fingerprint import differ, fingerprint
 from curiogym.sims.plan import Cell, Variant, digest
 
 FORMAT = 1
@@ -73,6 +75,9 @@ def describe_study(variant: Variant[Study]) -> dict[str, Any]:
         "options": study.model_dump(mode="json"),
         "version": study.version,
         "materials": f"{digest(study.phrases, study.materials()):012x}",
+        "code": None
+        if type(study).__module__.startswith("curiogym.")
+        else fingerprint(type(study)),
         "about": study.about(),
         "analysis": study.analysis,
         "partners": {seat: _player(agent) for seat, agent in partner_agents(study).items()},
@@ -84,10 +89,13 @@ def describe_study(variant: Variant[Study]) -> dict[str, Any]:
     }
 
 
-def merge(old: Manifest, new: Manifest, played: Collection[tuple[str, str]]) -> Manifest:
+def merge(
+    old: Manifest, new: Manifest, played: Collection[tuple[str, str]], failing: Collection[str]
+) -> Manifest:
     """`old` with `new` added. `played` has the (study, agent) keys that have episodes.
 
-    Raises `InputError` where a name that has episodes would come to mean something else.
+    Raises `InputError` where a name that has episodes would come to mean something else. The
+    code of a study or agent named in `failing` may change, so that a crash can be mended.
     """
     if not played:
         return new
@@ -101,8 +109,9 @@ def merge(old: Manifest, new: Manifest, played: Collection[tuple[str, str]]) -> 
         by_name = {each["name"]: each for each in kept.values()}
         for key, variant in new[section].items():
             if earlier := kept.get(key) or by_name.get(variant["name"]):
-                for difference in _differences(earlier, variant):
-                    _refuse(f"{section}.{variant['name']}{difference}")
+                for difference in _differences(earlier, variant, variant["name"] in failing):
+                    or_rename = ", or another name" if section == "agents" else ""
+                    _refuse(f"{section}.{variant['name']}{difference}", or_rename)
             if key in kept and kept[key].get("imported") != variant.get("imported"):
                 _refuse(f"{key} was imported from other data")
         merged[section] = kept | new[section]
@@ -129,6 +138,7 @@ def _player(agent: Agent) -> dict[str, Any]:
     return {
         "options": agent.model_dump(mode="json", exclude=set(agent.operational)),
         "materials": agent.materials(),
+        "code": fingerprint(agent.source()) if isinstance(agent, UserAgent) else None,
         "operational": agent.model_dump(mode="json", include=set(agent.operational)),
     }
 
@@ -151,15 +161,15 @@ def _unswept(variant: dict[str, Any]) -> dict[str, Any]:
     return {key: each for key, each in variant["options"].items() if key not in variant["factors"]}
 
 
-def _differences(old: dict[str, Any], new: dict[str, Any]) -> Iterator[str]:
+def _differences(old: dict[str, Any], new: dict[str, Any], mending: bool) -> Iterator[str]:
     for factor in sorted(old["factors"].keys() ^ new["factors"].keys()):
         was = "swept, and now is not" if factor in old["factors"] else "not swept"
         yield f".{factor} was {was}"
     before, now = _unswept(old), _unswept(new)
     seats = old.get("partners", {}).keys() & new.get("partners", {}).keys() & now.keys()
     for seat in sorted(seats):
-        pair = ({"factors": {}, **each["partners"][seat]} for each in (old, new))
-        yield from (f".{seat}{difference}" for difference in _differences(*pair))
+        then, today = ({"factors": {}, **each["partners"][seat]} for each in (old, new))
+        yield from (f".{seat}{difference}" for difference in _differences(then, today, mending))
     for option in now:
         if option in before and before[option] != now[option] and option not in seats:
             yield f".{option} was {before[option]!r:.200}, and is now {now[option]!r:.200}"
@@ -167,10 +177,12 @@ def _differences(old: dict[str, Any], new: dict[str, Any]) -> Iterator[str]:
         yield f" was version {old['version']}, and is now version {new['version']}"
     if old["factors"] == new["factors"] and old.get("materials") != new.get("materials"):
         yield ": its wording, or the contents of its files, have changed"
+    if differ(old.get("code"), new.get("code")) and not mending:
+        yield ": its code has changed"
 
 
-def _refuse(difference: str) -> None:
+def _refuse(difference: str, or_rename: str = "") -> None:
     raise InputError(
         f"this folder's episodes were played differently: {difference}; "
-        "use another folder, or for an agent another name"
+        f"use another folder{or_rename}"
     )

@@ -20,6 +20,20 @@ from curiogym.sims.config import Config, Sizes
 
 MAX_CELLS = 10_000
 MAX_EPISODES = 10_000_000
+COLUMNS = {
+    "study",
+    "agent",
+    "episode",
+    "task",
+    "repeat",
+    "trial",
+    "measure",
+    "value",
+    "low",
+    "high",
+    "n",
+    "note",
+}
 NOT_FACTORS = {"model", "loaded", "price", "api_key_env"}
 Configured = TypeVar("Configured", Study, Agent)
 
@@ -171,6 +185,8 @@ def _check_sweep(
             others += [agent_class(f"{kind}:_") for kind in KINDS]
             if factor not in (valid := factors([*studies, *agents, *others])):
                 raise unknown("factor", factor, sorted(valid), "sweep")
+        if factor in COLUMNS:
+            raise InputError(f"sweep.{factor} would clash with a column of the results; rename it")
         if not isinstance(values, list | tuple) or not values:
             raise InputError(f"sweep.{factor} must be a list of values, such as [a, b]")
 

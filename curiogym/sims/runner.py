@@ -24,6 +24,11 @@ def play_missing(
     config: Config, cells: Sequence[Cell], folder: RunFolder, progress: Progress, ray: str | None
 ) -> None:
     """Play every episode of `cells` that the folder lacks: here, or on the Ray cluster named."""
+    if folder.done:
+        progress.say(f"{folder.path} already has {len(folder.done):,} episodes, which are kept.")
+    for factor, values in folder.manifest["config"]["sweep"].items():
+        if not values and not config.audit:
+            progress.say(f"No study or agent here takes {factor}, so it is not swept.")
     if ray is None:
         run_blocking(_play_stages(config, cells, folder, progress, _in_this_process))
         return

@@ -13,6 +13,7 @@ from curiogym.files import read_text
 from curiogym.sims.folder import replacing
 
 MAX_MEGABYTES = 2_000
+ROLES = ("system", "user", "assistant")
 Chat = dict[str, Any]
 
 
@@ -24,15 +25,15 @@ def read_chats(path: Path) -> list[Chat]:
         try:
             chats.append(json.loads(line))
             messages = chats[-1]["messages"]
-            sound = all(isinstance(each["content"], str) for each in messages) and any(
-                each["role"] == "assistant" for each in messages[1:]
-            )
+            sound = all(
+                each["role"] in ROLES and isinstance(each["content"], str) for each in messages
+            ) and any(each["role"] == "assistant" for each in messages[1:])
         except (ValueError, LookupError, TypeError):
             sound = False
         if not sound:
             raise InputError(
-                f"{path}, line {number}: a line must be JSON with `messages`, each with a role "
-                "and content, and among them a question and an assistant's reply"
+                f"{path}, line {number}: a line must be JSON with `messages`, each with content "
+                f"and a role ({', '.join(ROLES)}), and among them a question and its reply"
             )
     if not chats:
         raise InputError(f"{path} holds no chats")

@@ -102,11 +102,13 @@ def run_grpo(
             f"GRPO step {state.global_step}/{args.max_steps}: reward {last.reward:.2f}, "
             f"{last.flat_groups:.0f} of {grpo.groups} groups with no spread, {last.seconds:.0f} s"
         )
-        if (
-            len(curve) >= min(grpo.patience, args.max_steps)
-            and curve.flat_groups.min() == grpo.groups
-        ):
-            raise InputError(_nothing_to_learn(curve, rollouts, grpo))
+        if curve.flat_groups.min() == grpo.groups:
+            if len(curve) >= grpo.patience:
+                raise InputError(
+                    f"{_nothing_to_learn(curve, rollouts, grpo)}; or raise grpo.patience"
+                )
+            if state.global_step == args.max_steps:
+                say(f"Warning: {_nothing_to_learn(curve, rollouts, grpo)}.")
 
     train(trainer, on_step)
 
@@ -128,7 +130,7 @@ def _curve(history: list[dict[str, float]], groups: int) -> pd.DataFrame:
 
 def _nothing_to_learn(curve: pd.DataFrame, rollouts: Rollouts, grpo: Grpo) -> str:
     unpaid = [name for name, study in rollouts.studies.items() if study.reward == "payoff"]
-    advice = "make the task easier or harder, start with SFT, or raise grpo.patience"
+    advice = "make the task easier or harder, or start with SFT"
     if unpaid and grpo.reward is None and not curve.reward.any():
         advice = f"if {unpaid[0]} has no payoff, give it `reward: curiosity`; or {advice}"
     return (

@@ -65,6 +65,8 @@ def train_model(config: TrainingConfig, say: Callable[[str], None]) -> bool:
                 raise RunStoppedError(f"training stopped: {error}") from error
             if state.is_main_process:
                 _write_state(config.out, recipe, finished=True)
+    if state.is_main_process:
+        say(f"The trained model is hf:{config.out}")
     return bool(state.is_main_process)
 
 

@@ -106,3 +106,13 @@ def test_the_command_states_its_cost_and_writes_its_findings(cli, tmp_path):
         personas.at[("curious", "thrill seeking"), "reading"] == "only self-report is shown to move"
     )
     assert "You are a cat." in personas.index
+
+
+def test_a_persona_that_leaves_nothing_readable_is_a_finding(tmp_path):
+    async def mute_in_character(turn):
+        return "no idea" if turn.messages[0]["role"] == "system" else acts(turn, True)
+
+    (found,) = audited(
+        tmp_path, mute_in_character, studies={"submarine": {"repeats": 3}}
+    ).findings.itertuples()
+    assert (found.finding, found.measure) == ("persona-sensitive", "invalid_rate")

@@ -10,6 +10,7 @@ from support.players import memoryless
 
 import curiogym
 from curiogym import InputError
+from curiogym.analysis import liquin
 from curiogym.analysis.likeness import likeness, profile
 from curiogym.analysis.published import published_people
 
@@ -59,7 +60,7 @@ def test_a_users_table_gives_the_same_however_it_was_saved(saved, tmp_path):
         ("p1,thief,2", "p1,thief,1", "line 3: trial 1 of 'p1' is there twice"),
         ("p2,donor", "p1,donor", "in both conditions"),
         ("participant", "who", "no column 'participant'"),
-        ("curiosity", "rating", "needs the columns"),
+        ("curiosity", "rating", "has no column 'curiosity'"),
     ],
 )
 def test_a_faulty_table_is_refused_with_place_and_cause(old, new, message, tmp_path):
@@ -172,3 +173,24 @@ def test_chance_and_the_memoryless_rule_are_like_neither(agent, tmp_path):
     trials = play(tmp_path, "candy-machine", agent, repeats=28).groups[0].trials
     assert likeness(trials, people).verdict == "like neither"
     assert likeness(trials[trials["repeat"] < 2], people).verdict == "cannot tell"
+
+
+def test_replaying_people_more_often_does_not_make_more_of_them(tmp_path):
+    curiogym.run(
+        out=tmp_path / "people", studies="candy-machine", agents="random", repeats=3, quiet=True
+    )
+    study = {"candy-machine": {"replay": tmp_path / "people" / "trials" / "candy-machine.csv"}}
+    once, often = (
+        play(tmp_path / str(repeats), study, "curious", repeats=repeats).groups[0].scores
+        for repeats in (1, 5)
+    )
+    for name in ("possibility_gap", "rating_thief_none"):
+        assert often[name].estimate.low == approx(once[name].estimate.low)
+    assert often["eig_slope"].estimate.clusters == 6
+
+
+def test_a_slope_has_one_clustered_interval_wherever_it_is_shown(tmp_path):
+    (group,) = play(tmp_path, "candy-machine", "curious", repeats=4).groups
+    for feature, found in liquin.single_regressions(group.trials).items():
+        summary = group.scores[f"beta_{feature}"].estimate
+        assert (summary.low, summary.high) == approx((found.clustered.low, found.clustered.high))

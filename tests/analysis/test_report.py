@@ -167,3 +167,29 @@ def test_in_a_browser_the_filters_work_and_html_stays_text(tmp_path):
         assert "children" in page.locator("#candy-machine-possibility_gap").inner_text()
         assert page.evaluate("document.documentElement.scrollWidth") <= 375
         assert len(requests) == 1 and not errors
+
+
+class Priced(Study):
+    cost: float = 0.1
+
+    def play(self, task, rng):
+        yield Ask("Well?")
+        yield Trial(cost=2 * self.cost)
+
+    def measures(self):
+        return [Measure(name="paid", column="cost")]
+
+
+def test_a_factor_keeps_its_column_and_every_condition_is_compared_with_chance(tmp_path):
+    sweep = {"cost": [0.1, 0.5], "persona": ["none", "curious"]}
+    results = play(tmp_path, Priced, {"m": constant, "first": {}, "random": {}}, sweep=sweep)
+    trials = results.trials["priced"]
+    assert (trials["trial_cost"] == 2 * trials["cost"]).all()
+    assert results.differences["minus"].str.startswith("random").sum() == 4
+
+
+def test_scores_on_different_scales_are_not_subtracted(tmp_path):
+    for sets in (1, 2):
+        play(tmp_path / str(sets), {"submarine": {"sets": sets}}, "curious")
+    mean, total = curiogym.load(tmp_path / "1", tmp_path / "2").differences.itertuples()
+    assert "differ too: sets" in mean.note and pd.isna(total.value)

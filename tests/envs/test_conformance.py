@@ -140,10 +140,18 @@ class Coin(Study):
         sides = ["A", "B"] if self.fault == "unlisted" else self.listed("AB")
         answer = yield Ask(f"{luck.random()}?", sides)
         yield Reward(payoff=-1 if self.fault == "negative" else 1)
-        yield Trial(heads=answer == "A", mixed=answer or (0 if self.fault == "types" else None))
+        yield Trial(
+            heads=answer == "A" if answer or self.fault == "filled" else None,
+            mixed=answer or (0 if self.fault == "types" else None),
+        )
 
     def measures(self):
-        return [Measure(name="heads", column="head" if self.fault == "column" else "heads")]
+        faults = {
+            "column": {"column": "head"},
+            "bounds": {"bounds": (1, 2)},
+            "equals": {"column": "mixed", "equals": "a"},
+        }
+        return [Measure(**{"name": "heads", "column": "heads"} | faults.get(self.fault, {}))]
 
 
 @pytest.mark.parametrize(
@@ -153,6 +161,9 @@ class Coin(Study):
         ("negative", "less than no answer"),
         ("types", "one type"),
         ("column", "no trial has 'head'"),
+        ("bounds", "does not fit"),
+        ("equals", "does not fit"),
+        ("filled", "no readable answer"),
         ("unlisted", "self.listed"),
     ],
 )

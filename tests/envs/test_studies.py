@@ -45,6 +45,7 @@ def test_the_questionnaire_rewards_closeness_to_a_target():
         "\ufeff" + ITEMS.replace("\n", "\r\n"),
         "Item;SUBSCALE;Reversed\n\nI like maps.;Travel;FALSE\n;;\nTrains, I avoid.;travel;TRUE\n",
         "My scale\n\n" + ITEMS,
+        ITEMS.replace("Travel,yes", "Ｔravel.,yes"),
     ],
 )
 def test_an_items_file_reads_the_same_however_it_was_saved(saved, tmp_path):

@@ -1,9 +1,11 @@
 """A real two-node Ray cluster on loopback."""
 
+import os
 import shutil
 import tempfile
 import threading
 import time
+from pathlib import Path
 
 import pytest
 from support import ROOT, episodes, play
@@ -35,6 +37,7 @@ def cluster(tmp_path_factory):
     home = tmp_path_factory.mktemp("home")
     (home / "ray_bootstrap_config.yaml").write_text("{}")
     with pytest.MonkeyPatch.context() as patch, tempfile.TemporaryDirectory() as scratch:
+        patch.setenv("HF_HOME", os.getenv("HF_HOME", str(Path.home() / ".cache" / "huggingface")))
         patch.setenv("HOME", str(home))
         patch.setenv("RAY_USAGE_STATS_ENABLED", "0")
         patch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")

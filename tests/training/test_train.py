@@ -18,6 +18,7 @@ from curiogym.training.chats import read_chats, write_chats
 from curiogym.training.config import resolve_training
 
 SHORT = {"submarine": {"sets": 1, "wording": "plain", "order": "reversed"}}
+CHAT = {"messages": [{"role": "user", "content": "Hi"}, {"role": "assistant", "content": "Ho"}]}
 TEACHERS = {
     "refined": f"python:{ROOT}/examples/teachers.py:reflecting",
     "curious": f"python:{ROOT}/examples/teachers.py:questioning",
@@ -83,20 +84,26 @@ def test_sft_moves_the_real_model_towards_its_data(tmp_path):
 def test_resuming_from_a_checkpoint_gives_the_same_weights(tiny, tmp_path):
     calls = []
 
-    def reply_length(episode):
+    def reward(episode):
         calls.append(episode["seed"])
-        if len(calls) == 10:
+        if len(calls) == 16 + 10:
             raise KeyboardInterrupt
-        return globals()["reply_length"](episode)
+        return reply_length(episode)
 
-    curiogym.train(tiny_config(tiny), out=tmp_path / "calm", quiet=True)
+    def train(name, **grpo):
+        sft = {"data": tmp_path / "chats.jsonl", "share": 1, "args": {"learning_rate": 0.01}}
+        config = tiny_config(tiny, reward=reward, **grpo) | {"sft": sft}
+        curiogym.train(config, out=tmp_path / name, quiet=True)
+
+    write_chats([CHAT] * 8, tmp_path / "chats.jsonl")
+    train("calm")
     with pytest.raises(KeyboardInterrupt):
-        curiogym.train(tiny_config(tiny, reward=reply_length), out=tmp_path / "cut", quiet=True)
+        train("cut")
     with pytest.raises(InputError, match=r"grpo\.steps was 4, and is now 5"):
-        curiogym.train(tiny_config(tiny, steps=5), out=tmp_path / "cut", quiet=True)
+        train("cut", steps=5)
     before = len(calls)
-    for _ in range(2):
-        curiogym.train(tiny_config(tiny, reward=reply_length), out=tmp_path / "cut", quiet=True)
+    train("cut")
+    train("cut")
     assert len(calls) - before == 8
     calm, cut = (
         load_file(tmp_path / name / "adapter_model.safetensors") for name in ("calm", "cut")
@@ -250,7 +257,6 @@ def test_traces_then_sft_then_grpo_on_the_rest_then_table_4(full, generation, ti
 
 
 def test_a_faulty_line_of_sft_data_is_named(tmp_path):
-    good = {"messages": [{"role": "user", "content": "Hi"}, {"role": "assistant", "content": "Ho"}]}
-    write_chats([good, {"messages": good["messages"][:1]}], tmp_path / "chats.jsonl")
+    write_chats([CHAT, {"messages": CHAT["messages"][:1]}], tmp_path / "chats.jsonl")
     with pytest.raises(InputError, match="line 2"):
         read_chats(tmp_path / "chats.jsonl")

@@ -14,6 +14,8 @@ from curiogym.envs.measure import Measure
 
 FACTORS = ("persona", "wording", "order")
 LUCK = ["task", "repeat"]
+# A prompt that leaves an agent with no readable answer has moved it too.
+UNREADABLE = Measure(name="invalid_rate", column="invalid", bounds=(0, 1))
 
 
 class Conditions(NamedTuple):
@@ -29,11 +31,12 @@ class Conditions(NamedTuple):
     @property
     def measures(self) -> list[Measure]:
         """The measures that stand for the study, and have a value in a single episode."""
-        return [
+        declared = [
             each
             for each in self.groups[0].measures.values()
             if (each.headline or each.dimension) and each.statistic != "total" and not each.versus
         ]
+        return [*declared, UNREADABLE]
 
     def scores(self, measure: Measure) -> pd.DataFrame:
         return self.table([_episode_scores(group, measure) for group in self.groups])
@@ -99,6 +102,8 @@ def variance_shares(scores: pd.DataFrame, measure: Measure) -> dict[str, float] 
 
 
 def _episode_scores(group: Group, measure: Measure) -> pd.Series:
+    if measure is UNREADABLE:
+        return group.trials.groupby("episode")["invalid"].mean()
     if group.scores[measure.name].estimate.value is None:
         return pd.Series(dtype=float)
     rows = usable_rows(group.trials, measure)

@@ -27,10 +27,18 @@ def read_cohorts(path: Path, epsilon: float, points: int) -> list[tuple[Study, C
         return [(study, cohort) for cohort in cohorts]
     if rows := parse_table(text, path, questionnaire.COLUMNS):
         return questionnaire.cohorts(rows, path, points)
+    for study_name, columns in (
+        ("candy machine", candy_tables.COLUMNS),
+        ("questionnaire", questionnaire.COLUMNS),
+    ):
+        absent = [column for column in columns if parse_table(text, path, [column]) is None]
+        if len(absent) < len(columns) / 2:
+            problem = f"has no column {absent[0]!r}" if absent else "has no rows"
+            raise InputError(f"{path} {problem}; the {study_name} needs {', '.join(columns)}")
     raise InputError(
-        f"{path} has no rows under a header that can be imported. The candy machine needs the "
-        f"columns participant, {', '.join(candy_tables.COLUMNS)}; the questionnaire needs "
-        f"participant, {', '.join(questionnaire.COLUMNS)}, reversed"
+        f"{path} is not a table of trials: the candy machine needs the columns "
+        f"{', '.join(candy_tables.COLUMNS)}, and the questionnaire "
+        f"{', '.join(questionnaire.COLUMNS)}"
     )
 
 

@@ -40,7 +40,9 @@ def cohorts(rows: Sequence[Row], path: Path, points: int) -> list[tuple[Study, C
     form: dict[str, Item] = {}
     for row in rows:
         item = item_of(row, spellings)
-        if form.setdefault(item.text.lower(), item)[1:] != item[1:]:
+        if not row.given("item"):
+            raise InputError(f"{row.place}: item is {item.text!r}, which names no item")
+        if form.setdefault(row.key("item"), item)[1:] != item[1:]:
             raise InputError(f"{row.place}: item {item.text!r} was keyed differently further up")
     # Numbered items keep their order however the rows are sorted.
     numbered = all(text.isdecimal() for text in form)
@@ -54,7 +56,7 @@ def cohorts(rows: Sequence[Row], path: Path, points: int) -> list[tuple[Study, C
         trials: dict[int, dict[str, Any]] = {}
         for row in own:
             item = item_of(row, spellings)
-            index = keys.index(item.text.lower())
+            index = keys.index(row.key("item"))
             if index in trials:
                 raise InputError(f"{row.place}: {name!r} answers item {item.text!r} twice")
             answer = row.whole("answer", 1, points)

@@ -7,6 +7,7 @@ import pandas as pd
 
 from curiogym.analysis.audit.findings import ALPHA, agreement, first_position
 from curiogym.analysis.audit.grid import (
+    FACTORS,
     Conditions,
     blocks,
     conditions_of,
@@ -78,7 +79,13 @@ def _measure_rows(conditions: Conditions) -> Iterator[dict[str, Any]]:
     for measure in conditions.measures:
         scores = conditions.scores(measure)
         means = blocks(scores, "wording").mean()
-        shares = variance_shares(scores, measure) or {}
+        unscored = len(conditions.groups) - scores.groupby(list(FACTORS)).ngroups
+        shares = {} if unscored else variance_shares(scores, measure) or {}
+        why = (
+            f"{unscored} conditions have no score"
+            if unscored
+            else "too few scores, or they do not vary"
+        )
         yield {
             "agent": conditions.agent,
             "study": conditions.study,
@@ -86,7 +93,7 @@ def _measure_rows(conditions: Conditions) -> Iterator[dict[str, Any]]:
             "lowest wording": means.min(),
             "highest wording": means.max(),
             **shares,
-            "note": "" if shares else "too few scores, or they do not vary",
+            "note": "" if shares else why,
         }
 
 

@@ -35,8 +35,8 @@ def candy_parts(groups: Sequence[Group], results: Results, colours: Colours) -> 
     text = [f"The observer assumes that the squirrel steps in at a rate of {results.epsilon:.3g}."]
     if len(tabled) < len(groups):
         text.append(f"These parts cover {len(tabled)} of the {len(groups)} groups.")
-    multiple = {group: liquin.multiple_regressions(group.trials) for group in tabled}
-    correlations = liquin.feature_correlations(*(group.trials for group in main))
+    multiple = {group: liquin.multiple_regressions(group.participants) for group in tabled}
+    correlations = liquin.feature_correlations(*(group.participants for group in main))
     figures = [
         Figure(
             f"{study}-multiple-regressions",
@@ -131,7 +131,7 @@ def _single(groups: Sequence[Group]) -> pd.DataFrame:
             "clustered": each.clustered,
         }
         for group in groups
-        for feature, each in liquin.single_regressions(group.trials).items()
+        for feature, each in liquin.single_regressions(group.participants).items()
     )
 
 
@@ -155,7 +155,7 @@ def _checks(groups: Sequence[Group]) -> pd.DataFrame:
         | _test(found.paper)
         for group in groups
         for name, check in checks.items()
-        for found in [check(group.trials)]
+        for found in [check(group.participants)]
     )
 
 
@@ -164,7 +164,7 @@ def _interactions(groups: Sequence[Group]) -> pd.DataFrame:
     for first, second in islice(combinations(groups, 2), MAX_PAIRS):
         paired = bool(set(first.episodes["seed"].dropna()) & set(second.episodes["seed"].dropna()))
         for name, model in liquin.cross_group_models(
-            first.trials, second.trials, paired=paired
+            first.participants, second.participants, paired=paired
         ).items():
             rows += [
                 {"first": first.label, "second": second.label, "model": name}

@@ -61,12 +61,16 @@ def likeness_part(groups: Sequence[Group], results: Results) -> Part:
 
 
 def _players(groups: Sequence[Group], is_audit: bool) -> Mapping[str, pd.DataFrame]:
-    """An audit's wordings and orders are pooled. Episodes on one seed are one participant's luck,
-    but their ratings are sampled apart, so each counts as a participant."""
+    """An audit's wordings and orders are pooled, and one seed is one participant."""
     pooled: dict[str, list[pd.DataFrame]] = {}
     for group in groups:
+        trials = group.participants
+        if is_audit and not group.design["options"].get("replay"):
+            trials = trials.assign(
+                episode=trials["repeat"] * group.design["task_count"] + trials["task"]
+            )
         label = group.label_without("wording", "order") if is_audit else group.label
-        pooled.setdefault(label, []).append(group.trials)
+        pooled.setdefault(label, []).append(trials)
     return {label: pd.concat(each, ignore_index=True) for label, each in pooled.items()}
 
 

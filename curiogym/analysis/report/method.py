@@ -5,7 +5,6 @@ from typing import Any
 
 import pandas as pd
 
-from curiogym.analysis.formats import money, percent
 from curiogym.analysis.intervals import MIN_CLUSTERS
 from curiogym.analysis.report.blocks import Part, Section, Table
 from curiogym.analysis.results import Results
@@ -44,8 +43,8 @@ def method_section(results: Results) -> Section:
             "calls": int(group.episodes["calls"].sum()),
             "tokens in": int(group.episodes["prompt_tokens"].sum()),
             "tokens out": int(group.episodes["completion_tokens"].sum()),
-            "cost, all seats": money(group.episodes["cost"].astype(float).sum(min_count=1)),
-            "label mass": percent(group.episodes["label_mass"].astype(float).clip(upper=1).mean()),
+            "cost, all seats": float(group.episodes["cost"].astype(float).sum(min_count=1)),
+            "label mass": float(group.episodes["label_mass"].astype(float).clip(upper=1).mean()),
         }
         for group in groups
     )

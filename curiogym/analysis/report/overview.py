@@ -93,11 +93,12 @@ def _describe(label: str, own: Sequence[Group], groups: Sequence[Group]) -> list
         does and f"In the games, {label} {_listed(does)}.",
         unlike and f"That differs from random play in {_listed(unlike)}.",
         unsure and f"It cannot be told from random play in {_listed(unsure)}.",
-        f"A reply was unreadable or cut off in {percent(lost / trials)} of "
-        + (f"its {trials:,} trials." if says or does else f"the {trials:,} trials of {label}."),
+        not (says or does) and f"The scores of {label} are below.",
+        (lost or own[0].kind != "people")
+        and f"{percent(lost / trials)} of trials had an answer that was unreadable or cut off.",
     ]
     opening = [f"{label} gave self-ratings of {_listed(says)}."] if says else []
-    return [*opening, " ".join(str(each) for each in sentences if each)]
+    return [*opening, *filter(None, [" ".join(str(each) for each in sentences if each)])]
 
 
 def _is_chance_for(other: Group, group: Group) -> bool:

@@ -20,7 +20,7 @@ def reasoning_parts(groups: Sequence[Group], results: Results, colours: Colours)
         if direct is group:
             gain = Estimate()
         elif direct:
-            gain = compare(group, direct, group.measures["accuracy"])
+            gain = compare(group, direct, group.measures["accuracy_gain"])
         rows.append(
             {
                 "agent": group.label_without("instruction", "data"),

@@ -7,6 +7,7 @@ import pandas as pd
 from curiogym.analysis.formats import counted, percent
 from curiogym.analysis.groups import Group
 from curiogym.analysis.intervals import Estimate
+from curiogym.analysis.paired import unswept_differences
 from curiogym.analysis.report.blocks import Figure, Part, Section, Table
 from curiogym.analysis.report.candy import candy_parts
 from curiogym.analysis.report.figures import interval_plot
@@ -84,13 +85,7 @@ def _notes(groups: Sequence[Group]) -> list[str]:
         note if len(labels) == len(groups) else f"For {_some(labels)}: {note}"
         for note, labels in holders.items()
     ]
-    differing = [
-        option
-        for option in groups[0].design["options"]
-        if not all(option in group.factors for group in groups)
-        and len({str(group.design["options"].get(option)) for group in groups}) > 1
-    ]
-    if differing:
+    if differing := unswept_differences(groups):
         notes.append(f"These groups differ in {', '.join(differing)}: see the method.")
     return notes
 

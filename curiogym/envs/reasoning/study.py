@@ -165,7 +165,7 @@ class Reasoning(Study):
 
     def measures(self) -> list[Measure]:
         # The problems are a sample of problems, so repeats of one are not independent.
-        mean = partial(Measure, cluster="task")
+        mean = partial(Measure, cluster="task", keeps_invalid=True)
         share = partial(mean, bounds=(0, 1))
         return [
             share(
