@@ -32,7 +32,7 @@ def scores(group, epsilon):
 
 
 def regressions(group, epsilon):
-    weights, covariance, participants = profile(group.trials)
+    weights, covariance, participants, slope = profile(group.trials)
     return {
         "group": group.agent,
         "epsilon": round(epsilon, 6),
@@ -44,6 +44,7 @@ def regressions(group, epsilon):
             "weights": weights.round(8).tolist(),
             "covariance": covariance.round(8).tolist(),
             "participants": participants,
+            "slope": list(ends(slope).values()),
         },
     }
 

@@ -94,7 +94,10 @@ def slope_where_possible(rows: pd.DataFrame, feature: str) -> Estimate:
     """`eig_slope` of trials that `standardised` has given their `z`."""
     scale = rows[feature].std()
     rows, x, z = _centred_where_possible(rows, feature)
-    return _slope(rows, x, lambda xz, xx: scale * xz / xx, x * z, x * x)
+    # Participants weigh very unequally here, so they count as Kish's (1965) effective number.
+    weights = pd.Series(x * x).groupby(rows["episode"].to_numpy()).sum()
+    degrees = max(weights.sum() ** 2 / max((weights**2).sum(), NO_SPREAD**4) - 1, 1)
+    return _slope(rows, x, lambda xz, xx: scale * xz / xx, x * z, x * x, degrees=degrees)
 
 
 def participant_slopes(rated: pd.DataFrame) -> pd.Series:
@@ -120,9 +123,13 @@ def constant_raters(rated: pd.DataFrame, measure: Measure) -> Estimate:
     )
 
 
-def _slope(rows: pd.DataFrame, x: Any, statistic: Any, *columns: Any) -> Estimate:
+def _slope(
+    rows: pd.DataFrame, x: Any, statistic: Any, *columns: Any, degrees: float = 0
+) -> Estimate:
     if not np.any(np.abs(x) > NO_SPREAD):
         return Estimate(note="the feature does not vary over these trials")
     value, shifts = jackknife(statistic, rows["episode"], *columns)
-    estimate = t_estimate(value, float(np.linalg.norm(shifts)), len(rows), len(shifts))
+    estimate = t_estimate(
+        value, float(np.linalg.norm(shifts)), len(rows), len(shifts), None, degrees
+    )
     return replace(estimate, shifts=shifts)

@@ -55,9 +55,9 @@ def jackknife(statistic: Callable[..., Any], clusters: Any, *columns: Any) -> tu
 
 
 def t_estimate(
-    value: float, error: float, n: int, clusters: int, bounds: Bounds = None
+    value: float, error: float, n: int, clusters: int, bounds: Bounds = None, degrees: float = 0
 ) -> Estimate:
-    """A value with a t interval on one degree of freedom fewer than there are clusters."""
+    """A value with a t interval, by default on one degree of freedom fewer than the clusters."""
     if clusters < MIN_CLUSTERS:
         note = f"no interval: it needs {MIN_CLUSTERS} independent units, and has {clusters}"
         return Estimate(value, n=n, clusters=clusters, note=note)
@@ -65,7 +65,7 @@ def t_estimate(
         note = "no interval: the value rests on a single independent unit"
         return Estimate(value, n=n, clusters=clusters, note=note)
     if error > NO_SPREAD:
-        margin = error * _t(clusters - 1)
+        margin = error * _t(degrees or clusters - 1)
         return Estimate(value, value - margin, value + margin, n, clusters)
     if bounds is None or bounds[1] is None:
         note = "no interval: every independent unit gave the same value"
@@ -117,5 +117,5 @@ def _mean_interval(
     return Estimate(mean, floor + span * float(low), floor + span * float(high), n, count)
 
 
-def _t(degrees: int) -> float:
+def _t(degrees: float) -> float:
     return float(stdtrit(degrees, 1 - TAIL))

@@ -36,10 +36,12 @@ class Profile(NamedTuple):
     weights: Floats
     covariance: Floats
     participants: int
+    slope: Estimate
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> "Profile":
-        return cls(np.array(data["weights"]), np.array(data["covariance"]), data["participants"])
+        weights, covariance = np.array(data["weights"]), np.array(data["covariance"])
+        return cls(weights, covariance, data["participants"], Estimate(*data["slope"]))
 
     def estimate(self, direction: Floats, value: float | None = None) -> Estimate:
         """A weighted sum of the weights; or `value`, whose gradient that is."""
@@ -86,7 +88,7 @@ def profile(trials: pd.DataFrame) -> Profile:
     shifts = fit.shifts[list(TRIGGERS)].assign(slope=slope.shifts).fillna(0).to_numpy()
     weights = np.append(fit.coefficients[list(TRIGGERS)], slope.value)
     # The ridge keeps a player with no noise from making the covariance singular.
-    return Profile(weights, shifts.T @ shifts + 1e-10 * np.eye(4), fit.clusters)
+    return Profile(weights, shifts.T @ shifts + 1e-10 * np.eye(4), fit.clusters, slope)
 
 
 def p_of_nothing(own: Profile) -> float:
@@ -124,7 +126,7 @@ def likeness(trials: pd.DataFrame, people: Mapping[str, Profile]) -> Verdict:
         return Verdict(UNSURE, "its weights cannot be told from 0")
 
     # A rule with no memory has the adults' weights, and an eig_slope of 0.
-    slope = own.estimate(np.eye(4)[3])
+    slope = own.slope
     if slope.low is None or slope.high is None or slope.low <= 0:
         expected = min(_scale(own, people[name]) * people[name].weights[3] for name in fits)
         if slope.high is not None and slope.high < expected:

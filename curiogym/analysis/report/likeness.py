@@ -83,9 +83,11 @@ def _gap(trials: pd.DataFrame) -> Estimate:
 
 
 def _weights(label: str, found: Profile | str, gap: Estimate) -> dict[str, Any]:
-    parts = [
-        Estimate(note=found) if isinstance(found, str) else found.estimate(row) for row in np.eye(4)
-    ]
+    parts = (
+        [Estimate(note=found)] * 4
+        if isinstance(found, str)
+        else [*map(found.estimate, np.eye(4)[:3]), found.slope]
+    )
     return {"agent": label, **dict(zip(PARTS, parts, strict=True)), "possibility_gap": gap}
 
 
