@@ -5,7 +5,7 @@ studies:
   questionnaire: {repeats: 10}
   missing-letter: {repeats: 1, tasks: 24}
   submarine: {repeats: 5}
-  candy-machine: {repeats: 3}
+  candy-machine: {repeats: 4}
   social-chat: {repeats: 1, tasks: 6, rounds: 4}
   reasoning: {repeats: 1, tasks: 12, instruction: direct}
 agents:

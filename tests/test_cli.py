@@ -49,6 +49,11 @@ def test_no_heavy_library_is_imported_until_it_is_needed(arguments):
     assert done.returncode == 0 and done.stdout.endswith("set()\n")
 
 
+def test_the_pettingzoo_environment_needs_only_the_one_import():
+    code = "import curiogym; curiogym.envs.social_chat.env().reset()"
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
 def test_a_missing_extra_names_its_install_command(cli, monkeypatch, tmp_path):
     monkeypatch.setattr("curiogym.errors.find_spec", lambda name: None)
     done = cli("run", "--agent", "hf:x", "--out", tmp_path)

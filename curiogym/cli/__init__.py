@@ -21,6 +21,8 @@ Epsilon = Annotated[
 ]
 Out = Annotated[Path | None, typer.Option(help="The run folder. Use it again to resume.")]
 Studies = Annotated[list[str] | None, typer.Option(help="A study, or FILE:CLASS; repeatable.")]
+Repeats = Annotated[int | None, typer.Option(help="How often to play each task.")]
+Tasks = Annotated[int | None, typer.Option(help="Play only the first N tasks.")]
 Seed = Annotated[int | None, typer.Option(help="The run's seed.")]
 Concurrency = Annotated[int | None, typer.Option(help="Episodes in flight at once.")]
 Personas = Annotated[list[str] | None, typer.Option(help="A persona of your own; repeatable.")]
@@ -46,8 +48,8 @@ def run(
     config: Annotated[Path | None, typer.Argument(help="A YAML config.")] = None,
     study: Studies = None,
     agent: Annotated[list[str] | None, typer.Option(help="An agent to play; repeatable.")] = None,
-    repeats: Annotated[int | None, typer.Option(help="How often to play each task.")] = None,
-    tasks: Annotated[int | None, typer.Option(help="Play only the first N tasks.")] = None,
+    repeats: Repeats = None,
+    tasks: Tasks = None,
     seed: Seed = None,
     concurrency: Concurrency = None,
     settings: Settings = None,
@@ -128,6 +130,8 @@ def audit(
     size: Annotated[str, typer.Option(help="quick or full.")] = "quick",
     persona: Personas = None,
     study: Studies = None,
+    repeats: Repeats = None,
+    tasks: Tasks = None,
     seed: Seed = None,
     concurrency: Concurrency = None,
     settings: Settings = None,
@@ -141,8 +145,9 @@ def audit(
     from curiogym.sims.config import parse_settings
 
     config = audit_config(size, persona or [], study or [])
-    choices: dict[str, Any] = {"studies": study, "agents": agent, "seed": seed}
-    choices |= {"concurrency": concurrency, "settings": parse_settings(settings or [])}
+    choices: dict[str, Any] = {"studies": study, "agents": agent, "repeats": repeats}
+    choices |= {"tasks": tasks, "seed": seed, "concurrency": concurrency}
+    choices["settings"] = parse_settings(settings or [])
     print_estimate(api.dry_run(config, out=out, **choices))
     if not dry_run:
         results = api.run(config, out=(out := _required(out)), ray=ray, **choices)

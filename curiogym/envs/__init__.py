@@ -1,5 +1,9 @@
 """The studies: their rules, wording and rewards, and the reading of replies."""
 
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any
+
 import gymnasium
 
 BUILT_IN = {
@@ -20,3 +24,10 @@ def register_envs() -> None:
             entry_point="curiogym.envs.gym_env:StudyEnv",
             kwargs={"study": name},
         )
+
+
+def __getattr__(name: str) -> Any:
+    """So that `curiogym.envs.social_chat` needs no import of its own."""
+    if not name.isidentifier() or find_spec(f"{__name__}.{name}") is None:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return import_module(f"{__name__}.{name}")

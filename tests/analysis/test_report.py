@@ -12,6 +12,7 @@ from support import episodes, play, program
 import curiogym
 from curiogym import Ask, Measure, Reply, Study, Trial
 from curiogym.analysis.report import transcripts
+from curiogym.errors import SamplingError
 
 HTML = '</script><img src=x onerror="document.title=1"><script>document.title=1</script><!--'
 SHARED = {"questionnaire": {"context": "shared"}}
@@ -193,3 +194,18 @@ def test_scores_on_different_scales_are_not_subtracted(tmp_path):
         play(tmp_path / str(sets), {"submarine": {"sets": sets}}, "curious")
     mean, total = curiogym.load(tmp_path / "1", tmp_path / "2").differences.itertuples()
     assert "differ too: sets" in mean.note and pd.isna(total.value)
+
+
+def test_the_ordinal_model_is_fitted_on_request_and_fails_loudly(cli, monkeypatch, tmp_path):
+    play(tmp_path, "candy-machine", "incurious", repeats=3)
+    assert cli("report", tmp_path, "--bayes").status == 0
+    table = pd.read_csv(tmp_path / "tables" / "candy-machine-ordinal.csv")
+    assert "one rating throughout" in table["value_eig note"].item()
+    assert cli("report", tmp_path).status == 0 and not list(tmp_path.rglob("*ordinal*"))
+
+    def diverges(trials, draws):
+        raise SamplingError("3 divergences")
+
+    monkeypatch.setattr("curiogym.analysis.results.fit_ordinal", diverges)
+    done = cli("report", tmp_path, "--bayes")
+    assert done.status == 1 and "incurious: 3 divergences" in done.err
