@@ -71,7 +71,9 @@ class Progress:
 
     def _status(self) -> str:
         parts = [f"{self._done}/{self._total} episodes"]
-        if self._done:
+        if self._done and self._done >= min(
+            self._total / 50, 20
+        ):  # the first few say little about the rest
             left = (time.monotonic() - self._started) * (self._total - self._done) / self._done
             parts.append(f"{timedelta(seconds=round(left))} left")
         if self._trials:

@@ -4,14 +4,17 @@ The episodes of a step share their instructions, and those of a group share ever
 their first different reply. Laid out as a tree, they take far fewer tokens for the same gradient.
 """
 
+from contextlib import nullcontext
 from typing import Any, NamedTuple
 
 import torch
 from trl import GRPOTrainer
+from trl.models.utils import disable_gradient_checkpointing
 
 from curiogym.agents.local.passes import can_pack
 
 MAX_NODES = 4096  # attention over the tree grows with the square of this
+SMALL = 2048  # nodes whose activations a CPU does better to keep than to compute again
 MAX_SCORED = 1024  # each takes a row as long as the vocabulary
 
 
@@ -84,13 +87,16 @@ class TreeTrainer(GRPOTrainer):  # type: ignore[misc]
             if parent >= 0:
                 sees[node] |= sees[parent]
         before = torch.tensor(tree.nodes, device=ids.device)[:, -keep - 1 : -1][sampled]
-        logits = model(
-            input_ids=torch.tensor([tree.tokens], device=ids.device),
-            position_ids=(sees.sum(dim=1) - 1)[None].to(ids.device),
-            attention_mask=sees[None, None].to(ids.device),
-            logits_to_keep=before,
-            use_cache=False,
-        ).logits[0]
+        keeps = ids.device.type == "cpu" and len(tree.tokens) <= SMALL
+        settings = self.args.gradient_checkpointing_kwargs
+        with disable_gradient_checkpointing(self.model, settings) if keeps else nullcontext():
+            logits = model(
+                input_ids=torch.tensor([tree.tokens], device=ids.device),
+                position_ids=(sees.sum(dim=1) - 1)[None].to(ids.device),
+                attention_mask=sees[None, None].to(ids.device),
+                logits_to_keep=before,
+                use_cache=False,
+            ).logits[0]
         log_probabilities = (logits.float() / self.temperature).log_softmax(dim=-1)
         chosen = log_probabilities.gather(1, ids[:, -keep:][sampled][:, None])[:, 0]
         entropy = -(log_probabilities.exp() * log_probabilities).sum(dim=-1)

@@ -43,8 +43,6 @@ def trainer_defaults(device: torch.device, bfloat16: bool) -> dict[str, Any]:
         "per_device_train_batch_size": 4,
         "use_cpu": device.type == "cpu",
         "bf16": bfloat16,
-        # It trades time for memory, and a CPU is short of time.
-        "activation_checkpointing": device.type != "cpu",
         "save_steps": 10,
         "save_total_limit": 2,
         "report_to": "none",
