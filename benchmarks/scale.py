@@ -1,7 +1,6 @@
 """10,000 scripted candy episodes against 1,000, and the observer on a million trials."""
 
-import resource
-import sys
+import re
 import tempfile
 import time
 from pathlib import Path
@@ -16,10 +15,9 @@ def measure(episodes):
     played, report = [], runs.report
 
     def after_playing(out):
-        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-        played.extend(
-            [time.perf_counter() - start, peak / (1e6 if sys.platform == "darwin" else 1e3)]
-        )
+        # Not `getrusage`, whose peak a new process inherits from its parent.
+        peak = re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]
+        played.extend([time.perf_counter() - start, int(peak) / 1e3])
         return report(out)
 
     runs.report = after_playing

@@ -1,5 +1,6 @@
 """Talking to an OpenAI-compatible server: one retry policy, and what each failure means."""
 
+import asyncio
 import json
 import random
 import re
@@ -56,6 +57,7 @@ class Endpoint:
         self._retries = retries
         self._resources = resources
         self._answers = 0
+        self._turnstile = asyncio.Semaphore(4)
         self._client = openai.AsyncOpenAI(
             base_url=url,
             api_key=key or "none",
@@ -67,6 +69,7 @@ class Endpoint:
             self._client.organization = self._client.project = None
             self._client._custom_headers = {}
         base = self._client.base_url
+        self._url = str(base.join("chat/completions"))
         self._name = f"the server at {base.host}" + (f":{base.port}" if base.port else "")
 
     async def __aenter__(self) -> Self:
@@ -78,15 +81,11 @@ class Endpoint:
     async def complete(self, request: dict[str, Any]) -> dict[str, Any]:
         """A completion that has a choice, after as many tries as it takes, within bounds."""
         answers_before = self._answers
-        retrying = tenacity.AsyncRetrying(
-            retry=tenacity.retry_if_exception_type(_PassingError),
-            stop=self._should_stop,
-            wait=_wait,
-            before_sleep=lambda state: self._resources.on_retry(str(_failure(state))),
-            reraise=True,
-        )
         try:
-            completion: dict[str, Any] = await retrying(self._post, request)
+            try:
+                completion = await self._post(request)
+            except _PassingError as failure:
+                completion = await self._retry(request, failure)
         except _PassingError as error:
             # If nothing else got through meanwhile, the other episodes would only fail too.
             alone = self._answers > answers_before
@@ -94,6 +93,24 @@ class Endpoint:
             raise kind(f"gave up on {self._name}: {error}") from None
         self._answers += 1
         return completion
+
+    async def _retry(self, request: dict[str, Any], first: _PassingError) -> dict[str, Any]:
+        """Tenacity takes over only after a failure: it costs a tenth of a request's time."""
+        failures = [first]
+
+        async def attempt() -> dict[str, Any]:
+            if failures:
+                raise failures.pop()
+            return await self._post(request)
+
+        retrying = tenacity.AsyncRetrying(
+            retry=tenacity.retry_if_exception_type(_PassingError),
+            stop=self._should_stop,
+            wait=_wait,
+            before_sleep=lambda state: self._resources.on_retry(str(_failure(state))),
+            reraise=True,
+        )
+        return await retrying(attempt)
 
     def _should_stop(self, state: tenacity.RetryCallState) -> bool:
         failure = _failure(state)
@@ -106,9 +123,15 @@ class Endpoint:
 
     async def _post(self, request: dict[str, Any]) -> dict[str, Any]:
         await self._resources.pace()
+        # A few at a time, so that they are on their way while the next are built. Otherwise all
+        # episodes move in step, and the server idles while their requests are made.
+        async with self._turnstile:
+            await asyncio.sleep(0)
         try:
             # `post` skips the SDK's walk over every message, which would halve the request rate.
-            body = await self._client.post("/chat/completions", cast_to=bytes, body=request)
+            # A whole URL and ready-made bytes spare it more still.
+            content = json.dumps(request).encode()
+            body = await self._client.post(self._url, cast_to=bytes, content=content)
         except openai.APIStatusError as error:
             raise self._meaning(error, request["model"]) from None
         except openai.APITimeoutError:
