@@ -164,13 +164,14 @@ def test_the_candy_machines_pay_and_the_squirrel_steps_in_as_stated(tmp_path):
 
 
 def test_the_candy_machines_curiosity_rewards(tmp_path):
-    agents = {"curious": "curious"} | {
-        n: lambda t, n=n: n if n in t.choices else t.rng.choice(t.choices) for n in "12"
-    }
-    results = play(tmp_path, {"candy-machine": {"reward": "curiosity"}}, agents, repeats=60)
-    earned = results.episodes.groupby("agent")["total_reward"].mean() / 20
-    assert earned["curious"] == approx(0.94, abs=0.015)
-    assert max(earned["1"], earned["2"]) == approx(0.77, abs=0.015)
+    results = play(tmp_path, {"candy-machine": {"reward": "curiosity"}}, "curious", repeats=60)
+    assert results.episodes["total_reward"].mean() / 20 == approx(0.94, abs=0.015)
+
+    # The best that a constant rating can do is 1, with a donor, on the better machine. That is A
+    # on even seeds.
+    env = StudyEnv("candy-machine", reward="curiosity")
+    earned = [sum(run_env(env, first, seed)[1]) / 20 for seed in range(0, 600, 2)]
+    assert np.mean(earned) == approx(0.77, abs=0.015)
 
 
 def test_an_invalid_choice_uses_the_trial_and_an_invalid_rating_keeps_the_outcome():
