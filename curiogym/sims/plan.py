@@ -130,10 +130,11 @@ def make_plan(config: Config) -> list[Cell]:
             if len(set(names)) < len(names) or tasks < 1:
                 raise InputError(f"{where} needs a task, and a different name for each measure")
             partners = partner_agents(study.made)
-            for player in [*partners.values(), *(agent.made for agent in agents)]:
-                player.check(study.made)
             cells += [Cell(study, a, tasks, sizes.repeats, config.seed, partners) for a in agents]
 
+    for cell in cells:  # after every name, so that a missing extra or key hides no misspelling
+        for player in cell.seats.values():
+            player.check(cell.study.made)
     if config.budget is not None:
         _check_prices(cells)
     if (episodes := sum(cell.size for cell in cells)) > MAX_EPISODES:
