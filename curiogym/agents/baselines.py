@@ -5,10 +5,9 @@ from contextlib import AbstractAsyncContextManager, nullcontext
 
 from curiogym.agents.base import Agent, AsyncPolicy, Players, Resources
 from curiogym.envs.study import Study
-from curiogym.envs.turn import Reply, Turn
+from curiogym.envs.turn import FILLER, Reply, Turn
 from curiogym.errors import InputError
 
-FILLER = "Interesting."
 BASELINES = {
     "random": "a label by chance",
     "first": "the first option listed",

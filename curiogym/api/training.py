@@ -6,9 +6,9 @@ from typing import Any
 
 from curiogym.analysis.results import Results
 from curiogym.api.runs import Folder, load, run
-from curiogym.errors import InputError, RunStoppedError
+from curiogym.errors import InputError
 from curiogym.sims.config import ConfigSource, resolve_config
-from curiogym.sims.folder import EPISODES, ERRORS, MANIFEST
+from curiogym.sims.folder import EPISODES, ERRORS, MANIFEST, stop_if_any_failed
 from curiogym.sims.plan import make_plan
 from curiogym.sims.progress import Progress
 from curiogym.training.chats import write_chats
@@ -29,8 +29,8 @@ def traces(
     runs = teacher_runs(resolved)
     for each in runs:
         make_plan(resolve_config(each))  # a misspelling stops it before any teacher is paid
-    if failed := sum(run(each, out=resolved.out, quiet=quiet).failed for each in runs):
-        raise RunStoppedError(f"{failed} episodes failed, as {resolved.out / ERRORS} explains")
+    failed = sum(run(each, out=resolved.out, quiet=quiet).failed for each in runs)
+    stop_if_any_failed(failed, resolved.out)
     return collect(resolved)
 
 

@@ -60,6 +60,7 @@ def run(
     from curiogym import api
     from curiogym.cli.printing import print_estimate, print_results
     from curiogym.sims.config import parse_settings
+    from curiogym.sims.folder import stop_if_any_failed
 
     choices: dict[str, Any] = {"studies": study, "agents": agent, "repeats": repeats}
     choices |= {"tasks": tasks, "seed": seed, "concurrency": concurrency}
@@ -69,7 +70,7 @@ def run(
         return
     results = api.run(config, out=(out := _required(out)), ray=ray, **choices)
     print_results(results, out)
-    _stop_if_any_failed(results.failed, out)
+    stop_if_any_failed(results.failed, out)
 
 
 @app.command()
@@ -143,6 +144,7 @@ def audit(
     from curiogym.cli.printing import print_estimate, print_findings
     from curiogym.sims.audit import audit_config
     from curiogym.sims.config import parse_settings
+    from curiogym.sims.folder import stop_if_any_failed
 
     config = audit_config(size, persona or [], study or [])
     choices: dict[str, Any] = {"studies": study, "agents": agent, "repeats": repeats}
@@ -152,7 +154,7 @@ def audit(
     if not dry_run:
         results = api.run(config, out=(out := _required(out)), ray=ray, **choices)
         print_findings(results, out)
-        _stop_if_any_failed(results.failed, out)
+        stop_if_any_failed(results.failed, out)
 
 
 @app.command()
@@ -233,11 +235,6 @@ def _required(out: Path | None) -> Path:
     if out is None:
         raise InputError("name the run folder with --out DIR")
     return out
-
-
-def _stop_if_any_failed(failed: int, out: Path) -> None:
-    if failed:
-        raise RunStoppedError(f"{failed} episodes failed, as {out / 'errors.jsonl'} explains")
 
 
 def _fail(message: str, status: int) -> NoReturn:

@@ -12,7 +12,7 @@ from curiogym.envs.gym_env import StudyEnv
 from curiogym.envs.measure import Measure
 from curiogym.envs.registry import make_study
 from curiogym.envs.study import SCRIPTED, SUBJECT, Study
-from curiogym.envs.turn import Reply, Turn
+from curiogym.envs.turn import FILLER, Reply, Turn
 
 MAX_TURNS = 100_000
 EPISODES = 8
@@ -85,12 +85,12 @@ def _check_values(measure: Measure, values: set[Any]) -> None:
 
 def _by_chance(turn: Turn) -> str:
     if not turn.choices:
-        return "Interesting."
+        return FILLER
     return turn.prefix + turn.choices[turn.rng.integers(len(turn.choices))]
 
 
 def _by_label(turn: Turn) -> str:
-    return min(turn.choices, default="Interesting.")
+    return min(turn.choices, default=FILLER)
 
 
 def _play(study: Study, player: Player) -> dict[str, Any]:

@@ -9,6 +9,7 @@ import numpy as np
 from curiogym.envs.reader import split_reasoning
 
 Message = dict[str, str]
+FILLER = "Interesting."  # what a player with nothing to say gives as free text
 PEOPLE = "people"  # stands where a model's name would, for answers that people gave
 
 

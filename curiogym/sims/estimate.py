@@ -8,7 +8,7 @@ from typing import Any
 from curiogym.agents.base import Agent, ModelAgent, PromptedAgent
 from curiogym.envs.game import Game, scripted_rng
 from curiogym.envs.study import SCRIPTED, SUBJECT, Study
-from curiogym.envs.turn import Turn
+from curiogym.envs.turn import FILLER, Turn
 from curiogym.sims.plan import Cell
 from curiogym.sims.spending import cost_of
 
@@ -67,7 +67,7 @@ def _rehearse(study: Study, task: int, seed: int) -> dict[str, list[Question]]:
 
 
 def _anything(turn: Turn) -> str:
-    return turn.choices[0] if turn.choices else "Interesting."
+    return turn.choices[0] if turn.choices else FILLER
 
 
 def _usage(agent: Agent, study: Study, questions: list[Question]) -> dict[str, float]:

@@ -80,6 +80,11 @@ def locked(folder: Path) -> Iterator[None]:
         yield
 
 
+def stop_if_any_failed(failed: int, folder: Path) -> None:
+    if failed:
+        raise RunStoppedError(f"{failed} episodes failed, as {folder / ERRORS} explains")
+
+
 class Log:
     """A JSONL file that is only appended to, a whole line at a time."""
 

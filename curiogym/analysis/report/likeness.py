@@ -9,7 +9,7 @@ import pandas as pd
 from curiogym.analysis import candy
 from curiogym.analysis.computable import CannotComputeError
 from curiogym.analysis.groups import Group
-from curiogym.analysis.intervals import Estimate, mean_estimate
+from curiogym.analysis.intervals import Estimate
 from curiogym.analysis.likeness import PARTS, Profile, likeness, profile
 from curiogym.analysis.liquin import TRIGGERS
 from curiogym.analysis.paired import contenders
@@ -26,6 +26,7 @@ def likeness_part(groups: Sequence[Group], results: Results) -> Part:
     if not people:
         return Part(TITLE, ["Human weights ship only for an epsilon of 1/3 or 0.3."])
     own = [group for group in contenders(groups) if not group.design.get("published")]
+    gap_measure = groups[0].measures["possibility_gap"]
     text, weights, patterns = [], [], []
     for label, trials in list(_players(own, results.is_audit).items())[:MAX_ROWS]:
         verdict, reason = likeness(trials, people)
@@ -34,9 +35,11 @@ def likeness_part(groups: Sequence[Group], results: Results) -> Part:
             found: Profile | str = profile(trials)
         except CannotComputeError as why:
             found = str(why)
-        weights.append(_weights(label, found, _gap(trials)) | {"verdict": verdict})
+        rated = trials.reindex(columns=["episode", "condition", "candy", "curiosity"]).dropna()
+        gap = candy.possibility_gap(rated, gap_measure)
+        weights.append(_weights(label, found, gap) | {"verdict": verdict})
         patterns.append(_pattern(label, found))
-    gaps = {each.group: each for each in groups[0].measures["possibility_gap"].human}
+    gaps = {each.group: each for each in gap_measure.human}
     for name, each in people.items():
         gap = Estimate(gaps[name].value, gaps[name].low, gaps[name].high)
         weights.append(_weights(name, each, gap) | {"verdict": ""})
@@ -72,14 +75,6 @@ def _players(groups: Sequence[Group], is_audit: bool) -> Mapping[str, pd.DataFra
         label = group.label_without("wording", "order") if is_audit else group.label
         pooled.setdefault(label, []).append(trials)
     return {label: pd.concat(each, ignore_index=True) for label, each in pooled.items()}
-
-
-def _gap(trials: pd.DataFrame) -> Estimate:
-    columns = ["episode", "condition", "candy", "curiosity"]
-    gaps = candy.participant_gaps(trials.reindex(columns=columns).dropna())
-    if gaps.empty:
-        return Estimate(note="no participant rated both kinds of outcome")
-    return mean_estimate(gaps, gaps.index, (-3, 3))
 
 
 def _weights(label: str, found: Profile | str, gap: Estimate) -> dict[str, Any]:
