@@ -2,7 +2,8 @@
 
 from curiogym.analysis.results import Results
 from curiogym.api.audits import audit, lens
-from curiogym.api.runs import dry_run, import_people, load, report, run
+from curiogym.api.people import import_people
+from curiogym.api.runs import dry_run, load, report, run
 from curiogym.api.training import export, traces, train
 from curiogym.training.rollouts import Rollouts
 

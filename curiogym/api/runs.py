@@ -9,10 +9,8 @@ from typing import Any
 import pandas as pd
 
 from curiogym.analysis.exports import write_tables
-from curiogym.analysis.people import read_cohorts, write_cohorts
 from curiogym.analysis.report import write_report
 from curiogym.analysis.results import Results
-from curiogym.envs.observer import EPSILON
 from curiogym.errors import InputError, RunStoppedError, require_extra
 from curiogym.sims.config import ConfigSource, resolve_config
 from curiogym.sims.estimate import estimate
@@ -133,19 +131,3 @@ def report(
     write_tables(results, target)
     write_report(results, target)
     return results
-
-
-def import_people(
-    *files: Folder, out: Folder, epsilon: float | None = None, points: int = 7
-) -> Results:
-    """Turn tables of people's trials into a run folder, with its report.
-
-    `epsilon` is the intervention rate that the candy machine's observer assumes, and `points` is
-    the length of a questionnaire's scale.
-    """
-    if not files:
-        raise InputError("name at least one file")
-    epsilon = EPSILON if epsilon is None else epsilon
-    cohorts = [each for file in files for each in read_cohorts(Path(file), epsilon, points)]
-    write_cohorts(cohorts, Path(out))
-    return report(out)
