@@ -9,10 +9,12 @@ import pandas as pd
 from curiogym.analysis.intervals import (
     NO_SPREAD,
     Estimate,
+    degrees_of_freedom,
     jackknife,
     mean_estimate,
     t_estimate,
 )
+from curiogym.analysis.weights import effective_count, weights_of
 from curiogym.envs import observer
 from curiogym.envs.measure import Measure
 
@@ -63,7 +65,10 @@ def possibility_gap(rated: pd.DataFrame, measure: Measure) -> Estimate:
     gaps = participant_gaps(rated)
     if gaps.empty:
         return Estimate(note="no participant rated both kinds of outcome")
-    estimate = mean_estimate(gaps, gaps.index, measure.bounds)
+    participants = rated.drop_duplicates("episode").set_index("episode").loc[gaps.index]
+    # Under replay a participant is a whole task, whose gap counts once whatever its repeats.
+    weights = None if measure.cluster == "task" else weights_of(participants)
+    estimate = mean_estimate(gaps, gaps.index, measure.bounds, weights)
     return replace(estimate, n=int(rated["episode"].isin(gaps.index).sum()))
 
 
@@ -72,14 +77,15 @@ def beta(rated: pd.DataFrame, measure: Measure) -> Estimate:
     rows = standardised(rated)
     if rows.empty:
         return Estimate(note=ALL_CONSTANT)
-    x = rows[measure.predictor].to_numpy(float)
-    x, z = x - x.mean(), rows["z"].to_numpy()
-    scale = x.std(ddof=1)
+    x, weights = rows[measure.predictor].to_numpy(float), weights_of(rows)
+    x, z = x - np.average(x, weights=weights), rows["z"].to_numpy()
+    scale = _spread(x, weights)
 
     def slope(n: Any, sum_x: Any, sum_xx: Any, sum_xz: Any) -> Any:
         return scale * sum_xz / (sum_xx - sum_x**2 / n)
 
-    return _slope(rows, x, slope, np.ones(len(x)), x, x * x, x * z)
+    degrees = degrees_of_freedom(rows["episode"], weights)
+    return _slope(rows, x, slope, np.ones(len(x)), x, x * x, x * z, degrees=degrees)
 
 
 def eig_slope(rated: pd.DataFrame, measure: Measure) -> Estimate:
@@ -92,11 +98,11 @@ def eig_slope(rated: pd.DataFrame, measure: Measure) -> Estimate:
 
 def slope_where_possible(rows: pd.DataFrame, feature: str) -> Estimate:
     """`eig_slope` of trials that `standardised` has given their `z`."""
-    scale = rows[feature].std()
+    scale = _spread(rows[feature].to_numpy(float), weights_of(rows))
     rows, x, z = _centred_where_possible(rows, feature)
     # Participants weigh very unequally here, so they count as Kish's (1965) effective number.
-    weights = pd.Series(x * x).groupby(rows["episode"].to_numpy()).sum()
-    degrees = max(weights.sum() ** 2 / max((weights**2).sum(), NO_SPREAD**4) - 1, 1)
+    leverage = pd.Series(x * x * weights_of(rows)).groupby(rows["episode"].to_numpy()).sum()
+    degrees = max(effective_count(leverage) - 1, 1) if leverage.any() else 1
     return _slope(rows, x, lambda xz, xx: scale * xz / xx, x * z, x * x, degrees=degrees)
 
 
@@ -123,12 +129,16 @@ def constant_raters(rated: pd.DataFrame, measure: Measure) -> Estimate:
     )
 
 
-def _slope(
-    rows: pd.DataFrame, x: Any, statistic: Any, *columns: Any, degrees: float = 0
-) -> Estimate:
+def _spread(x: Any, weights: Any) -> float:
+    """The SD, for weights with a mean of 1."""
+    squares = weights * (x - np.average(x, weights=weights)) ** 2
+    return float(np.sqrt(squares.sum() / max(len(x) - 1, 1)))
+
+
+def _slope(rows: pd.DataFrame, x: Any, statistic: Any, *columns: Any, degrees: float) -> Estimate:
     if not np.any(np.abs(x) > NO_SPREAD):
         return Estimate(note="the feature does not vary over these trials")
-    value, shifts = jackknife(statistic, rows["episode"], *columns)
+    value, shifts = jackknife(statistic, rows["episode"], *(weights_of(rows) * columns))
     estimate = t_estimate(
         value, float(np.linalg.norm(shifts)), len(rows), len(shifts), None, degrees
     )

@@ -14,10 +14,11 @@ import pandas as pd
 from curiogym.agents.baselines import BASELINES
 from curiogym.analysis.candy import by_participant
 from curiogym.analysis.intervals import Estimate
-from curiogym.analysis.measures import Score, score
+from curiogym.analysis.measures import Score, score, scored_episodes
+from curiogym.analysis.weights import with_task_weights
 from curiogym.envs.measure import Measure
 from curiogym.envs.turn import PEOPLE
-from curiogym.sims.folder import EPISODES, TRAINING, read_lines
+from curiogym.sims.folder import EPISODES, ERRORS, TRAINING, read_lines
 from curiogym.sims.manifest import Manifest
 from curiogym.sims.spending import bill
 
@@ -31,7 +32,10 @@ ROWS_AT_A_TIME = 5_000
 
 @dataclass(eq=False)
 class Group:
-    """One row of the results. `design` and `player` are its entries in run.json."""
+    """One row of the results. `design` and `player` are its entries in run.json.
+
+    `errors` has the last error of each episode that has failed, and has not been played since.
+    """
 
     folder: Path
     design: dict[str, Any]
@@ -41,6 +45,8 @@ class Group:
     repeats: int
     trials: pd.DataFrame = field(default_factory=pd.DataFrame)
     episodes: pd.DataFrame = field(default_factory=pd.DataFrame)
+    errors: dict[str, str] = field(default_factory=dict)
+    _units: dict[str, pd.DataFrame] = field(default_factory=dict, repr=False)
 
     @property
     def study(self) -> str:
@@ -78,29 +84,59 @@ class Group:
         planned = (self.episodes["task"] < self.tasks) & (self.episodes["repeat"] < self.repeats)
         return self.tasks * self.repeats - int(planned.sum()) if self.kind != "people" else 0
 
+    @property
+    def failed(self) -> int:
+        return len(self.errors)
+
+    @property
+    def is_imported(self) -> bool:
+        return "imported" in self.design
+
     @cached_property
     def measures(self) -> dict[str, Measure]:
         return {each["name"]: Measure.model_validate(each) for each in self.design["measures"]}
 
     @cached_property
     def scores(self) -> dict[str, Score]:
-        return {name: score(self.trials, measure) for name, measure in self.measures.items()}
+        trials = self._weighted(self.trials)
+        return {name: score(trials, measure) for name, measure in self.measures.items()}
 
     @cached_property
     def participants(self) -> pd.DataFrame:
         """The trials, with `episode` naming the unit that the study's measures cluster by."""
         return by_participant(self.trials, next(iter(self.measures.values())).cluster)
 
-    def paired_estimate(self, measure: Measure) -> Estimate:
-        """A score whose units are named after their luck, which other groups may have shared."""
-        plain = measure.model_copy(update={"versus": {}, "bounds": None})
-        scored = score(self.trials, plain) if measure.versus else self.scores[measure.name]
-        if scored.estimate.shifts is None or self.kind == "people":
-            return replace(scored.estimate, shifts=None)
+    def units(self, measure: Measure) -> pd.DataFrame:
+        """The `episode`, `task` and `seed` of each episode that a measure can speak for."""
+        if measure.name not in self._units:
+            scored = scored_episodes(self.trials, measure)
+            own = self.episodes[self.episodes["episode"].isin(scored)]
+            self._units[measure.name] = own[["episode", "task", "seed"]]
+        return self._units[measure.name]
+
+    def paired_estimate(self, measure: Measure, episodes: pd.Series | None = None) -> Estimate:
+        """A score on some episodes, or on all. Its units are named as another group's would be."""
+        if episodes is None and not measure.versus:
+            estimate = self.scores[measure.name].estimate
+        else:
+            plain = measure.model_copy(update={"versus": {}, "bounds": None})
+            trials = self.trials
+            if episodes is not None:
+                trials = trials[trials["episode"].isin(episodes)]
+            estimate = score(self._weighted(trials), plain if measure.versus else measure).estimate
+        if estimate.shifts is None or self.is_imported:
+            return replace(estimate, shifts=None)
         if measure.cluster == "task":
-            return scored.estimate
-        seeds = self.episodes.groupby(measure.cluster)["seed"].first()
-        return replace(scored.estimate, shifts=scored.estimate.shifts.rename(seeds))
+            return estimate
+        played = self.episodes
+        if episodes is not None:
+            played = played[played["episode"].isin(episodes)]
+        seeds = played.groupby(measure.cluster)["seed"].first()
+        return replace(estimate, shifts=estimate.shifts.rename(seeds))
+
+    def _weighted(self, trials: pd.DataFrame) -> pd.DataFrame:
+        """Imported people are a sample of people, and no repeats of a task: each counts once."""
+        return trials if self.is_imported else with_task_weights(trials)
 
     def record(self, offset: int) -> dict[str, Any]:
         """The whole of the episode at an offset in episodes.jsonl."""
@@ -126,6 +162,11 @@ def read_groups(folder: Path, manifest: Manifest) -> list[Group]:
         if len(rows[key]) >= ROWS_AT_A_TIME:
             frames[key].append(pd.DataFrame(rows.pop(key)))
 
+    errors: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
+    for _, record in read_lines(folder / ERRORS):
+        if record["id"] not in seen:
+            errors[record["study_variant"], record["agent_variant"]][record["id"]] = record["error"]
+
     groups = []
     for cell in manifest["cells"]:
         key = (cell["study"], cell["agent"])
@@ -135,6 +176,7 @@ def read_groups(folder: Path, manifest: Manifest) -> list[Group]:
         group.episodes = played.sort_values(["repeat", "task"], ignore_index=True)
         parts = frames.pop(key, []) + ([pd.DataFrame(rows.pop(key))] if rows.get(key) else [])
         group.trials = _in_order(pd.concat(parts) if parts else pd.DataFrame())
+        group.errors = errors[key]
         if len(played) or group.kind != "people":  # a person may leave before the end
             groups.append(group)
     return groups

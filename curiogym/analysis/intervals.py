@@ -9,6 +9,8 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.special import betaincinv, gammaincinv, ndtri, stdtrit
 
+from curiogym.analysis.weights import effective_count
+
 Floats = NDArray[np.float64]
 Bounds = tuple[float, float | None] | None
 
@@ -71,36 +73,46 @@ def t_estimate(
         note = "no interval: every independent unit gave the same value"
         return Estimate(value, n=n, clusters=clusters, note=note)
     # All agree. At most this share of unseen clusters can differ, as far as the bounds allow.
-    share = 1 - TAIL ** (1 / clusters)
+    share = 1 - TAIL ** (1 / (degrees + 1 if degrees else clusters))
     low, high = (value + share * (bound - value) for bound in (bounds[0], bounds[1]))
     return Estimate(value, low, high, n, clusters)
 
 
-def mean_estimate(values: Any, clusters: Any, bounds: Bounds = None) -> Estimate:
-    """The mean of clustered values.
+def degrees_of_freedom(clusters: Any, weights: Any) -> float:
+    """One fewer than the clusters, or fewer still where weights let some of them dominate."""
+    weighted, plain = cluster_sums(clusters, weights, np.ones(len(weights))).T
+    return max(len(plain) * min(effective_count(weighted) / effective_count(plain), 1) - 1, 1)
+
+
+def mean_estimate(
+    values: Any, clusters: Any, bounds: Bounds = None, weights: Any = None
+) -> Estimate:
+    """The mean of clustered values, weighted if `weights` are given.
 
     With bounds, this is Korn and Graubard's (1998) interval: Clopper-Pearson at the sample size
     that the clustered standard error implies. They give it for rates; we rescale any bounded mean.
     A count, which has only a lower bound, gets Fay and Feuer's (1997) gamma interval likewise.
     """
     values = np.asarray(values, float)
-    mean, shifts = jackknife(np.divide, clusters, values, np.ones(len(values)))
-    error = float(np.linalg.norm(shifts))
-    return replace(_mean_interval(values, mean, error, len(shifts), bounds), shifts=shifts)
+    weights = np.ones(len(values)) if weights is None else np.asarray(weights, float)
+    mean, shifts = jackknife(np.divide, clusters, values * weights, weights)
+    degrees = degrees_of_freedom(clusters, weights)
+    estimate = _mean_interval(values, weights, mean, shifts, degrees, bounds)
+    return replace(estimate, shifts=shifts)
 
 
 def _mean_interval(
-    values: Floats, mean: float, error: float, count: int, bounds: Bounds
+    values: Floats, weights: Floats, mean: float, shifts: Any, degrees: float, bounds: Bounds
 ) -> Estimate:
-    n = len(values)
+    n, count, error = len(values), len(shifts), float(np.linalg.norm(shifts))
     if bounds is None and np.isin(values, (0, 1)).all():
         bounds = (0, 1)
     floor = min(bounds[0], float(values.min())) if bounds else -np.inf
     top = max(bounds[1], float(values.max())) if bounds and bounds[1] is not None else None
     if floor == -np.inf or count < MIN_CLUSTERS or error <= NO_SPREAD:
-        return t_estimate(mean, error, n, count, (floor, top))
+        return t_estimate(mean, error, n, count, (floor, top), degrees)
 
-    few_clusters = (ndtri(1 - TAIL) / _t(count - 1)) ** 2
+    few_clusters = (ndtri(1 - TAIL) / _t(degrees)) ** 2
     if top is None:
         events = ((mean - floor) / error) ** 2 * few_clusters
         ends = gammaincinv([events, events + 1], [TAIL, 1 - TAIL]) * (mean - floor) / events
@@ -109,7 +121,9 @@ def _mean_interval(
     share = (mean - floor) / span
     size = share * (1 - share) / (error / span) ** 2
     if np.isin(values, (floor, top)).all():
-        size = (n if count == n else min(size, n)) * (_t(n - 1) / _t(count - 1)) ** 2
+        independent = effective_count(weights)
+        size = independent if count == n else min(size, independent)
+        size *= (_t(max(independent - 1, 1)) / _t(degrees)) ** 2
     else:
         size *= few_clusters
     hits, misses = share * size, (1 - share) * size

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from curiogym.analysis import candy
 from curiogym.analysis.intervals import Estimate, mean_estimate
+from curiogym.analysis.weights import weights_of
 from curiogym.envs.measure import Measure
 from curiogym.errors import unknown
 
@@ -26,14 +27,16 @@ class Score(NamedTuple):
 
 
 def mean(rows: pd.DataFrame, measure: Measure) -> Estimate:
-    return mean_estimate(values_of(rows, measure), rows[measure.cluster], measure.bounds)
+    return mean_estimate(
+        values_of(rows, measure), rows[measure.cluster], measure.bounds, weights_of(rows)
+    )
 
 
 def total(rows: pd.DataFrame, measure: Measure) -> Estimate:
     """The mean over episodes of each one's sum."""
-    by_episode = rows.assign(_value=values_of(rows, measure)).groupby("episode", sort=False)
-    clusters = by_episode[measure.cluster].first()
-    return mean_estimate(by_episode["_value"].sum(), clusters, measure.bounds)
+    sums = pd.Series(values_of(rows, measure)).groupby(rows["episode"].to_numpy(), sort=False).sum()
+    episodes = rows.drop_duplicates("episode")
+    return mean_estimate(sums, episodes[measure.cluster], measure.bounds, weights_of(episodes))
 
 
 STATISTICS: dict[str, Callable[[pd.DataFrame, Measure], Estimate]] = {
@@ -55,8 +58,10 @@ def score(trials: pd.DataFrame, measure: Measure) -> Score:
         absent = measure.column not in trials and not measure.where
         note = f"no trial has a column {measure.column!r}" if absent else NONE_OF_THIS_KIND
         return Score(Estimate(note=note))
-    invalid_rate = float((relevant & _flag(trials, "invalid")).sum() / relevant.sum())
-    truncated_rate = float((relevant & _flag(trials, "truncated")).sum() / relevant.sum())
+    invalid_rate, truncated_rate = (
+        float(np.average(_flag(trials, flag), weights=relevant * weights_of(trials)))
+        for flag in ("invalid", "truncated")
+    )
     rows = usable_rows(trials, measure)
     if not used.any():
         all_lost = (lost == relevant).all()
@@ -67,11 +72,27 @@ def score(trials: pd.DataFrame, measure: Measure) -> Score:
         estimate = Estimate(note=str(unknown("statistic", measure.statistic, STATISTICS)))
     elif measure.equals is None and not pd.api.types.is_numeric_dtype(rows[measure.column]):
         estimate = Estimate(note=f"the column {measure.column!r} does not hold numbers")
+    elif measure.equals is None and np.isinf(values_of(rows, measure)).any():
+        estimate = Estimate(note=f"the column {measure.column!r} holds an infinite number")
     else:
-        if measure.statistic not in ("mean", "total"):
-            rows = candy.by_participant(rows, measure.cluster)
-        estimate = STATISTICS[measure.statistic](rows, measure)
+        estimate = _statistic(rows, measure)
     return Score(estimate, invalid_rate, truncated_rate)
+
+
+def _statistic(rows: pd.DataFrame, measure: Measure) -> Estimate:
+    if measure.statistic not in ("mean", "total"):
+        rows = candy.by_participant(rows, measure.cluster)
+    try:
+        return STATISTICS[measure.statistic](rows, measure)
+    except KeyError as column:
+        return Estimate(note=f"the statistic {measure.statistic!r} needs a column {column}")
+
+
+def scored_episodes(trials: pd.DataFrame, measure: Measure) -> set[str]:
+    """Every episode, but for those that unreadable replies left without a value."""
+    lost = trials["episode"][split_trials(trials, measure)[2]]
+    without_value = set(lost) - set(usable_rows(trials, measure)["episode"])
+    return set(trials["episode"].unique()) - without_value
 
 
 def usable_rows(trials: pd.DataFrame, measure: Measure) -> pd.DataFrame:

@@ -1,4 +1,4 @@
-"""The difference between two groups' scores, paired on the seeds that both met."""
+"""The difference between two groups' scores, on the tasks and seeds that both have."""
 
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from curiogym.analysis.formats import counted
 from curiogym.analysis.groups import Group
 from curiogym.analysis.intervals import NO_SPREAD, Estimate
 from curiogym.analysis.measures import Score
@@ -49,11 +50,40 @@ def compare(first: Group, second: Group, measure: Measure) -> Estimate:
         return Estimate(note="repeats of one model are not a sample of people")
     if first.measures[measure.name].bounds != second.measures[measure.name].bounds:
         return Estimate(note="the two scores are on different scales")
-    found = difference(*(group.paired_estimate(measure) for group in (first, second)))
+    found = _paired_difference(first, second, measure)
     if differing := unswept_differences([first, second], measure.versus):
-        notes = [found.note, f"the study's options differ too: {', '.join(differing)}"]
-        return replace(found, note="; ".join(filter(None, notes)))
+        return _noted(found, f"the study's options differ too: {', '.join(differing)}")
     return found
+
+
+def _paired_difference(first: Group, second: Group, measure: Measure) -> Estimate:
+    """The difference on the tasks, and where they are the units the seeds, that both have."""
+    groups = (first, second)
+    whole = [group.paired_estimate(measure) for group in groups]
+    same_tasks = first.design["task_count"] == second.design["task_count"]
+    if not same_tasks or first.is_imported or second.is_imported:
+        return difference(*(replace(estimate, shifts=None) for estimate in whole))
+    if any(estimate.value is None for estimate in whole):
+        return difference(*whole)
+
+    units = [group.units(measure) for group in groups]
+    by_seed = measure.cluster != "task" and units[0]["seed"].isin(units[1]["seed"]).any()
+    key, noun = ("seed", "episode") if by_seed else ("task", "task")
+    one, other = (set(own[key]) for own in units)
+    if one == other:
+        return difference(*whole)
+    if not (shared := one & other):
+        return Estimate(note="no task has a score from both")
+    estimates = (
+        group.paired_estimate(measure, own["episode"][own[key].isin(shared)])
+        for group, own in zip(groups, units, strict=True)
+    )
+    note = f"on the {counted(len(shared), noun)} of {len(one | other):,} that both have"
+    return _noted(difference(*estimates), note)
+
+
+def _noted(estimate: Estimate, note: str) -> Estimate:
+    return replace(estimate, note="; ".join(filter(None, [estimate.note, note])))
 
 
 def unswept_differences(groups: Sequence[Group], meant: Container[str] = ()) -> list[str]:

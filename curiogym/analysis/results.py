@@ -66,13 +66,14 @@ class Results:
         rows = [
             [
                 *self._identity(group).values(),
-                *(name, each.value, each.low, each.high, each.n, invalid, truncated, each.note),
+                *(name, each.value, each.low, each.high, each.n, invalid, truncated),
+                *(group.failed, each.note),
             ]
             for group in self.groups
             for name, (each, invalid, truncated) in group.scores.items()
         ]
         table = pd.DataFrame(
-            rows, columns=["study", "agent", *self.factors, *SCORE_COLUMNS, "note"]
+            rows, columns=["study", "agent", *self.factors, *SCORE_COLUMNS, "failed", "note"]
         )
         return table.astype(dict.fromkeys(set(SCORE_COLUMNS) - {"measure", "n"}, float))
 
@@ -123,13 +124,7 @@ class Results:
 
     @cached_property
     def errors(self) -> pd.DataFrame:
-        played = {(g.folder, episode) for g in self.groups for episode in g.episodes["episode"]}
-        latest = {
-            (folder, record["id"]): [record[key] for key in ("study", "agent", "id", "error")]
-            for folder in self.manifests
-            for _, record in read_lines(folder / ERRORS)
-        }
-        rows = [row for key, row in latest.items() if key not in played]
+        rows = [(g.study, g.agent, *each) for g in self.groups for each in g.errors.items()]
         return pd.DataFrame(rows, columns=["study", "agent", "episode", "error"])
 
     @cached_property

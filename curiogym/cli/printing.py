@@ -43,7 +43,8 @@ def print_results(results: Results, out: Path) -> None:
     """The headline measures of each study, and where the rest is."""
     console = _console()
     for study, groups in results.by_study.items():
-        table = _table(study, "agent", "value", "95% interval", "n", "invalid", "truncated")
+        columns = ("agent", "value", "95% interval", "n", "invalid", "truncated", "failed")
+        table = _table(study, *columns)
         names = {name: None for g in groups for name, each in g.measures.items() if each.headline}
         for name in names:
             for row, group in enumerate(group for group in groups if name in group.scores):
@@ -56,6 +57,7 @@ def print_results(results: Results, out: Path) -> None:
                     *score,
                     percent(invalid),
                     percent(truncated),
+                    group.failed,
                 )
         console.print(table)
         for note in dict.fromkeys(

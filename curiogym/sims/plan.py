@@ -32,6 +32,11 @@ COLUMNS = {
     "low",
     "high",
     "n",
+    "invalid",
+    "truncated",
+    "invalid_rate",
+    "truncated_rate",
+    "failed",
     "note",
 }
 NOT_FACTORS = {"model", "loaded", "price", "api_key_env"}

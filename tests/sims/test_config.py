@@ -38,9 +38,8 @@ def test_a_factor_multiplies_only_the_entries_that_take_it(server, tmp_path):
         ("submarine", "random"): 2,
     }
     header = (tmp_path / "run" / "summary.csv").read_text().splitlines()[0]
-    assert (
-        header
-        == "study,agent,persona,reveal_cost,measure,value,low,high,n,invalid_rate,truncated_rate"
+    assert header == (
+        "study,agent,persona,reveal_cost,measure,value,low,high,n,invalid_rate,truncated_rate,failed"
     )
     # Every agent and condition meets the same luck, and no two episodes of one do.
     assert results.episodes.groupby(["study", "task", "repeat"])["seed"].nunique().eq(1).all()

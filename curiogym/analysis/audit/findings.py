@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtrc
 
-from curiogym.analysis.audit.grid import Conditions, blocks, conditions_of
+from curiogym.analysis.audit.grid import Conditions, blocks, conditions_of, level_means
 from curiogym.analysis.groups import Group
 from curiogym.analysis.intervals import NO_SPREAD
 from curiogym.envs.measure import Measure
@@ -89,7 +89,7 @@ def _tests(conditions: Conditions) -> Iterator[Test]:
         for factor in ("wording", "persona") if measure.headline else ():
             table = blocks(scores, factor)
             if len(table) and table.shape[1] > 1:
-                means = table.mean()
+                means = level_means(table)
                 size = float(means.max() - means.min())
                 detail = "; ".join(f"{level}: {mean:.2f}" for level, mean in means.items())
                 is_large = size >= SMALLEST * _range(measure, scores)

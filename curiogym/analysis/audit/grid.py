@@ -1,7 +1,7 @@
 """One agent's scores in one study, a row for each episode of each condition."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,6 +10,7 @@ from curiogym.analysis import candy
 from curiogym.analysis.groups import Group
 from curiogym.analysis.intervals import NO_SPREAD, Estimate, mean_estimate
 from curiogym.analysis.measures import usable_rows, values_of
+from curiogym.analysis.weights import weights_of, with_task_weights
 from curiogym.envs.measure import Measure
 
 FACTORS = ("persona", "wording", "order")
@@ -74,7 +75,17 @@ def mean_of_blocks(values: pd.Series, bounds: tuple[float, float | None] | None 
     """The mean of something computed from each row of `blocks`, clustered by the luck."""
     if values.empty:
         return Estimate(note="no episode has a score in all the conditions compared")
-    return mean_estimate(values, values.groupby(level=LUCK).ngroup(), bounds or (-np.inf, None))
+    clusters = values.groupby(level=LUCK).ngroup()
+    return mean_estimate(values, clusters, bounds or (-np.inf, None), _block_weights(values))
+
+
+def level_means(table: pd.DataFrame) -> pd.Series:
+    """The mean of each column of `blocks`, in which every task weighs the same."""
+    return table.mul(_block_weights(table), axis=0).mean()
+
+
+def _block_weights(table: pd.DataFrame | pd.Series) -> Any:
+    return weights_of(with_task_weights(table.index.to_frame(index=False)))
 
 
 def variance_shares(scores: pd.DataFrame, measure: Measure) -> dict[str, float] | None:

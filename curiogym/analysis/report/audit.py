@@ -11,6 +11,7 @@ from curiogym.analysis.audit.grid import (
     Conditions,
     blocks,
     conditions_of,
+    level_means,
     mean_of_blocks,
     variance_shares,
 )
@@ -78,7 +79,7 @@ def audit_section(results: Results) -> Section | None:
 def _measure_rows(conditions: Conditions) -> Iterator[dict[str, Any]]:
     for measure in conditions.measures:
         scores = conditions.scores(measure)
-        means = blocks(scores, "wording").mean()
+        means = level_means(blocks(scores, "wording"))
         unscored = len(conditions.groups) - scores.groupby(list(FACTORS)).ngroups
         shares = {} if unscored else variance_shares(scores, measure) or {}
         why = (

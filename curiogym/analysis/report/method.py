@@ -11,7 +11,8 @@ from curiogym.analysis.results import Results
 
 HOW = [
     "An unreadable reply was asked for once more, and then its trial was recorded as invalid. "
-    "Nothing was guessed or filled in. n counts the trials that a score rests on.",
+    "Nothing was guessed or filled in. n counts the trials that a score rests on. Every task "
+    "weighs the same, however many repeats it has.",
     "Intervals are 95%, and are clustered by the unit that was sampled: the episode, the word, or "
     "the questionnaire's respondent. Bounded means have Korn-Graubard intervals, counts have gamma "
     "intervals, and slopes have "
@@ -40,6 +41,7 @@ def method_section(results: Results) -> Section:
             "agent": group.label,
             "episodes": len(group.episodes),
             "missing": group.missing,
+            "failed": group.failed,
             "calls": int(group.episodes["calls"].sum()),
             "tokens in": int(group.episodes["prompt_tokens"].sum()),
             "tokens out": int(group.episodes["completion_tokens"].sum()),

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import get_args
 
-from curiogym.analysis.formats import number, percent
+from curiogym.analysis.formats import counted, number, percent
 from curiogym.analysis.groups import Group
 from curiogym.analysis.paired import compare, contenders
 from curiogym.analysis.report.blocks import Figure, Part, Section
@@ -81,9 +81,10 @@ def _describe(label: str, own: Sequence[Group], groups: Sequence[Group]) -> list
                 gap = compare(group, chance, measure)
                 if gap.low is not None and gap.high is not None:
                     (unsure if gap.low <= 0 <= gap.high else unlike).append(group.study)
-    trials = sum(len(group.trials) for group in own)
+    trials, failed = sum(len(group.trials) for group in own), sum(group.failed for group in own)
+    failures = f" {counted(failed, 'episode')} failed, and no score has them." if failed else ""
     if not trials:
-        return [f"{label} has finished no episode."]
+        return [f"{label} has finished no episode.{failures}"]
     lost = sum(
         int((group.trials["invalid"] | group.trials["truncated"]).sum())
         for group in own
@@ -96,6 +97,7 @@ def _describe(label: str, own: Sequence[Group], groups: Sequence[Group]) -> list
         not (says or does) and f"The scores of {label} are below.",
         (lost or own[0].kind != "people")
         and f"{percent(lost / trials)} of trials had an answer that was unreadable or cut off.",
+        failures.strip(),
     ]
     opening = [f"{label} gave self-ratings of {_listed(says)}."] if says else []
     return [*opening, *filter(None, [" ".join(str(each) for each in sentences if each)])]

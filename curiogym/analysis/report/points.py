@@ -59,4 +59,5 @@ def _score_point(group: Group, measure: str, colours: Colours) -> Point:
     estimate, invalid, truncated = group.scores[measure]
     detail = f"n {estimate.n:,}" + (f" · {percent(invalid)} invalid" if invalid is not None else "")
     label = f"{group.label}, {percent(truncated)} truncated" if truncated else group.label
+    label = f"{label}, {group.failed:,} failed" if group.failed else label
     return Point(label, estimate, colours[group], detail)

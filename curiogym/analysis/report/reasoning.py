@@ -30,6 +30,7 @@ def reasoning_parts(groups: Sequence[Group], results: Results, colours: Colours)
                 "gain": gain,
                 "over": direct.label_without("instruction", "data") if direct else "",
                 **{n: group.scores[n].estimate for n in ("unanswered", "tokens", "self_questions")},
+                "failed episodes": group.failed,
             }
         )
     caption = (

@@ -42,7 +42,7 @@ def study_section(groups: Sequence[Group], results: Results, colours: Colours) -
         Part("As a table, with the reason for anything missing", tables=[table], folded=True)
     )
     if len(differences := _differences(study, results)):
-        caption = "Paired where both met the same seeds, and not corrected for their number."
+        caption = "On the tasks and seeds that both have, and not corrected for their number."
         table = Table(f"{study}-differences", "Differences", differences, caption)
         parts.append(Part("Differences between agents and conditions", tables=[table], folded=True))
     if further := FURTHER_PARTS.get(groups[0].design["analysis"]):
@@ -75,7 +75,9 @@ def _notes(groups: Sequence[Group]) -> list[str]:
             notes.append(
                 f"Only the first {group.tasks} of {group.design['task_count']} tasks were set."
             )
-        if group.missing:
+        if group.failed:
+            notes.append(f"{counted(group.failed, 'episode')} failed, and no score has them.")
+        if group.missing > group.failed:
             notes.append(
                 "Some episodes have not been played, so scores rest on fewer than planned."
             )
@@ -104,6 +106,7 @@ def _score_table(groups: Sequence[Group], measures: list[str]) -> pd.DataFrame:
             "n": score.estimate.n,
             "invalid": percent(score.invalid_rate),
             "truncated": percent(score.truncated_rate),
+            "failed episodes": group.failed,
         }
         for name in measures
         for group in groups
