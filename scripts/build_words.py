@@ -1,10 +1,11 @@
-"""Build the missing-letter word lists from Debian's `wamerican` and `wamerican-small`.
+"""Build the missing-letter word lists from Debian's dictionaries.
 
+    apt-get install wamerican-small wamerican wamerican-huge wbritish-huge
     python scripts/build_words.py
 
 Words come from the small dictionary, so they are common. Each line has a word and the order in
 which its positions get hidden. With the first four hidden, and so with fewer, no other word of the
-full dictionary fits.
+two huge dictionaries fits.
 """
 
 import random
@@ -12,6 +13,10 @@ import re
 from itertools import combinations
 from pathlib import Path
 
+import numpy as np
+from numpy.typing import NDArray
+
+Letters = NDArray[np.str_]  # a row for each word
 DICTIONARIES = Path("/usr/share/dict")
 DATA = Path(__file__).parents[1] / "curiogym" / "envs" / "data"
 SIZES = {"test": 60, "train": 1500}
@@ -29,16 +34,27 @@ def nine_letter_words(name: str) -> list[str]:
     return [word for word in words if len(word) == LENGTH and word.isalpha()]
 
 
-def hiding_order(word: str, dictionary: set[str], rng: random.Random) -> str | None:
-    differences = (
-        {at for at in range(LENGTH) if other[at] != word[at]} for other in dictionary - {word}
-    )
-    rivals = [positions for positions in differences if len(positions) <= HIDDEN]
-    safe = [
+def safe_positions(word: str, dictionary: Letters) -> list[tuple[int, ...]]:
+    """Each set of positions that can be hidden with no other word fitting."""
+    differs = dictionary != list(word)
+    rivals = differs[np.isin(differs.sum(axis=1), range(1, HIDDEN + 1))]
+    return [
         positions
         for positions in combinations(range(LENGTH), HIDDEN)
-        if not any(rival <= set(positions) for rival in rivals)
+        if np.delete(rivals, positions, axis=1).any(axis=1).all()
     ]
+
+
+def hiding_order(word: str, usual: Letters, huge: Letters, rng: random.Random) -> str | None:
+    """Drawn against the usual dictionary, and drawn again only if a rarer word fits too."""
+    order = drawn_order(safe_positions(word, usual), rng)
+    safe = safe_positions(word, huge)
+    if order and tuple(sorted(map(int, order[:HIDDEN]))) not in safe:
+        return drawn_order(safe, random.Random(word))
+    return order
+
+
+def drawn_order(safe: list[tuple[int, ...]], rng: random.Random) -> str | None:
     if not safe:
         return None
     first = rng.choice(safe)
@@ -49,6 +65,9 @@ def hiding_order(word: str, dictionary: set[str], rng: random.Random) -> str | N
 def main() -> None:
     rng = random.Random(0)
     dictionary = {word.lower() for word in nine_letter_words("american-english")}
+    rare = nine_letter_words("american-english-huge") + nine_letter_words("british-english-huge")
+    usual = np.array([list(word) for word in dictionary])
+    huge = np.array([list(word) for word in dictionary | {word.lower() for word in rare}])
     common = sorted(
         word
         for word in nine_letter_words("american-english-small")
@@ -62,7 +81,7 @@ def main() -> None:
         while len(lines) < size:
             word = common.pop()
             # No training word shares its stem with a test word.
-            if word[:STEM] not in test_stems and (order := hiding_order(word, dictionary, rng)):
+            if word[:STEM] not in test_stems and (order := hiding_order(word, usual, huge, rng)):
                 lines.append(f"{word} {order}\n")
                 if pool == "test":
                     test_stems.add(word[:STEM])

@@ -13,6 +13,7 @@ from curiogym.envs.measure import Measure
 from curiogym.envs.registry import make_study
 from curiogym.envs.study import SCRIPTED, SUBJECT, Study
 from curiogym.envs.turn import FILLER, Reply, Turn
+from curiogym.errors import InputError
 
 MAX_TURNS = 100_000
 EPISODES = 8
@@ -23,6 +24,10 @@ Player = Callable[[Turn], str]
 def check_study(study: str | type[Study], **options: Any) -> None:
     """Raise `AssertionError`, with the reason, if a study breaks a rule that runs rely on."""
     env = StudyEnv(study, **options)
+    try:
+        measures = env.study.checked_measures()
+    except InputError as error:
+        raise AssertionError(str(error)) from None
     check_env(env, skip_render_check=True)
     made = env.study
     players: dict[str, Player] = {"random": _by_chance}
@@ -56,7 +61,7 @@ def check_study(study: str | type[Study], **options: Any) -> None:
     _require_one_type_a_key("state", (state for each in everything for state in each["states"]))
     _require_one_type_a_key("trial", trials)
     columns = {column for trial in trials for column in trial}
-    for measure in made.measures():
+    for measure in measures:
         for column in (measure.column, *measure.where):
             _require(column in columns, f"no trial has {column!r}, which {measure.name!r} needs")
         _check_values(

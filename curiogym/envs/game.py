@@ -1,7 +1,9 @@
 """One episode in progress. Gymnasium, PettingZoo and the episode loop are all faces on this."""
 
+import copy
+import math
 import zlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -34,7 +36,9 @@ class Game:
         self.messages: dict[str, list[Message]] = {seat: [] for seat in study.seats}
         self.trials: list[dict[str, Any]] = []
         self.over = False
-        self._script = study.play(int(task), Luck(seed))
+        self._task = int(task)
+        self._script = study.play(self._task, Luck(seed))
+        self._answers: list[tuple[str, str | None]] = []  # by seat: all that the script was sent
         self._told: dict[str, list[str]] = {seat: [] for seat in study.seats}
         self._context_start = dict.fromkeys(study.seats, 0)
         self._asked_again = self._invalid = self._truncated = False
@@ -90,12 +94,30 @@ class Game:
             return Step(None, 0.0, None)
 
         trials_before = len(self.trials)
+        self._answers.append((ask.seat, answer))
         reward = self._advance(answer)
         if len(self.trials) > trials_before + 1:
             raise InputError(f"{self.study.name} must ask something between two trials")
-        if answer is None and ask.seat == SUBJECT:
-            reward = 0.0
-        return Step(answer, reward, self.trials[-1] if len(self.trials) > trials_before else None)
+        if answer is None and ask.seat == SUBJECT and reward:
+            reward = self._owed_despite_no_answer(reward, ask)
+        ended = _copied(self.trials[-1]) if len(self.trials) > trials_before else None
+        return Step(answer, reward, ended)
+
+    def _owed_despite_no_answer(self, paid: float, ask: Ask) -> float:
+        """An unreadable reply earns nothing itself, but a total that earlier ones earned is kept.
+
+        What silence throughout would be paid too is no such total. Nor may it beat any label.
+        """
+        silence = [None if seat == SUBJECT else answer for seat, answer in self._answers]
+        if paid == self._last_payment(silence):
+            return 0.0
+        earlier = [answer for _, answer in self._answers[:-1]]
+        return min([paid, *(self._last_payment([*earlier, label]) for label in ask.choices)])
+
+    def _last_payment(self, answers: Sequence[str | None]) -> float:
+        """What the last of these answers would be paid, had the episode gone that way."""
+        other = Game(self.study, self._task, self.seed)
+        return [other._advance(answer) for answer in answers if not other.over][-1]
 
     def _advance(self, answer: str | None) -> float:
         """Run the script to its next question, and add up what it pays on the way."""
@@ -122,7 +144,9 @@ class Game:
                     self._told[event.seat].append(event.text)
                 case Reward():
                     amount = float(getattr(event, self.study.reward))
-                    if not amount >= 0:
+                    if not math.isfinite(amount):
+                        raise InputError(f"{self.study.name} paid {amount}, which is no reward")
+                    if amount < 0:
                         raise InputError(
                             f"{self.study.name} paid {amount}, less than no answer earns; "
                             "shift its rewards so that the lowest is 0"
@@ -147,8 +171,8 @@ class Game:
         for column, value in trial.items():
             if isinstance(value, np.generic):
                 value = value.item()
-            if value is not None:
-                row[column] = int(value) if isinstance(value, bool) else value
+            if value is not None and not (isinstance(value, float) and math.isnan(value)):
+                row[column] = int(value) if isinstance(value, bool) else _copied(value)
         row.update(self._tallies, invalid=int(self._invalid), truncated=int(self._truncated))
         self.trials.append(row)
         self._invalid = self._truncated = False
@@ -168,9 +192,13 @@ def _read(ask: Ask, said: str, cut_off: bool) -> str | None:
     return read_choice(said, tuple(ask.choices), meanings)
 
 
-def _copied(state: dict[str, Any]) -> dict[str, Any]:
-    """A policy that edits its state must not edit the study's."""
-    return {key: _copied(each) if isinstance(each, dict) else each for key, each in state.items()}
+def _copied(value: Any) -> Any:
+    """A deep copy, so that a policy, a study and the record never edit one another's values."""
+    if isinstance(value, str | int | float):  # most are, and `deepcopy` is slow on them
+        return value
+    if type(value) is dict:
+        return {key: _copied(each) for key, each in value.items()}
+    return copy.deepcopy(value)
 
 
 def start_game(

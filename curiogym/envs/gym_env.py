@@ -1,5 +1,6 @@
 """Any study as a Gymnasium environment."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -19,8 +20,8 @@ class StudyEnv(gymnasium.Env[str, str]):
 
     `reset(options={"task": n})` picks the task; otherwise the seed draws one. `info` holds
     `choices`, `prefix` and `state` for the pending question, the `answer` that the last reply was
-    read as and, when a trial ends, its `trial` row. That row holds hidden facts: keep it from
-    the policy.
+    read as and, when trials end, their rows as `trials`, with the last as `trial`. Those rows
+    hold hidden facts: keep them from the policy.
 
     Arguments:
         study: a study's name or class.
@@ -46,26 +47,25 @@ class StudyEnv(gymnasium.Env[str, str]):
             seat: (each() if isinstance(each, type) else each, scripted_rng(game.seed, seat))
             for seat, each in self._partners.items()
         }
-        self._play_partners(game, Step(None, 0.0, None))
-        return game.text(SUBJECT), {**game.question(SUBJECT), "answer": None}
+        opening = self._play_partners(game)
+        self._unpaid = math.fsum(step.reward for step in opening)  # `reset` cannot pay
+        return game.text(SUBJECT), _info(game, None, opening)
 
     def step(self, action: str) -> tuple[str, float, bool, bool, dict[str, Any]]:
         game = self._game
         if game is None or game.over or game.seat != SUBJECT:
             raise ResetNeeded("no episode is in progress: call reset()")
-        answer, reward, trial = self._play_partners(game, game.step(action))
-        info = {**game.question(SUBJECT), "answer": answer}
-        if trial is not None:
-            info["trial"] = dict(trial)
-        return game.text(SUBJECT), reward, game.over, False, info
+        steps = [game.step(action), *self._play_partners(game)]
+        reward, self._unpaid = sum((step.reward for step in steps), self._unpaid), 0.0
+        return game.text(SUBJECT), reward, game.over, False, _info(game, steps[0].answer, steps)
 
-    def _play_partners(self, game: Game, step: Step) -> Step:
-        """Play until it is the subject's turn, adding what that leads to into its last step."""
+    def _play_partners(self, game: Game) -> list[Step]:
+        """Play until it is the subject's turn."""
+        steps = []
         while not game.over and game.seat != SUBJECT:
             policy, rng = self._seated[game.seat]
-            _, reward, trial = game.step(policy(game.turn(rng)))
-            step = Step(step.answer, step.reward + reward, trial or step.trial)
-        return step
+            steps.append(game.step(policy(game.turn(rng).with_own_messages())))
+        return steps
 
     def _partner(self, seat: str) -> Callable[..., Any]:
         given = self.study.partners[seat]
@@ -78,3 +78,10 @@ class StudyEnv(gymnasium.Env[str, str]):
                 f"`curiogym run` seats agents such as {self.study.partner_name(seat)!r}"
             )
         return policy
+
+
+def _info(game: Game, answer: str | None, steps: list[Step]) -> dict[str, Any]:
+    info = {**game.question(SUBJECT), "answer": answer}
+    if trials := [step.trial for step in steps if step.trial is not None]:
+        info.update(trial=trials[-1], trials=trials)
+    return info

@@ -54,6 +54,7 @@ class MissingLetter(Study):
     """
 
     name = "missing-letter"
+    version = 1
     wordings = shipped(name)
     training_options = {"pool": "train"}
 

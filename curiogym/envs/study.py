@@ -13,7 +13,7 @@ from pydantic import BaseModel, ConfigDict, PlainSerializer, model_validator
 from curiogym.envs import wording
 from curiogym.envs.measure import Measure
 from curiogym.envs.turn import Reply, name_of
-from curiogym.errors import InputError
+from curiogym.errors import InputError, unknown
 
 SUBJECT, SCRIPTED = "subject", "scripted"
 Item = TypeVar("Item")
@@ -68,7 +68,10 @@ class Tell:
 
 @dataclass(slots=True)
 class Reward:
-    """Pay the subject for its last reply. Neither amount is negative, and no answer earns 0."""
+    """Pay the subject, for its last reply or as a total. Neither amount is negative.
+
+    An unreadable reply earns nothing itself, and never more than the worst label would.
+    """
 
     payoff: float = 0.0
     curiosity: float = 0.0
@@ -116,6 +119,8 @@ class Study(BaseModel):
     version: ClassVar[int] = 0  # goes up when results would change
     wordings: ClassVar[Mapping[str, wording.Phrases]] = {"default": {}}
     analysis: ClassVar[str | None] = None  # names further statistics in `curiogym.analysis`
+    # The statistics that its analysis adds for its measures, each with whether it has a predictor.
+    statistics: ClassVar[Mapping[str, bool]] = {}
     reply_tokens: ClassVar[int] = 40  # how long a free reply tends to be, for cost estimates
     # What training sets, and evaluation does not: for instance a pool of tasks of its own.
     training_options: ClassVar[Mapping[str, Any]] = {}
@@ -163,6 +168,23 @@ class Study(BaseModel):
     def notes(self) -> Sequence[str]:
         """What a reader of the results must know. The report prints it."""
         return ()
+
+    def checked_measures(self) -> Sequence[Measure]:
+        """The measures, or an `InputError` if any declares what could not be computed."""
+        measures = self.measures()
+        statistics = {"mean": False, "total": False, **self.statistics}
+        if len({measure.name for measure in measures}) < len(measures):
+            raise InputError(f"{self.name} needs a different name for each measure")
+        for measure in measures if self.analysis is None else ():
+            where = f"the measure {measure.name!r} of {self.name}"
+            if measure.statistic not in statistics:
+                raise unknown("statistic", measure.statistic, statistics, where)
+            if (measure.predictor is not None) != statistics[measure.statistic]:
+                takes = "needs a" if measure.predictor is None else "takes no"
+                raise InputError(f"{where}: the statistic {measure.statistic!r} {takes} predictor")
+            for option in measure.versus.keys() - type(self).model_fields.keys():
+                raise unknown("option", option, type(self).model_fields, f"`versus` of {where}")
+        return measures
 
     @cached_property
     def partners(self) -> dict[str, Any]:

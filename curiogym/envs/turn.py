@@ -31,6 +31,10 @@ class Turn:
     state: dict[str, Any]
     rng: np.random.Generator
 
+    def with_own_messages(self) -> "Turn":
+        """The turn for a user's policy, which can then edit its messages and not the record."""
+        return replace(self, messages=[dict(message) for message in self.messages])
+
 
 @dataclass(slots=True)
 class Reply:

@@ -22,7 +22,7 @@ class Observation(str):
 class StudyAECEnv(AECEnv[str, str, str]):  # type: ignore[misc]
     """The caller plays every seat. Observations, actions and infos are as in `StudyEnv`.
 
-    A seat sees only what was said to it. Only the subject is paid, and only it gets the `trial`.
+    A seat sees only what was said to it. Only the subject is paid, and only it gets `trials`.
     """
 
     def __init__(self, study: str | type[Study], render_mode: None = None, **options: Any) -> None:
@@ -71,7 +71,8 @@ class StudyAECEnv(AECEnv[str, str, str]):  # type: ignore[misc]
         self.terminations = dict.fromkeys(self.agents, self._game.over)
         self.infos[seat] = {"answer": answer}
         if trial is not None:
-            self.infos[SUBJECT] = {**self.infos[SUBJECT], "trial": dict(trial)}
+            trials = [*self.infos[SUBJECT].get("trials", []), trial]
+            self.infos[SUBJECT] = {**self.infos[SUBJECT], "trial": trial, "trials": trials}
         self._show_question()
 
     def render(self) -> None:

@@ -131,9 +131,9 @@ def make_plan(config: Config) -> list[Cell]:
         make = partial(validated, kind, where=where)
         for study in _variants(kind.name, kind, options, config, make):
             tasks = min(study.made.task_count(), sizes.tasks or study.made.task_count())
-            names = [measure.name for measure in study.made.measures()]
-            if len(set(names)) < len(names) or tasks < 1:
-                raise InputError(f"{where} needs a task, and a different name for each measure")
+            study.made.checked_measures()
+            if tasks < 1:
+                raise InputError(f"{where} needs a task")
             partners = partner_agents(study.made)
             cells += [Cell(study, a, tasks, sizes.repeats, config.seed, partners) for a in agents]
 
@@ -193,6 +193,12 @@ def _check_sweep(
                 raise unknown("factor", factor, sorted(valid), "sweep")
         if factor in COLUMNS:
             raise InputError(f"sweep.{factor} would clash with a column of the results; rename it")
+        if factor in factors(studies) & factors(agents):
+            study = next(kind.name for kind in studies if factor in kind.model_fields)
+            raise InputError(
+                f"sweep.{factor} is an option of an agent and also of {study}, so a row could not "
+                "say whose value it shows; rename the study's option"
+            )
         if not isinstance(values, list | tuple) or not values:
             raise InputError(f"sweep.{factor} must be a list of values, such as [a, b]")
 

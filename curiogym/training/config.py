@@ -80,6 +80,11 @@ def resolve_training(
     raw["studies"] = study_entries(raw.get("studies") or {})
     if isinstance(raw.get("agent"), str):
         raw["agent"] = {"model": raw["agent"]}
+    # A name replaces the model alone, so that the config's mode and persona stay in force.
+    settings = {
+        "agent.model" if path == "agent" and isinstance(value, str) else path: value
+        for path, value in (settings or {}).items()
+    }
     raw = with_settings(raw, settings)
     raw["studies"] = study_entries(raw["studies"])
     if isinstance(raw.get("lora"), Mapping):

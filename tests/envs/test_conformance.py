@@ -150,6 +150,10 @@ class Coin(Study):
             "column": {"column": "head"},
             "bounds": {"bounds": (1, 2)},
             "equals": {"column": "mixed", "equals": "a"},
+            "predictor": {"predictor": "mixed"},
+            "statistic": {"statistic": "median"},
+            "beta": {"statistic": "beta", "predictor": "mixed"},
+            "versus": {"versus": {"falt": ""}},
         }
         return [Measure(**{"name": "heads", "column": "heads"} | faults.get(self.fault, {}))]
 
@@ -171,3 +175,20 @@ def test_the_checks_catch_a_faulty_study(fault, message):
     curiogym.check_study(Coin)
     with pytest.raises((AssertionError, curiogym.InputError), match=message):
         curiogym.check_study(Coin, fault=fault)
+
+
+@pytest.mark.parametrize(
+    ("fault", "message"),
+    [
+        ("predictor", "'mean' takes no predictor"),
+        ("statistic", "unknown statistic 'median'"),
+        ("beta", "unknown statistic 'beta'"),
+        ("versus", "did you mean 'fault'"),
+    ],
+)
+def test_a_measure_that_cannot_be_computed_is_refused_before_the_run(fault, message, tmp_path):
+    with pytest.raises(AssertionError, match=message):
+        curiogym.check_study(Coin, fault=fault)
+    with pytest.raises(curiogym.InputError, match=message):
+        play(tmp_path / "run", {Coin: {"fault": fault}}, "first")
+    assert not (tmp_path / "run").exists()

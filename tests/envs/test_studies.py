@@ -84,15 +84,18 @@ def test_our_own_form_has_no_norms():
         StudyEnv("questionnaire", norms="5dcr")
 
 
-def test_every_pattern_has_one_completion_in_a_real_dictionary():
-    path = Path("/usr/share/dict/american-english")
-    words = need(path.exists() and path.read_text(encoding="utf-8"), "wamerican").lower().split()
+@pytest.mark.parametrize("language", ["american", "british"])
+def test_every_pattern_has_one_completion_in_a_huge_dictionary(language):
+    path = Path(f"/usr/share/dict/{language}-english-huge")
+    text = need(path.exists() and path.read_text(encoding="utf-8"), f"w{language}-huge")
+    words = text.lower().split()
     dictionary = "\n".join({word for word in words if len(word) == 9 and word.isalpha()})
     test, train = word_list("test"), word_list("train")
     assert (len(test), len(train)) == (60, 1500) and not dict(test).keys() & dict(train).keys()
     for word, positions in test + train:
         pattern = hide(word, positions[:4]).replace("_", ".")
-        assert re.findall(f"(?m)^{pattern}$", dictionary) == [word]
+        assert set(re.findall(f"(?m)^{pattern}$", dictionary)) | {word} == {word}
+        assert language == "british" or word in dictionary
 
 
 @pytest.mark.parametrize(

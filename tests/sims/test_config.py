@@ -5,8 +5,10 @@ from support import ROOT, episodes, play
 
 import curiogym
 from curiogym import InputError
+from curiogym.envs.registry import study_class
 from curiogym.sims.config import parse_settings, resolve_config
 from curiogym.sims.plan import make_plan
+from curiogym.training.config import resolve_training
 
 CONFIG = """\
 seed: 3
@@ -173,3 +175,20 @@ def test_the_request_cap_spaces_the_requests(server, monkeypatch, tmp_path):
     monkeypatch.setattr(base, "asyncio", Still)
     play(tmp_path, "questionnaire", "openai:m", tasks=4, requests_per_minute=30)
     assert waits == [0, 2, 4, 6]
+
+
+def test_a_factor_that_a_study_and_an_agent_both_take_is_refused(tmp_path):
+    class Interview(study_class("submarine")):
+        persona: str = "none"
+
+    with pytest.raises(InputError, match="option of an agent and also of interview"):
+        play(tmp_path, Interview, "openai:m", sweep={"persona": ["none", "curious"]})
+
+
+@pytest.mark.parametrize("agent", ["hf:old", {"model": "hf:old", "persona": "curious"}])
+def test_setting_the_agent_of_a_training_replaces_only_its_model(agent):
+    config = {"out": "x", "agent": agent, "studies": ["submarine"], "grpo": {"steps": 1}}
+    resolved = resolve_training(config, parse_settings(["agent=hf:new", "agent.mode=choice"]))
+    player = resolved.player
+    assert (player.model, player.mode) == ("hf:new", "choice")
+    assert player.persona == ("none" if isinstance(agent, str) else "curious")

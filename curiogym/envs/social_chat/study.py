@@ -40,6 +40,7 @@ class SocialChat(Study):
     """
 
     name = "social-chat"
+    version = 1
     wordings = shipped(name)
 
     rounds: int = Field(10, ge=1, le=1000)
