@@ -19,7 +19,12 @@ class RunStoppedError(RuntimeError):
 
 
 class EpisodeError(RuntimeError):
-    """One episode could not be played. It is logged, and never becomes an answer."""
+    """One episode could not be played. It is logged, and never becomes an answer.
+
+    `usage` has the tokens of a reply that was paid for, and could not be used.
+    """
+
+    usage: Mapping[str, int] = {}
 
 
 class SamplingError(RuntimeError):

@@ -8,8 +8,9 @@ from typing import Any
 
 from curiogym.agents.base import AsyncPolicy, Players, Resources, without_system_role
 from curiogym.agents.python import UserAgent
+from curiogym.agents.user_calls import call_within
 from curiogym.envs.study import Study
-from curiogym.envs.turn import Reply, Turn
+from curiogym.envs.turn import Reply, Turn, as_reply
 from curiogym.errors import EpisodeError, InputError, require_extra
 
 
@@ -29,10 +30,13 @@ class AutoGenAgent(UserAgent):
 
         source = self.source()
 
+        async def build() -> Any:
+            made = source()
+            return await made if inspect.isawaitable(made) else made
+
         @asynccontextmanager
         async def player(study: Study) -> AsyncIterator[AsyncPolicy]:
-            made = source()
-            runner = await made if inspect.isawaitable(made) else made
+            runner = await call_within(self.timeout, build)
             if not isinstance(runner, ChatAgent | Team):
                 kind = type(runner).__name__
                 raise InputError(f"{self.model} returned a {kind}, not an AutoGen agent or team")
@@ -41,11 +45,17 @@ class AutoGenAgent(UserAgent):
                     f"{self.model} returned the same object twice, which would carry one episode "
                     "into the next; build the agent inside the function"
                 )
+            session = _Session(runner)
+
+            async def policy(turn: Turn) -> Reply:
+                await resources.pace()
+                return as_reply(await call_within(self.timeout, session.reply, turn))
+
             try:
-                yield _Session(runner, resources)
+                yield policy
             finally:
                 if isinstance(runner, ChatAgent):
-                    await runner.close()
+                    await call_within(self.timeout, runner.close)
 
         return player
 
@@ -53,12 +63,11 @@ class AutoGenAgent(UserAgent):
 class _Session:
     """The policy for one episode. The agent keeps the history, so it is sent only what is new."""
 
-    def __init__(self, runner: Any, resources: Resources) -> None:
-        self._resources = resources
+    def __init__(self, runner: Any) -> None:
         self._runner = runner
         self._started = False
 
-    async def __call__(self, turn: Turn) -> Reply:
+    async def reply(self, turn: Turn) -> Reply:
         from autogen_agentchat.base import Team
         from autogen_core import CancellationToken
 
@@ -68,7 +77,6 @@ class _Session:
             is_team = isinstance(runner, Team)
             await (runner.reset() if is_team else runner.on_reset(CancellationToken()))
         self._started = True
-        await self._resources.pace()
         result = await self._runner.run(task=messages[-1]["content"], output_task_messages=False)
         return _reply(result.messages)
 

@@ -6,6 +6,7 @@ from abc import abstractmethod
 from collections.abc import Awaitable, Callable, Hashable
 from contextlib import AbstractAsyncContextManager, AsyncExitStack
 from typing import Any, ClassVar, Literal, TypeVar
+from urllib.parse import urlsplit
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
@@ -34,12 +35,10 @@ class Resources(AsyncExitStack):
 
     def __init__(
         self,
-        concurrency: int,
         on_retry: Callable[[str], None] | None = None,
         requests_per_minute: float | None = None,
     ) -> None:
         super().__init__()
-        self.concurrency = concurrency
         self.on_retry = on_retry or (lambda reason: None)
         self._opened: dict[Hashable, Any] = {}
         self._gap = 60 / requests_per_minute if requests_per_minute else 0.0
@@ -86,6 +85,14 @@ class Agent(BaseModel):
         """The environment variables that it reads, which a remote worker must be sent."""
         return set()
 
+    def secrets(self) -> set[str]:
+        """The keys that it sends, which must be kept out of all that is stored."""
+        return set()
+
+    def server(self) -> str | None:
+        """Where its requests go, or may go. A run refuses to resume if that changes."""
+        return None
+
     def materials(self) -> object:
         """What it loads from files, in brief. A run refuses to resume if that changes."""
         return None
@@ -110,11 +117,12 @@ class Price(BaseModel):
 class PromptedAgent(Agent):
     """An agent that reads the messages. The persona comes first, then the user's own prompt."""
 
-    operational = frozenset({"price"})
+    operational = frozenset({"price", "timeout"})
 
     persona: str = "none"  # one that ships, or a sentence of the user's own
     system: str = ""
     price: Price | None = None
+    timeout: float = Field(600, gt=0)  # seconds
 
     @field_validator("persona")
     @classmethod
@@ -142,3 +150,9 @@ def without_system_role(messages: list[Message]) -> list[Message]:
         return messages
     opening = f"{messages[0]['content']}\n\n{messages[1]['content']}"
     return [{"role": "user", "content": opening}, *messages[2:]]
+
+
+def public_address(url: str) -> str:
+    """A URL without the password or query that could hold a key."""
+    parts = urlsplit(url.strip())
+    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path.rstrip('/')}"

@@ -14,9 +14,9 @@ import tenacity
 
 from curiogym.agents.base import Resources
 from curiogym.errors import EpisodeError, InputError, RunStoppedError
+from curiogym.redaction import Redactor
 
 LONGEST_WAIT = 120.0  # seconds
-SHORTEST_SECRET = 12
 TRIES_TO_CONNECT = 4  # for a server that has never answered, whose address is probably wrong
 SPENT_QUOTA = re.compile(
     r"insufficient_quota|exceeded your current quota|billing_hard_limit|credit balance", re.I
@@ -52,8 +52,8 @@ class Endpoint:
     ) -> None:
         """Only the default server gets the account headers that are in the environment."""
         self._key = key
-        # A stand-in such as "EMPTY" is no secret, and could be part of an answer.
-        self._secret = key if key and len(key) >= SHORTEST_SECRET else None
+        self._redact = Redactor([key] if key else [], environment=False)
+        self._timeout = timeout
         self._retries = retries
         self._resources = resources
         self._answers = 0
@@ -131,17 +131,17 @@ class Endpoint:
             # `post` skips the SDK's walk over every message, which would halve the request rate.
             # A whole URL and ready-made bytes spare it more still.
             content = json.dumps(request).encode()
-            body = await self._client.post(self._url, cast_to=bytes, content=content)
+            # The SDK's own limit is for each read, which a server that drips bytes never meets.
+            async with asyncio.timeout(self._timeout):
+                body = await self._client.post(self._url, cast_to=bytes, content=content)
         except openai.APIStatusError as error:
             raise self._meaning(error, request["model"]) from None
-        except openai.APITimeoutError:
+        except (openai.APITimeoutError, TimeoutError):
             raise _PassingError("it timed out") from None
         except openai.APIConnectionError as error:
             cause = self._clean(str(error.__cause__ or error))
             unreachable = "Connect" in type(error.__cause__).__name__
             raise _PassingError(f"no connection ({cause})", unreachable=unreachable) from None
-        if self._secret:
-            body = body.replace(self._secret.encode(), b"[key]")
         try:
             completion: dict[str, Any] = json.loads(body)
             choice = completion["choices"][0]
@@ -150,6 +150,7 @@ class Endpoint:
             answered = False
         if not answered or choice.get("finish_reason") in ("error", "abort"):
             raise _PassingError("its reply had no choices")
+        choice["message"] = self._redact(choice["message"])  # before another seat can see it
         return completion
 
     def _meaning(self, error: openai.APIStatusError, model: str) -> Exception:
@@ -169,7 +170,7 @@ class Endpoint:
         return RejectedError(f"{self._name} rejected the request ({said})")
 
     def _clean(self, text: str) -> str:
-        return " ".join((text.replace(self._key, "[key]") if self._key else text).split())[:500]
+        return " ".join(self._redact(text).split())[:500]
 
 
 def _failure(state: tenacity.RetryCallState) -> _PassingError:

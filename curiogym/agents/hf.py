@@ -56,7 +56,7 @@ class LocalAgent(ModelAgent):
         weights = (self.model, self.device, self.dtype, self.revision, self.trust_remote_code)
         engine = await resources.once(
             id(self.loaded[0]) if self.loaded else weights,
-            lambda: Engine(*(self.loaded or load(self)), self.cache_gb),
+            lambda: Engine(*(self.loaded or load(self)), self.cache_gb, self.timeout),
         )
 
         @asynccontextmanager

@@ -1,19 +1,18 @@
 """`python:FILE_OR_MODULE:NAME`: the user's own policy."""
 
-import asyncio
 import inspect
+import os
 from collections.abc import AsyncIterator, Callable
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
-from dataclasses import replace
 from typing import Any
 
 from pydantic import Field
 
-from curiogym.agents.base import AsyncPolicy, Players, PromptedAgent, Resources
+from curiogym.agents.base import AsyncPolicy, Players, PromptedAgent, Resources, public_address
+from curiogym.agents.user_calls import call_within
 from curiogym.envs.study import Study
 from curiogym.envs.turn import Reply, Turn, as_reply
-from curiogym.errors import EpisodeError, InputError
+from curiogym.errors import InputError
 from curiogym.imports import load_object
 
 
@@ -28,6 +27,10 @@ class UserAgent(PromptedAgent):
             raise InputError(f"{self.model} is a {type(found).__name__}, which cannot be called")
         return found
 
+    def server(self) -> str | None:
+        """The user's own client follows this variable, as most do."""
+        return public_address(url) if (url := os.environ.get("OPENAI_BASE_URL")) else None
+
     def check(self, study: Study) -> None:
         self.source()
 
@@ -40,33 +43,17 @@ class PythonAgent(UserAgent):
 
     async def open(self, resources: Resources) -> Players:
         source = self.source()
-        threads = ThreadPoolExecutor(resources.concurrency)
-        resources.callback(threads.shutdown, wait=False, cancel_futures=True)
-
-        async def call(function: Callable[..., Any], *arguments: Any) -> Any:
-            if inspect.iscoroutinefunction(function):
-                return await function(*arguments)
-            loop = asyncio.get_running_loop()
-            result = await loop.run_in_executor(threads, _guarded, function, *arguments)
-            return await result if inspect.isawaitable(result) else result
 
         @asynccontextmanager
         async def player(study: Study) -> AsyncIterator[AsyncPolicy]:
-            users_policy = await call(source) if inspect.isclass(source) else source
+            is_class = inspect.isclass(source)
+            users_policy = await call_within(self.timeout, source) if is_class else source
 
             async def policy(turn: Turn) -> Reply:
-                # Copies, so that a policy that edits its messages cannot edit the record.
-                own = replace(turn, messages=[dict(message) for message in turn.messages])
                 await resources.pace()
-                return as_reply(await call(users_policy, own))
+                own = turn.with_own_messages()
+                return as_reply(await call_within(self.timeout, users_policy, own))
 
             yield policy
 
         return player
-
-
-def _guarded(function: Callable[..., Any], *arguments: Any) -> Any:
-    try:
-        return function(*arguments)
-    except (StopIteration, SystemExit) as error:  # a future cannot carry these back
-        raise EpisodeError(f"the policy raised {error!r}") from error

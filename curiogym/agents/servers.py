@@ -9,11 +9,11 @@ from urllib.parse import urlsplit
 
 from pydantic import Field, field_validator
 
-from curiogym.agents.base import ModelAgent, Players, Resources, without_system_role
+from curiogym.agents.base import ModelAgent, Players, Resources, public_address, without_system_role
 from curiogym.agents.endpoint import TEMPLATE_COMPLAINT, Endpoint, RejectedError
 from curiogym.envs.reader import split_reasoning
 from curiogym.envs.study import Study
-from curiogym.envs.turn import Reply, Turn
+from curiogym.envs.turn import Reply, Turn, token_counts
 from curiogym.errors import EpisodeError, InputError
 
 OPENAI_URL = "https://api.openai.com/v1"
@@ -35,12 +35,11 @@ class OpenAIAgent(ModelAgent):
     only the key in the variable that `api_key_env` names.
     """
 
-    operational = ModelAgent.operational | frozenset({"api_key_env", "timeout", "retries"})
+    operational = ModelAgent.operational | frozenset({"api_key_env", "retries"})
     default_url: ClassVar[str] = OPENAI_URL
 
     base_url: str | None = None
     api_key_env: str | None = None
-    timeout: float = Field(600, gt=0)
     retries: int = Field(10, ge=0, le=100)
 
     @field_validator("base_url")
@@ -64,6 +63,12 @@ class OpenAIAgent(ModelAgent):
         if self.base_url or not (os.environ.get("OPENAI_BASE_URL") or url == OPENAI_URL):
             return url, None
         return url, os.environ.get("OPENAI_API_KEY", "").strip() or None
+
+    def server(self) -> str:
+        return public_address(self.address()[0])
+
+    def secrets(self) -> set[str]:
+        return {key} if (key := self.address()[1]) else set()
 
     def environment(self) -> set[str]:
         names = set() if self.base_url else {"OPENAI_BASE_URL"}
@@ -167,9 +172,13 @@ class _Chat:
             except RejectedError as rejection:
                 self._quirks.add(self._quirk(rejection, request))
         reply = _reply(completion)
-        if reply.finish_reason == "content_filter":
-            raise EpisodeError("the server's content filter blocked the reply")
-        self._context.see(turn, reply.usage.get("prompt_tokens", 0))
+        try:
+            if reply.finish_reason == "content_filter":
+                raise EpisodeError("the server's content filter blocked the reply")
+            self._context.see(turn, reply.usage.get("prompt_tokens", 0))
+        except EpisodeError as error:
+            error.usage = reply.usage
+            raise
         refused = completion["choices"][0]["message"].get("refusal")
         if self._agent.mode == "choice" and turn.choices and not refused:
             self._unwrap_label(reply, turn.choices)
@@ -236,7 +245,7 @@ def _reply(completion: dict[str, Any]) -> Reply:
         thoughts = [part for part in content if part.get("type") != "text"]
         reasoning = reasoning or (json.dumps(thoughts, ensure_ascii=False) if thoughts else "")
         content = "".join(part["text"] for part in content if part.get("type") == "text")
-    usage = completion.get("usage") or {}
+    usage = token_counts(completion["usage"]) if isinstance(completion.get("usage"), dict) else {}
     return Reply(
         text=content,
         reasoning=str(reasoning),

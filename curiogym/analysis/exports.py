@@ -1,13 +1,19 @@
 """Writing tables for other programs."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 import pandas as pd
 
 from curiogym.analysis.results import Results
-from curiogym.sims.folder import replacing
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
+
+
+def table_names(studies: Iterable[str], is_audit: bool) -> list[str]:
+    """The files that `write_tables` writes."""
+    trials = [f"trials/{study}.{kind}" for study in studies for kind in ("csv", "parquet")]
+    return ["summary.csv", "differences.csv", *(["findings.csv"] if is_audit else []), *trials]
 
 
 def write_tables(results: Results, out: Path) -> None:
@@ -23,8 +29,8 @@ def write_tables(results: Results, out: Path) -> None:
         whole = trials.astype(dict.fromkeys(numbers.columns[is_whole], "Int64"))
         write_csv(whole, out / "trials" / f"{study}.csv")
         mixed = [name for name in trials if trials[name].dtype == object]
-        with replacing(out / "trials" / f"{study}.parquet") as path:
-            trials.astype(dict.fromkeys(mixed, "string")).to_parquet(path, index=False)
+        path = out / "trials" / f"{study}.parquet"
+        trials.astype(dict.fromkeys(mixed, "string")).to_parquet(path, index=False)
 
 
 def write_csv(table: pd.DataFrame, path: Path) -> None:
@@ -33,9 +39,9 @@ def write_csv(table: pd.DataFrame, path: Path) -> None:
     for name in safe:
         if not pd.api.types.is_numeric_dtype(safe[name]):
             safe[name] = safe[name].map(_as_text, na_action="ignore")
-    with replacing(path) as partial:
-        # With CRLF line ends, the writer also quotes a cell that holds a lone carriage return.
-        safe.to_csv(partial, index=False, lineterminator="\r\n", errors="replace")
+    path.parent.mkdir(exist_ok=True)
+    # With CRLF line ends, the writer also quotes a cell that holds a lone carriage return.
+    safe.to_csv(path, index=False, lineterminator="\r\n", errors="replace")
 
 
 def _as_text(cell: object) -> object:

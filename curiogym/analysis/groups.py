@@ -18,9 +18,11 @@ from curiogym.analysis.measures import Score, score, scored_episodes
 from curiogym.analysis.weights import with_task_weights
 from curiogym.envs.measure import Measure
 from curiogym.envs.turn import PEOPLE
+from curiogym.sims.bills import bill
+from curiogym.sims.fingerprint import differ
 from curiogym.sims.folder import EPISODES, ERRORS, TRAINING, read_lines
 from curiogym.sims.manifest import Manifest
-from curiogym.sims.spending import bill
+from curiogym.sims.records import decode
 
 TRIAL_KEYS = ["episode", "task", "repeat", "trial"]
 EPISODE_COLUMNS = [
@@ -61,6 +63,14 @@ class Group:
     @property
     def label(self) -> str:
         return self.label_without()
+
+    def plays_as(self, other: "Group") -> bool:
+        """Whether both have the same agent under the same name, whatever it cost."""
+        mine, theirs = (
+            [each.get(key) for key in ("name", "options", "materials", "server")]
+            for each in (self.player, other.player)
+        )
+        return mine == theirs and not differ(self.player.get("code"), other.player.get("code"))
 
     def label_without(self, *factors: str) -> str:
         values = ", ".join(f"{k} {v}" for k, v in self.factors.items() if k not in factors)
@@ -142,7 +152,7 @@ class Group:
         """The whole of the episode at an offset in episodes.jsonl."""
         with (self.folder / EPISODES).open("rb") as file:
             file.seek(offset)
-            return dict(json.loads(file.readline()))
+            return decode(file.readline())
 
 
 def read_groups(folder: Path, manifest: Manifest) -> list[Group]:

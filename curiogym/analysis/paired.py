@@ -104,11 +104,8 @@ def score_versus(group: Group, measure: Measure, groups: Sequence[Group]) -> Sco
     if wanted == group.design["options"]:
         return own._replace(estimate=Estimate(note="this is what the others are compared with"))
     for other in groups:
-        if (other.study, other.design["options"], other.player) == (
-            group.study,
-            wanted,
-            group.player,
-        ):
+        same_study = (other.study, other.design["options"]) == (group.study, wanted)
+        if same_study and other.plays_as(group):
             return own._replace(estimate=compare(group, other, measure))
     return own._replace(estimate=Estimate(note=f"this agent has not played with {named}"))
 

@@ -1,5 +1,6 @@
 """The results of one or more run folders, as pandas tables."""
 
+import json
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
@@ -15,8 +16,9 @@ from curiogym.analysis.ordinal import OrdinalFit, fit_ordinal
 from curiogym.envs.candy_measures import candy_measures
 from curiogym.envs.observer import EPSILON
 from curiogym.errors import InputError, SamplingError, unknown
-from curiogym.sims.folder import ERRORS, read_lines, read_manifest
-from curiogym.sims.spending import Bill, bill
+from curiogym.sims.bills import Bill, bill, total
+from curiogym.sims.folder import ERRORS, TRAINING, read_lines, read_manifest
+from curiogym.sims.ledger import read_unfinished
 
 SCORE_COLUMNS = ["measure", "value", "low", "high", "n", "invalid_rate", "truncated_rate"]
 
@@ -129,16 +131,29 @@ class Results:
 
     @cached_property
     def spent(self) -> Bill:
-        """The tokens and cost of all seats, with those of episodes that failed."""
+        """The tokens and cost of all seats, with those of episodes that failed or were cut off."""
         bills = [
             bill(record, manifest)
             for folder, manifest in self.manifests.items()
             for _, record in read_lines(folder / ERRORS)
         ]
+        bills += map(read_unfinished, self.manifests)
         for group in self.groups:
-            bills += map(Bill, group.episodes["tokens"], group.episodes["cost"])
-        costs = [cost for _, cost in bills if pd.notna(cost) and cost is not None]
-        return Bill(int(sum(tokens for tokens, _ in bills)), sum(costs) if costs else None)
+            costs = group.episodes["cost"].dropna()
+            cost = float(costs.sum()) if len(costs) else None
+            bills.append(Bill(int(group.episodes["tokens"].sum()), cost))
+        return total(bills)
+
+    @cached_property
+    def vouched(self) -> list[str]:
+        """The changes that `same_policy` let through, in runs and in training."""
+        trainings = [f / TRAINING for f in self.manifests if (f / TRAINING).exists()]
+        records = [*self.manifests.values(), *(json.loads(t.read_bytes()) for t in trainings)]
+        return [
+            f"{each['change']} ({each['time']})"
+            for record in records
+            for each in record.get("vouched", [])
+        ]
 
     @property
     def missing(self) -> int:

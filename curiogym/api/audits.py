@@ -13,6 +13,7 @@ from curiogym.api.runs import Folder, run
 from curiogym.sims.audit import audit_config
 from curiogym.sims.config import resolve_config
 from curiogym.sims.lens import read_layers
+from curiogym.sims.outputs import writing
 from curiogym.sims.plan import make_plan
 
 
@@ -54,5 +55,6 @@ def lens(
     rows, points = read_layers(cells)
     by_layer = pd.DataFrame(rows).groupby(["persona", "subscale", "layer"], sort=False)
     table = by_layer[["rating", "label_mass"]].mean().reset_index()
-    write_lens(table, points, Path(out))
+    with writing(Path(out), "lens") as staging:
+        write_lens(table, points, staging)
     return table

@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from curiogym.analysis.exports import write_tables
+from curiogym.analysis.exports import table_names, write_tables
 from curiogym.analysis.report import write_report
 from curiogym.analysis.results import Results
 from curiogym.errors import InputError, RunStoppedError, require_extra
@@ -16,6 +16,7 @@ from curiogym.sims.config import ConfigSource, resolve_config
 from curiogym.sims.estimate import estimate
 from curiogym.sims.folder import MANIFEST, RunFolder, inspect_folder
 from curiogym.sims.manifest import describe_run
+from curiogym.sims.outputs import REPORT, require_replaceable, writing
 from curiogym.sims.plan import make_plan
 from curiogym.sims.progress import Progress
 from curiogym.sims.runner import play_missing
@@ -35,6 +36,7 @@ def run(
     concurrency: int | None = None,
     settings: Mapping[str, Any] | None = None,
     ray: str | None = None,
+    same_policy: bool = False,
     quiet: bool = False,
 ) -> Results:
     """Play the episodes that `out` lacks, and write its tables and report.
@@ -51,6 +53,8 @@ def run(
         concurrency: how many episodes are in flight at once.
         settings: values for dotted paths into the config, as `--set` gives.
         ray: the address of a Ray cluster to play on.
+        same_policy: resume though your code or a server's address has changed, because it behaves
+            as it did. The folder records that, and the report says so.
         quiet: show no progress.
 
     Returns:
@@ -73,12 +77,14 @@ def run(
     cells = make_plan(resolved)
     if ray is not None:
         require_extra("ray", "--ray", "ray")
-    with RunFolder(Path(out), describe_run(resolved, cells)) as folder:
+    with RunFolder(Path(out), describe_run(resolved, cells), same_policy) as folder:
+        derived = ["report.html", *table_names(resolved.studies, resolved.audit)]
+        require_replaceable(folder.path, REPORT, derived)
         try:
             with Progress(quiet) as progress:
                 play_missing(resolved, cells, folder, progress, ray)
         except RunStoppedError:
-            with suppress(RunStoppedError):
+            with suppress(RunStoppedError, InputError):
                 report(out)
             raise
         results = report(out)
@@ -86,7 +92,13 @@ def run(
     return results
 
 
-def dry_run(config: ConfigSource = None, *, out: Folder | None = None, **choices: Any) -> Any:
+def dry_run(
+    config: ConfigSource = None,
+    *,
+    out: Folder | None = None,
+    same_policy: bool = False,
+    **choices: Any,
+) -> Any:
     """A table of the episodes, calls, tokens and cost that `run` would take, given the same.
 
     It checks everything that `run` checks, calls no model, and writes nothing.
@@ -94,7 +106,7 @@ def dry_run(config: ConfigSource = None, *, out: Folder | None = None, **choices
     choices = {name: each for name, each in choices.items() if name not in ("ray", "quiet")}
     resolved = resolve_config(config, **choices)
     cells = make_plan(resolved)
-    done = inspect_folder(Path(out), describe_run(resolved, cells))[0] if out else set()
+    done = inspect_folder(Path(out), describe_run(resolved, cells), same_policy)[0] if out else ()
     return pd.DataFrame(estimate(cells, done))
 
 
@@ -128,6 +140,7 @@ def report(
         raise InputError(f"{target} is a run folder with a report of its own; choose another --out")
     if bayes:
         results.fit_ordinal(draws)
-    write_tables(results, target)
-    write_report(results, target)
+    with writing(target, REPORT) as staging:
+        write_tables(results, staging)
+        write_report(results, staging)
     return results

@@ -8,7 +8,8 @@ from curiogym.analysis.results import Results
 from curiogym.api.runs import Folder, load, run
 from curiogym.errors import InputError
 from curiogym.sims.config import ConfigSource, resolve_config
-from curiogym.sims.folder import EPISODES, ERRORS, MANIFEST, stop_if_any_failed
+from curiogym.sims.folder import MANIFEST, RECORD, stop_if_any_failed
+from curiogym.sims.outputs import writing
 from curiogym.sims.plan import make_plan
 from curiogym.sims.progress import Progress
 from curiogym.training.chats import write_chats
@@ -22,6 +23,7 @@ def traces(
     *,
     out: Folder | None = None,
     settings: Mapping[str, Any] | None = None,
+    same_policy: bool = False,
     quiet: bool = False,
 ) -> Traces:
     """Write vanilla, refined and curious thinking data. Running it again resumes."""
@@ -29,7 +31,9 @@ def traces(
     runs = teacher_runs(resolved)
     for each in runs:
         make_plan(resolve_config(each))  # a misspelling stops it before any teacher is paid
-    failed = sum(run(each, out=resolved.out, quiet=quiet).failed for each in runs)
+    failed = sum(
+        run(each, out=resolved.out, same_policy=same_policy, quiet=quiet).failed for each in runs
+    )
     stop_if_any_failed(failed, resolved.out)
     return collect(resolved)
 
@@ -40,6 +44,7 @@ def train(
     out: Folder | None = None,
     seed: int | None = None,
     settings: Mapping[str, Any] | None = None,
+    same_policy: bool = False,
     quiet: bool = False,
 ) -> Results | None:
     """Train a local model, and compare it before and after. Running it again resumes.
@@ -50,14 +55,17 @@ def train(
     resolved = resolve_training(config, settings, out=out, seed=seed)
     if resolved.evaluation:
         make_plan(resolve_config(evaluation_config(resolved)))  # a misspelling stops it now
-    if train_model(resolved, Progress(quiet).say) and resolved.evaluation:
-        return run(evaluation_config(resolved), out=resolved.out, quiet=quiet)
+    if train_model(resolved, Progress(quiet).say, same_policy) and resolved.evaluation:
+        return run(
+            evaluation_config(resolved), out=resolved.out, same_policy=same_policy, quiet=quiet
+        )
     return None
 
 
 def export(*folders: Folder, out: Folder) -> int:
     """Write the episodes of run folders as a chat-format JSONL file, and say how many."""
-    if Path(out).name in (MANIFEST, EPISODES, ERRORS) and (Path(out).parent / MANIFEST).exists():
+    path = Path(out)
+    if path.name in RECORD and (path.parent / MANIFEST).exists():
         raise InputError(f"{out} is one of the run folder's own files; choose another name")
     columns = ("id", "study", "task", "repeat", "seed", "messages", "reward")
     records = (
@@ -74,4 +82,5 @@ def export(*folders: Folder, out: Folder) -> int:
         for group, record in records
         if record["messages"]
     )
-    return write_chats(chats, Path(out))
+    with writing(path.parent, f"export {path.name}") as staging:
+        return write_chats(chats, staging / path.name)

@@ -7,6 +7,7 @@ from typing import Annotated, Any, NoReturn
 import typer
 
 from curiogym.errors import InputError, RunStoppedError, SamplingError, printable
+from curiogym.redaction import Redactor
 
 UNFINISHED, BAD_INPUT = 1, 2
 
@@ -28,6 +29,10 @@ Concurrency = Annotated[int | None, typer.Option(help="Episodes in flight at onc
 Personas = Annotated[list[str] | None, typer.Option(help="A persona of your own; repeatable.")]
 Ray = Annotated[str | None, typer.Option(metavar="ADDRESS", help="A Ray cluster to play on.")]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Say what it would take, and stop.")]
+SamePolicy = Annotated[
+    bool,
+    typer.Option("--same-policy", help="Resume though code or a server has changed, on record."),
+]
 Settings = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="KEY=VALUE", help="Set a dotted path in the config."),
@@ -54,6 +59,7 @@ def run(
     concurrency: Concurrency = None,
     settings: Settings = None,
     ray: Ray = None,
+    same_policy: SamePolicy = False,
     dry_run: DryRun = False,
 ) -> None:
     """Play studies with agents, and write the results and a report."""
@@ -63,7 +69,12 @@ def run(
     from curiogym.sims.folder import stop_if_any_failed
 
     choices: dict[str, Any] = {"studies": study, "agents": agent, "repeats": repeats}
-    choices |= {"tasks": tasks, "seed": seed, "concurrency": concurrency}
+    choices |= {
+        "tasks": tasks,
+        "seed": seed,
+        "concurrency": concurrency,
+        "same_policy": same_policy,
+    }
     choices["settings"] = parse_settings(settings or [])
     if dry_run:
         print_estimate(api.dry_run(config, out=out, **choices))
@@ -137,6 +148,7 @@ def audit(
     concurrency: Concurrency = None,
     settings: Settings = None,
     ray: Ray = None,
+    same_policy: SamePolicy = False,
     dry_run: DryRun = False,
 ) -> None:
     """Find whether an agent's curiosity is a trait, or an effect of its prompt."""
@@ -148,7 +160,12 @@ def audit(
 
     config = audit_config(size, persona or [], study or [])
     choices: dict[str, Any] = {"studies": study, "agents": agent, "repeats": repeats}
-    choices |= {"tasks": tasks, "seed": seed, "concurrency": concurrency}
+    choices |= {
+        "tasks": tasks,
+        "seed": seed,
+        "concurrency": concurrency,
+        "same_policy": same_policy,
+    }
     choices["settings"] = parse_settings(settings or [])
     print_estimate(api.dry_run(config, out=out, **choices))
     if not dry_run:
@@ -178,13 +195,15 @@ def traces(
     config: Annotated[Path, typer.Argument(help="A YAML config.")],
     out: Annotated[Path | None, typer.Option(help="The folder, in place of the config's.")] = None,
     settings: Settings = None,
+    same_policy: SamePolicy = False,
 ) -> None:
     """Make vanilla, refined and curious thinking data for SFT."""
     from curiogym import api
     from curiogym.cli.printing import print_traces
     from curiogym.sims.config import parse_settings
 
-    print_traces(api.traces(config, out=out, settings=parse_settings(settings or [])))
+    options = parse_settings(settings or [])
+    print_traces(api.traces(config, out=out, settings=options, same_policy=same_policy))
 
 
 @app.command()
@@ -193,13 +212,15 @@ def train(
     out: Annotated[Path | None, typer.Option(help="The folder, in place of the config's.")] = None,
     seed: Annotated[int | None, typer.Option(help="The training seed.")] = None,
     settings: Settings = None,
+    same_policy: SamePolicy = False,
 ) -> None:
     """Train a local model with SFT and GRPO, and report on it before and after."""
     from curiogym import api
     from curiogym.cli.printing import print_results
     from curiogym.sims.config import parse_settings
 
-    if results := api.train(config, out=out, seed=seed, settings=parse_settings(settings or [])):
+    options = parse_settings(settings or [])
+    if results := api.train(config, out=out, seed=seed, settings=options, same_policy=same_policy):
         print_results(results, next(iter(results.manifests)))
 
 
@@ -238,5 +259,5 @@ def _required(out: Path | None) -> Path:
 
 
 def _fail(message: str, status: int) -> NoReturn:
-    print(f"curiogym: {printable(message)}", file=sys.stderr)
+    print(f"curiogym: {printable(Redactor()(message))}", file=sys.stderr)
     sys.exit(status)

@@ -13,6 +13,7 @@ from curiogym.envs.study import SUBJECT, Ask, Luck, Reward, Study, Tell, Trial
 from curiogym.envs.turn import Message, Reply, Turn, as_reply
 from curiogym.errors import InputError, unknown
 
+READER_VERSION = 2  # goes up when a reply could be read differently, so that no run mixes the two
 # The game and the run fill these in, so a study's trials may not.
 RESERVED_COLUMNS = {"agent", "episode", "task", "repeat", "trial", "invalid", "truncated"}
 

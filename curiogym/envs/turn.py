@@ -1,6 +1,7 @@
 """What a policy is given, and what it gives back."""
 
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -11,6 +12,7 @@ from curiogym.envs.reader import split_reasoning
 Message = dict[str, str]
 FILLER = "Interesting."  # what a player with nothing to say gives as free text
 PEOPLE = "people"  # stands where a model's name would, for answers that people gave
+MAX_TOKENS = 10**12
 
 
 @dataclass(slots=True)
@@ -79,3 +81,13 @@ def as_reply(result: object) -> Reply:
     if not isinstance(reply.text, str):
         raise TypeError(f"a reply is a str, such as 'A' or '5', or a Reply, not {reply.text!r:.80}")
     return reply
+
+
+def token_counts(usage: Any) -> dict[str, int]:
+    """The counts of tokens in a report of usage. Details, and what is no count, are left out."""
+    counts = {}
+    for name, value in dict(usage or {}).items():
+        with suppress(TypeError, ValueError, OverflowError):
+            if str(name).endswith("tokens") and 0 <= float(value) < MAX_TOKENS:
+                counts[str(name)] = round(float(value))
+    return counts

@@ -1,12 +1,13 @@
 """Playing jobs on a Ray cluster that the user has started. Only the driver writes the folder."""
 
 import asyncio
+import itertools
 import logging
 import os
 import pickle
 import socket
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import asynccontextmanager, contextmanager, suppress
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -15,14 +16,18 @@ from ray import cloudpickle
 from ray.exceptions import RayError, RayTaskError
 
 from curiogym.agents.base import Resources
+from curiogym.agents.threads import DaemonThreads
 from curiogym.errors import InputError, RunStoppedError
 from curiogym.imports import UserCode, pack_user_code, unpack_user_code
+from curiogym.sims.bills import Tab
 from curiogym.sims.config import Config
-from curiogym.sims.jobs import Outcome, Play, Table
+from curiogym.sims.jobs import AgentPool, Outcome, Play
+from curiogym.sims.ledger import Ledger
 from curiogym.sims.plan import Cell, Job
 from curiogym.sims.progress import Progress
 
 SECONDS_TO_CONNECT = 5
+_ATTEMPTS = itertools.count()
 
 
 @contextmanager
@@ -50,30 +55,47 @@ def joined(address: str) -> Iterator[None]:
 class Worker:
     """A Ray actor. It opens its agents once, and so loads a model once."""
 
-    async def open(
-        self, code: UserCode, cells: bytes, keys: dict[str, str], concurrency: int, pace: Any
-    ) -> None:
+    async def open(self, code: UserCode, cells: bytes, keys: dict[str, str], pace: Any) -> None:
         os.environ.update(keys)
         unpack_user_code(code)
+        asyncio.get_running_loop().set_default_executor(DaemonThreads())
         self._cells: list[Cell] = pickle.loads(cells)
         self._retries: list[str] = []
-        self._resources = Resources(concurrency, self._retries.append, pace)
-        self._table = Table()
-        await self._table.seat(self._cells, self._resources)
+        self._tabs: dict[int, Tab] = {}
+        self._changed = asyncio.Event()
+        self._resources = Resources(self._retries.append, pace)
+        self._agents = AgentPool()
+        await self._agents.seat(self._cells, self._resources)
 
-    async def play(self, cell: int, task: int, repeat: int) -> tuple[Outcome, list[str]]:
-        outcome = await self._table.play(Job(self._cells[cell], task, repeat))
+    async def play(
+        self, attempt: int, cell: int, task: int, repeat: int
+    ) -> tuple[Outcome, list[str]]:
+        def on_tab(tab: Tab) -> None:
+            self._tabs[attempt] = tab
+            self._changed.set()
+
+        outcome = await self._agents.play(Job(self._cells[cell], task, repeat), on_tab)
         retries = self._retries.copy()
         self._retries.clear()
         return outcome, retries
+
+    async def tabs(self) -> dict[int, Tab]:
+        """Where each attempt stands that has made a call since this was last asked."""
+        await self._changed.wait()
+        self._changed.clear()
+        tabs, self._tabs = self._tabs, {}
+        return tabs
 
 
 class _Pool:
     """Gives each job to the least busy worker, and to another if that one is lost."""
 
-    def __init__(self, cells: Sequence[Cell], progress: Progress) -> None:
+    def __init__(self, cells: Sequence[Cell], progress: Progress, ledger: Ledger) -> None:
         self._index = {cell: index for index, cell in enumerate(cells)}
         self._progress = progress
+        self._ledger = ledger
+        self._attempts: dict[int, Job] = {}  # those in flight
+        self._listeners: list[asyncio.Task[None]] = []
         self._load: dict[Any, int] = {}
         self._opening: dict[asyncio.Future[None], Any] = {}
 
@@ -81,25 +103,37 @@ class _Pool:
         self._opening[asyncio.ensure_future(opened)] = worker
 
     def close(self) -> None:
-        for opening in self._opening:
+        for opening in (*self._opening, *self._listeners):
             if not opening.cancel():
                 opening.exception()  # marks it as seen
 
-    async def play(self, job: Job) -> Outcome:
+    async def play(self, job: Job) -> tuple[Outcome, int]:
         while True:
             worker = await self._least_busy()
             self._load[worker] += 1
+            self._attempts[attempt := next(_ATTEMPTS)] = job
             try:
-                played = await worker.play.remote(self._index[job.cell], job.task, job.repeat)
+                played = await worker.play.remote(
+                    attempt, self._index[job.cell], job.task, job.repeat
+                )
             except RayError as error:
                 self._lose(worker, error)
                 continue
+            finally:
+                del self._attempts[attempt]
             if worker in self._load:
                 self._load[worker] -= 1
             outcome: Outcome = played[0]
             for reason in played[1]:
                 self._progress.retrying(reason)
-            return outcome
+            return outcome, attempt
+
+    async def _count_calls(self, worker: Any) -> None:
+        with suppress(RayError):  # its episodes notice that it is lost
+            while True:
+                for attempt, tab in (await worker.tabs.remote()).items():
+                    if job := self._attempts.get(attempt):
+                        self._ledger.update(attempt, job.cell.names, tab)
 
     async def _least_busy(self) -> Any:
         while True:
@@ -108,6 +142,8 @@ class _Pool:
                 self._load[worker] = 0
                 if error := opening.exception():
                     self._lose(worker, error)
+                else:
+                    self._listeners.append(asyncio.create_task(self._count_calls(worker)))
             if self._load:
                 return min(self._load, key=self._load.__getitem__)
             if not self._opening:
@@ -126,7 +162,7 @@ class _Pool:
 
 @asynccontextmanager
 async def on_cluster(
-    config: Config, cells: Sequence[Cell], progress: Progress
+    config: Config, cells: Sequence[Cell], progress: Progress, ledger: Ledger
 ) -> AsyncIterator[Play]:
     """Workers for some cells, which last until the block ends."""
     count = min(_worker_count(config), config.concurrency)
@@ -138,19 +174,19 @@ async def on_cluster(
     except (TypeError, pickle.PicklingError) as error:
         raise InputError(f"cannot send an agent to Ray ({error}); name it by its file") from None
     pace = config.requests_per_minute and config.requests_per_minute / count
-    arguments = (pack_user_code(packed), packed, keys, config.concurrency, pace)
+    arguments = (pack_user_code(packed), packed, keys, pace)
 
     actor: Callable[[], Any] = (
         ray.remote(Worker)
         .options(
             num_cpus=config.ray.cpus,
             num_gpus=config.ray.gpus,
-            max_concurrency=config.concurrency,
+            max_concurrency=config.concurrency + 1,  # and `tabs`
             scheduling_strategy="SPREAD",
         )
         .remote
     )
-    pool, workers = _Pool(cells, progress), [actor() for _ in range(count)]
+    pool, workers = _Pool(cells, progress, ledger), [actor() for _ in range(count)]
     try:
         for worker in workers:
             pool.add(worker, worker.open.remote(*arguments))

@@ -1,7 +1,7 @@
 """The one episode loop. Sweeps, human play and training all go through it."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -10,21 +10,53 @@ import numpy as np
 from curiogym.agents.base import Agent, AsyncPolicy
 from curiogym.envs.game import Game, scripted_rng
 from curiogym.envs.study import SCRIPTED, SUBJECT, Study
-from curiogym.envs.turn import Message, Reply
+from curiogym.envs.turn import Message, Reply, Turn, token_counts
 from curiogym.errors import EpisodeError
+from curiogym.sims.bills import Prices, Usage, cost_of
 
 MAX_REPLY_CHARACTERS = 1_000_000
 
 
 @dataclass
 class Seat:
-    """Who sits in a seat for one episode, and what they have said and used so far."""
+    """Who sits in a seat for one episode, and what they have said and used so far.
+
+    `on_call` is told `None` as a call goes out, and then what the call used.
+    """
 
     policy: AsyncPolicy
     rng: np.random.Generator
     system: str = ""
+    price: Prices | None = None
+    on_call: Callable[[Usage | None], None] = lambda usage: None
     turns: list[dict[str, Any]] = field(default_factory=list)
-    usage: Counter[str] = field(default_factory=Counter)
+    _used: Counter[str] = field(default_factory=Counter)
+
+    @property
+    def usage(self) -> Usage:
+        usage = {"prompt_tokens": 0, "completion_tokens": 0, **self._used}
+        return {**usage, "cost": cost_of(usage, self.price)} if self.price else usage
+
+    async def ask(self, turn: Turn) -> Reply:
+        """The policy's reply, counted, and in a form that can be stored."""
+        turn.messages[:0] = opening(self.system)
+        self.on_call(None)
+        try:
+            reply = await self.policy(turn)
+        except Exception as error:
+            self._count(error.usage if isinstance(error, EpisodeError) else {})
+            raise
+        self._count(usage := token_counts(reply.usage))
+        self._used["calls"] += 1
+        if len(reply.text) > MAX_REPLY_CHARACTERS:
+            raise EpisodeError(f"a reply is over the limit of {MAX_REPLY_CHARACTERS:,} characters")
+        # Half of a surrogate pair can come through JSON, but cannot be sent on as UTF-8.
+        text = reply.text.encode(errors="replace").decode()
+        return replace(reply, text=text, reasoning=str(reply.reasoning or ""), usage=usage).parted()
+
+    def _count(self, usage: Mapping[str, int]) -> None:
+        self._used.update(usage)
+        self.on_call(usage)
 
 
 def opening(system: str) -> list[Message]:
@@ -48,14 +80,7 @@ async def play_episode(
     while not game.over:
         seat = seats[game.seat]
         turn = game.turn(seat.rng)
-        turn.messages[:0] = opening(seat.system)
-        reply = await seat.policy(turn)
-        seat.usage.update(reply.usage)
-        seat.usage["calls"] += 1
-        if len(reply.text) > MAX_REPLY_CHARACTERS:
-            raise EpisodeError(f"a reply is over the limit of {MAX_REPLY_CHARACTERS:,} characters")
-        # Half of a surrogate pair can come through JSON, but cannot be written as UTF-8.
-        reply = replace(reply, text=reply.text.encode(errors="replace").decode()).parted()
+        reply = await seat.ask(turn)
         step = game.step(reply)
         seat.turns.append(_turn_record(reply, step.answer, turn.choices))
         total += step.reward
@@ -64,7 +89,7 @@ async def play_episode(
         name: {
             "messages": opening(seat.system) + game.messages[name],
             "turns": seat.turns,
-            "usage": {"prompt_tokens": 0, "completion_tokens": 0, **seat.usage},
+            "usage": seat.usage,
         }
         for name, seat in seats.items()
     }

@@ -9,8 +9,8 @@ from curiogym.agents.base import Agent, ModelAgent, PromptedAgent
 from curiogym.envs.game import Game, scripted_rng
 from curiogym.envs.study import SCRIPTED, SUBJECT, Study
 from curiogym.envs.turn import FILLER, Turn
+from curiogym.sims.bills import cost_of
 from curiogym.sims.plan import Cell
-from curiogym.sims.spending import cost_of
 
 CHARACTERS_A_TOKEN = 3.6
 TOKENS_AROUND_A_MESSAGE = 5
@@ -34,7 +34,7 @@ def estimate(cells: Sequence[Cell], done: Container[str]) -> list[dict[str, Any]
 
     totals: dict[tuple[str, str], Counter[str]] = {}
     for cell in cells:
-        total = totals.setdefault((cell.study.name, cell.agent.name), Counter())
+        total = totals.setdefault(cell.names, Counter())
         episodes = sum(job.id not in done for job in cell.jobs()) if done else cell.size
         total["episodes"] += episodes
         for questions in rehearsed(cell.study, cell.tasks):

@@ -11,9 +11,14 @@ from typing import Any, Self
 from filelock import FileLock, Timeout
 
 from curiogym.errors import InputError, RunStoppedError
-from curiogym.sims.manifest import FORMAT, Manifest, merge
+from curiogym.sims.ledger import UNFINISHED, Ledger
+from curiogym.sims.manifest import FORMAT, Manifest
+from curiogym.sims.outputs import start_index
+from curiogym.sims.records import decode
+from curiogym.sims.resuming import merge
 
 MANIFEST, EPISODES, ERRORS = "run.json", "episodes.jsonl", "errors.jsonl"
+RECORD = (MANIFEST, EPISODES, ERRORS, UNFINISHED)
 TRAINING, CURVE = "training.json", "reward_curve.csv"  # in a folder that `train` wrote
 SECONDS_BETWEEN_SYNCS = 1.0
 
@@ -40,8 +45,8 @@ def read_lines(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
         offset = 0
         for number, line in enumerate(file, 1):
             try:
-                record = json.loads(line)
-            except ValueError:
+                record = decode(line)
+            except (ValueError, LookupError):
                 if line.strip() and line.endswith(b"\n"):
                     raise InputError(
                         f"{path}, line {number} is damaged; delete that line, and run again"
@@ -53,10 +58,9 @@ def read_lines(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """A path to write to, which replaces `path` only once it is whole."""
-    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    """A path to write to, which replaces `path` only once it is whole. Hold its folder first."""
+    partial = path.with_name(f".{path.name}.partial")
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
         yield partial
         partial.replace(path)
     except OSError as error:
@@ -133,8 +137,10 @@ class RunFolder:
 
     episodes: Log
     errors: Log
+    ledger: Ledger
 
-    def __init__(self, path: Path, manifest: Manifest) -> None:
+    def __init__(self, path: Path, manifest: Manifest, same_policy: bool = False) -> None:
+        self._same_policy = same_policy
         self.path = path
         self.manifest = manifest
         self.done: set[str] = set()
@@ -143,8 +149,14 @@ class RunFolder:
         with ExitStack() as stack:
             try:
                 stack.enter_context(locked(self.path))
-                self.done, self.manifest = inspect_folder(self.path, self.manifest)
-                self._write_manifest()
+                self.done, self.manifest = inspect_folder(
+                    self.path, self.manifest, self._same_policy
+                )
+                if not (self.path / MANIFEST).exists():
+                    start_index(self.path)
+                self.ledger = Ledger(self.path)
+                stack.callback(self.ledger.close)
+                self.write_manifest()
                 self.episodes = Log(self.path / EPISODES)
                 stack.callback(self.episodes.close)
                 self.errors = Log(self.path / ERRORS)
@@ -157,7 +169,7 @@ class RunFolder:
     def __exit__(self, *error: object) -> None:
         self._stack.close()
 
-    def _write_manifest(self) -> None:
+    def write_manifest(self) -> None:
         with (
             replacing(self.path / MANIFEST) as partial,
             partial.open("w", encoding="utf-8") as file,
@@ -167,10 +179,10 @@ class RunFolder:
             os.fsync(file.fileno())
 
 
-def inspect_folder(path: Path, manifest: Manifest) -> tuple[set[str], Manifest]:
+def inspect_folder(path: Path, manifest: Manifest, same_policy: bool) -> tuple[set[str], Manifest]:
     """The ids of a folder's episodes, and its manifest once this one is added. Writes nothing."""
     if not (path / MANIFEST).exists():
-        for name in (EPISODES, ERRORS, "summary.csv", "report.html", "trials"):
+        for name in (*RECORD, "summary.csv", "report.html", "trials"):
             if (path / name).exists():
                 raise InputError(f"{path} has {name} but no {MANIFEST}; choose another folder")
         return set(), manifest
@@ -179,6 +191,4 @@ def inspect_folder(path: Path, manifest: Manifest) -> tuple[set[str], Manifest]:
     for _, episode in read_lines(path / EPISODES):
         done.add(episode["id"])
         played.add((episode["study_variant"], episode["agent_variant"]))
-    failures = (record for _, record in read_lines(path / ERRORS) if record["id"] not in done)
-    failing = {record[key] for record in failures for key in ("study", "agent")}
-    return done, merge(old, manifest, played, failing)
+    return done, merge(old, manifest, played, same_policy)

@@ -1,25 +1,21 @@
 """Playing one job of a plan, and turning whatever happens into a line for the run folder."""
 
 import asyncio
-import json
-import os
-import re
 import traceback
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable, Hashable, Iterable
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
-import numpy as np
-
-from curiogym.agents.base import Players, Resources
+from curiogym.agents.base import Players, PromptedAgent, Resources
 from curiogym.envs.study import SUBJECT
 from curiogym.errors import EpisodeError, InputError, RunStoppedError
+from curiogym.redaction import Redactor
+from curiogym.sims.bills import NOTHING, Prices, Tab, Usage, bill_of, total
 from curiogym.sims.episode import Seat, play_episode, seat_rng
 from curiogym.sims.plan import Cell, Job, digest
-
-SECRET_NAME = re.compile(r"(KEY|TOKEN|SECRET|PASSWORD)$", re.IGNORECASE)
-SECRET_VALUE = re.compile(r"(?=.*[A-Za-z])(?=.*[\d_-])\S{12,}")  # and so no word or number
+from curiogym.sims.records import decode, encode
 
 
 @dataclass
@@ -32,57 +28,65 @@ class Outcome:
     invalid: int = 0
 
 
-Play = Callable[[Job], Awaitable[Outcome]]
+# Plays a job, and gives its outcome with the ledger's name for the attempt that led to it.
+Play = Callable[[Job], Awaitable[tuple[Outcome, Hashable]]]
 
 
-class Table:
+class AgentPool:
     """The agents of some cells, opened and ready to play their jobs."""
 
     def __init__(self) -> None:
         self._players: dict[int, Players] = {}
-        # A user's own client may quote its key in an error, and a tool may print one.
-        self._secrets = {
-            json.dumps(value)[1:-1].encode(): f"[{name}]".encode()
-            for name, value in os.environ.items()
-            if SECRET_NAME.search(name) and SECRET_VALUE.fullmatch(value)
-        }
+        self._keys: set[str] = set()
+        self._redact: Redactor
 
     async def seat(self, cells: Iterable[Cell], resources: Resources) -> None:
         for cell in cells:
             for agent in cell.seats.values():
                 if id(agent) not in self._players:
                     self._players[id(agent)] = await agent.open(resources)
+                    self._keys |= agent.secrets()
+        self._redact = Redactor(self._keys)
 
-    async def play(self, job: Job) -> Outcome:
+    async def play(self, job: Job, on_tab: Callable[[Tab], None] = lambda tab: None) -> Outcome:
         """Play a job. Only an error that would fail every other episode too is raised."""
-        cell = job.cell
+        cell, meter = job.cell, _Meter(on_tab)
         seats: dict[str, Seat] = {}
         try:
             async with AsyncExitStack() as stack:
                 for name, agent in cell.seats.items():
                     player = self._players[id(agent)](cell.study.made)
                     rng = seat_rng(agent, name, job.seed, digest(cell.run_seed, job.id, name))
-                    policy = await stack.enter_async_context(player)
-                    seats[name] = Seat(policy, rng, agent.system_prompt())
+                    seat = seats[name] = Seat(await stack.enter_async_context(player), rng)
+                    if isinstance(agent, PromptedAgent):
+                        seat.system = agent.system_prompt()
+                        seat.price = agent.price.model_dump() if agent.price else None
+                        seat.on_call = partial(meter.count, seat.price)
                 record = await play_episode(cell.study.made, job.task, job.seed, seats)
-            invalid = sum(trial["invalid"] for trial in record["trials"])
-            return Outcome(self._line(job, record), None, len(record["trials"]), invalid)
+            line, trials = encode(_identity(job), record, self._redact), record["trials"]
+            return Outcome(line, None, len(trials), sum(trial["invalid"] for trial in trials))
         except (InputError, RunStoppedError):
             raise
         except (Exception, SystemExit, asyncio.CancelledError) as error:
             if (task := asyncio.current_task()) and task.cancelling():
                 raise
-            line = self._line(job, _failure(error, seats))
-            return Outcome(line, json.loads(line)["error"])
+            # Made anew, since a policy may have loaded its keys only when it was first called.
+            line = encode(_identity(job), _failure(error, seats), Redactor(self._keys))
+            return Outcome(line, decode(line)["error"])
 
-    def _line(self, job: Job, record: dict[str, Any]) -> bytes:
-        head, body = (
-            json.dumps(part, separators=(",", ":"), default=_plain).encode()
-            for part in (_identity(job), record)
-        )
-        for secret, name in self._secrets.items():
-            body = body.replace(secret, name)
-        return b"%s,%s" % (head[:-1], body[1:])
+
+class _Meter:
+    """Adds up the calls of all an episode's seats."""
+
+    def __init__(self, on_tab: Callable[[Tab], None]) -> None:
+        self._on_tab = on_tab
+        self._spent = self._last_call = NOTHING
+
+    def count(self, price: Prices | None, usage: Usage | None) -> None:
+        if usage:
+            self._last_call = bill_of(usage, price)
+            self._spent = total([self._spent, self._last_call])
+        self._on_tab(Tab(self._spent, self._last_call, in_flight=usage is None))
 
 
 def _identity(job: Job) -> dict[str, Any]:
@@ -100,15 +104,12 @@ def _identity(job: Job) -> dict[str, Any]:
     }
 
 
-def _plain(value: object) -> object:
-    return value.tolist() if isinstance(value, np.generic | np.ndarray) else str(value)
-
-
 def _failure(error: BaseException, seats: dict[str, Seat]) -> dict[str, Any]:
     """Why an episode failed, and what it had used by then."""
     views = {name: {"usage": seat.usage} for name, seat in seats.items()}
-    record = {"error": str(error), **views.pop(SUBJECT, {"usage": {}}), "seats": views}
-    if not isinstance(error, EpisodeError):
-        record["error"] = f"{type(error).__name__}: {error}"
-        record["traceback"] = "".join(traceback.format_exception(error))
-    return record
+    usage = {**views.pop(SUBJECT, {"usage": {}}), "seats": views}
+    if isinstance(error, EpisodeError):
+        return {"error": str(error), **usage}
+    described = traceback.TracebackException.from_exception(error)  # survives a broken __str__
+    message = f"{type(error).__name__}: {described}"
+    return {"error": message, **usage, "traceback": "".join(described.format())}

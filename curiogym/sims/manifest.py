@@ -1,18 +1,19 @@
-"""run.json: what was asked for, what it measures, and whether another run may add to it."""
+"""run.json: what was asked for, what played, and what it measures."""
 
 import platform
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from importlib.metadata import PackageNotFoundError, version
 from typing import Any
 
-from curiogym.agents.base import Agent
+from curiogym.agents.base import Agent, PromptedAgent
 from curiogym.agents.python import UserAgent
 from curiogym.agents.registry import partner_agents
+from curiogym.envs.game import READER_VERSION
 from curiogym.envs.study import Study
-from curiogym.errors import InputError
+from curiogym.redaction import Redactor
 from curiogym.sims.config import Config
-from curiogym.sims.fingerprint import differ, fingerprint
+from curiogym.sims.fingerprint import Fingerprint, fingerprint, followed_by
 from curiogym.sims.plan import Cell, Variant, digest
 
 FORMAT = 1
@@ -31,11 +32,11 @@ def describe_run(config: Config, cells: Sequence[Cell]) -> Manifest:
                 "tasks": cell.tasks,
                 "repeats": cell.repeats,
                 **_source(config.studies[cell.study.name]),
-                **_unswept(studies[cell.study.key]),
+                **unswept(studies[cell.study.key]),
             }
             for cell in cells
         },
-        "agents": {each["name"]: _unswept(each) | each["operational"] for each in agents.values()},
+        "agents": {each["name"]: unswept(each) | each["operational"] for each in agents.values()},
         "sweep": _sweep(config, [*studies.values(), *agents.values()]),
     }
     planned = [
@@ -72,12 +73,10 @@ def describe_study(variant: Variant[Study]) -> dict[str, Any]:
     return {
         "name": variant.name,
         "factors": variant.factors,
-        "options": study.model_dump(mode="json"),
+        "options": Redactor()(study.model_dump(mode="json")),
         "version": study.version,
         "materials": f"{digest(study.phrases, study.materials()):012x}",
-        "code": None
-        if type(study).__module__.startswith("curiogym.")
-        else fingerprint(type(study)),
+        "code": code_of(study),
         "about": study.about(),
         "analysis": study.analysis,
         "partners": {seat: _player(agent) for seat, agent in partner_agents(study).items()},
@@ -89,45 +88,25 @@ def describe_study(variant: Variant[Study]) -> dict[str, Any]:
     }
 
 
-def merge(
-    old: Manifest, new: Manifest, played: Collection[tuple[str, str]], failing: Collection[str]
-) -> Manifest:
-    """`old` with `new` added. `played` has the (study, agent) keys that have episodes.
+def code_of(made: Study | Agent) -> Fingerprint | None:
+    """The fingerprint of a study or an agent, if it is the user's own code."""
+    if isinstance(made, Agent):
+        return fingerprint(made.source()) if isinstance(made, UserAgent) else None
+    return None if type(made).__module__.startswith("curiogym.") else fingerprint(type(made))
 
-    Raises `InputError` where a name that has episodes would come to mean something else. The
-    code of a study or agent named in `failing` may change, so that a crash can be mended.
-    """
-    if not played:
-        return new
-    if (before := old["config"]["seed"]) != (now := new["config"]["seed"]):
-        _refuse(f"seed was {before}, and is now {now}")
-    merged = {**new, "config": dict(new["config"])}
-    merged["config"]["audit"] = any(each["config"].get("audit") for each in (old, new))
-    for section, keys in zip(("studies", "agents"), zip(*played, strict=True), strict=True):
-        kept = {key: each for key, each in old[section].items() if key in set(keys)}
-        # Variants of one name agree among themselves, so one of them can stand for all.
-        by_name = {each["name"]: each for each in kept.values()}
-        for key, variant in new[section].items():
-            if earlier := kept.get(key) or by_name.get(variant["name"]):
-                for difference in _differences(earlier, variant, variant["name"] in failing):
-                    or_rename = ", or another name" if section == "agents" else ""
-                    _refuse(f"{section}.{variant['name']}{difference}", or_rename)
-            if key in kept and kept[key].get("imported") != variant.get("imported"):
-                _refuse(f"{key} was imported from other data")
-        merged[section] = kept | new[section]
-        entries = {name: old["config"][section][name] for name in by_name}
-        merged["config"][section] = entries | new["config"][section]
 
-    cells = {
-        (c["study"], c["agent"]): c for c in old["cells"] if (c["study"], c["agent"]) in played
-    }
-    merged["cells"] = list((cells | {(c["study"], c["agent"]): c for c in new["cells"]}).values())
-    sweep = {factor: list(values) for factor, values in old["config"]["sweep"].items()}
-    for factor, values in new["config"]["sweep"].items():
-        sweep[factor] = [each for each in sweep.get(factor, []) if each not in values] + values
-    merged["config"]["sweep"] = sweep
-    merged["versions"] = [v for v in old["versions"] if v not in new["versions"]] + new["versions"]
-    return merged
+def note_state_after_play(manifest: Manifest, cells: Sequence[Cell]) -> None:
+    """Record what playing has made of the user's objects, so that this process can resume."""
+    entries: dict[int, tuple[dict[str, Any], Study | Agent]] = {}
+    for cell in cells:
+        study = manifest["studies"][cell.study.key]
+        entries[id(study)] = study, cell.study.made
+        for seat, agent in cell.seats.items():
+            entry = study["partners"].get(seat) or manifest["agents"][cell.agent.key]
+            entries[id(entry)] = entry, agent
+    for entry, made in entries.values():
+        if now := code_of(made):
+            entry["code"] = followed_by(entry["code"], now)
 
 
 def _describe_agent(variant: Variant[Agent]) -> dict[str, Any]:
@@ -136,9 +115,11 @@ def _describe_agent(variant: Variant[Agent]) -> dict[str, Any]:
 
 def _player(agent: Agent) -> dict[str, Any]:
     return {
-        "options": agent.model_dump(mode="json", exclude=set(agent.operational)),
+        "options": Redactor()(agent.model_dump(mode="json", exclude=set(agent.operational))),
         "materials": agent.materials(),
-        "code": fingerprint(agent.source()) if isinstance(agent, UserAgent) else None,
+        "code": code_of(agent),
+        "server": agent.server(),
+        "reader": READER_VERSION if isinstance(agent, PromptedAgent) else None,
         "operational": agent.model_dump(mode="json", include=set(agent.operational)),
     }
 
@@ -157,32 +138,7 @@ def _sweep(config: Config, variants: list[dict[str, Any]]) -> dict[str, list[Any
     return sweep
 
 
-def _unswept(variant: dict[str, Any]) -> dict[str, Any]:
-    return {key: each for key, each in variant["options"].items() if key not in variant["factors"]}
-
-
-def _differences(old: dict[str, Any], new: dict[str, Any], mending: bool) -> Iterator[str]:
-    for factor in sorted(old["factors"].keys() ^ new["factors"].keys()):
-        was = "swept, and now is not" if factor in old["factors"] else "not swept"
-        yield f".{factor} was {was}"
-    before, now = _unswept(old), _unswept(new)
-    seats = old.get("partners", {}).keys() & new.get("partners", {}).keys() & now.keys()
-    for seat in sorted(seats):
-        then, today = ({"factors": {}, **each["partners"][seat]} for each in (old, new))
-        yield from (f".{seat}{difference}" for difference in _differences(then, today, mending))
-    for option in now:
-        if option in before and before[option] != now[option] and option not in seats:
-            yield f".{option} was {before[option]!r:.200}, and is now {now[option]!r:.200}"
-    if old.get("version") != new.get("version"):
-        yield f" was version {old['version']}, and is now version {new['version']}"
-    if old["factors"] == new["factors"] and old.get("materials") != new.get("materials"):
-        yield ": its wording, or the contents of its files, have changed"
-    if differ(old.get("code"), new.get("code")) and not mending:
-        yield ": its code has changed"
-
-
-def _refuse(difference: str, or_rename: str = "") -> None:
-    raise InputError(
-        f"this folder's episodes were played differently: {difference}; "
-        f"use another folder{or_rename}"
-    )
+def unswept(variant: dict[str, Any]) -> dict[str, Any]:
+    """The options that all the variants of one name share."""
+    swept = variant.get("factors", {})
+    return {key: each for key, each in variant["options"].items() if key not in swept}

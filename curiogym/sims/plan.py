@@ -79,6 +79,11 @@ class Cell:
         return {SUBJECT: self.agent.made, **self.partners}
 
     @property
+    def names(self) -> tuple[str, str]:
+        """The study's and the agent's, which all the cells of their sweep share."""
+        return self.study.name, self.agent.name
+
+    @property
     def size(self) -> int:
         return self.tasks * self.repeats
 

@@ -16,7 +16,7 @@ from curiogym.envs.registry import study_class
 from curiogym.errors import InputError, RunStoppedError
 from curiogym.sims.config import resolve_config
 from curiogym.sims.folder import MANIFEST, RunFolder, read_manifest
-from curiogym.sims.jobs import Outcome, Table
+from curiogym.sims.jobs import AgentPool, Outcome
 from curiogym.sims.manifest import describe_run
 from curiogym.sims.plan import Cell, Job, Variant, make_plan
 
@@ -67,7 +67,7 @@ def _next_job(cell: Cell, task: int | None, done: set[str]) -> Job:
 
 
 async def _play(job: Job) -> Outcome:
-    async with Resources(concurrency=1) as resources:
-        table = Table()
-        await table.seat([job.cell], resources)
-        return await table.play(job)
+    async with Resources() as resources:
+        agents = AgentPool()
+        await agents.seat([job.cell], resources)
+        return await agents.play(job)

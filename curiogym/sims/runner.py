@@ -1,23 +1,26 @@
 """Playing a plan's missing episodes into a run folder, several at a time."""
 
 import asyncio
-import json
-from collections.abc import AsyncIterator, Callable, Coroutine, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractAsyncContextManager, asynccontextmanager
-from typing import Any, TypeVar
+from collections.abc import AsyncIterator, Callable, Coroutine, Hashable, Iterator, Sequence
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
+from functools import partial
+from typing import Any
 
 from curiogym.agents.base import Resources
 from curiogym.agents.baselines import BASELINES
+from curiogym.agents.threads import run_blocking
+from curiogym.errors import RunStoppedError
+from curiogym.sims.budget import Budget
 from curiogym.sims.config import Config
 from curiogym.sims.folder import RunFolder
-from curiogym.sims.jobs import Play, Table
+from curiogym.sims.jobs import AgentPool, Outcome, Play
+from curiogym.sims.ledger import Ledger
+from curiogym.sims.manifest import note_state_after_play
 from curiogym.sims.plan import Cell, Job, missing_jobs
 from curiogym.sims.progress import Progress
-from curiogym.sims.spending import Budget
+from curiogym.sims.records import decode
 
-Result = TypeVar("Result")
-Place = Callable[[Config, Sequence[Cell], Progress], AbstractAsyncContextManager[Play]]
+Place = Callable[[Config, Sequence[Cell], Progress, Ledger], AbstractAsyncContextManager[Play]]
 
 
 def play_missing(
@@ -29,13 +32,18 @@ def play_missing(
     for factor, values in folder.manifest["config"]["sweep"].items():
         if not values and not config.audit:
             progress.say(f"No study or agent here takes {factor}, so it is not swept.")
-    if ray is None:
-        run_blocking(_play_stages(config, cells, folder, progress, _in_this_process))
-        return
-    from curiogym.sims.cluster import joined, on_cluster
+    if ray is not None:
+        from curiogym.sims.cluster import joined, on_cluster
 
-    with joined(ray):
-        run_blocking(_play_stages(config, cells, folder, progress, on_cluster))
+        with joined(ray):
+            run_blocking(_play_stages(config, cells, folder, progress, on_cluster))
+        return
+    try:
+        run_blocking(_play_stages(config, cells, folder, progress, _in_this_process))
+    finally:
+        note_state_after_play(folder.manifest, cells)
+        with suppress(RunStoppedError):  # a full disk has been reported already
+            folder.write_manifest()
 
 
 async def _play_stages(
@@ -48,7 +56,7 @@ async def _play_stages(
         if not stage:
             continue
         progress.open_stage(title, sum(missing.values()))
-        async with place(config, stage, progress) as play:
+        async with place(config, stage, progress, folder.ledger) as play:
             progress.start_clock()
             jobs = missing_jobs(stage, folder.done)
             workers = min(config.concurrency, sum(missing.values()))
@@ -57,14 +65,15 @@ async def _play_stages(
 
 @asynccontextmanager
 async def _in_this_process(
-    config: Config, cells: Sequence[Cell], progress: Progress
+    config: Config, cells: Sequence[Cell], progress: Progress, ledger: Ledger
 ) -> AsyncIterator[Play]:
-    async with Resources(
-        config.concurrency, progress.retrying, config.requests_per_minute
-    ) as resources:
-        table = Table()
-        await table.seat(cells, resources)
-        yield table.play
+    async def play(job: Job) -> tuple[Outcome, Hashable]:
+        return await agents.play(job, partial(ledger.update, job, job.cell.names)), job
+
+    async with Resources(progress.retrying, config.requests_per_minute) as resources:
+        agents = AgentPool()
+        await agents.seat(cells, resources)
+        yield play
 
 
 def _stages(cells: Sequence[Cell]) -> dict[str, list[Cell]]:
@@ -83,10 +92,11 @@ async def _work(
     for job in jobs:
         if budget:
             await budget.admit(job.cell)
-        outcome = await play(job)
+        outcome, attempt = await play(job)
         (folder.episodes if outcome.error is None else folder.errors).append(outcome.line)
+        folder.ledger.settle(attempt)
         if budget:
-            budget.settle(job.cell, json.loads(outcome.line))
+            budget.settle(job.cell, decode(outcome.line))
         progress.finished(outcome)
         await asyncio.sleep(0)  # a scripted episode never waits, and Ctrl-C must get its turn
 
@@ -99,28 +109,3 @@ async def _all(workers: list[Coroutine[Any, Any, None]]) -> None:
                 group.create_task(worker)
     except ExceptionGroup as errors:
         raise errors.exceptions[0] from None
-
-
-def run_blocking(coroutine: Coroutine[Any, Any, Result]) -> Result:
-    """`asyncio.run` that also works inside a running loop, such as a notebook's."""
-    try:
-        asyncio.get_running_loop()
-    except RuntimeError:
-        pass
-    else:
-        return _run_in_thread(coroutine)
-    return asyncio.run(coroutine)
-
-
-def _run_in_thread(coroutine: Coroutine[Any, Any, Result]) -> Result:
-    loop = asyncio.new_event_loop()
-    task = loop.create_task(coroutine)
-    try:
-        with ThreadPoolExecutor(1) as thread:
-            try:
-                return thread.submit(loop.run_until_complete, task).result()
-            except KeyboardInterrupt:
-                loop.call_soon_threadsafe(task.cancel)
-                raise
-    finally:
-        loop.close()

@@ -10,7 +10,6 @@ import numpy as np
 
 from curiogym.errors import InputError
 from curiogym.files import read_text
-from curiogym.sims.folder import replacing
 
 MAX_MEGABYTES = 2_000
 ROLES = ("system", "user", "assistant")
@@ -43,7 +42,7 @@ def read_chats(path: Path) -> list[Chat]:
 def write_chats(chats: Iterable[Chat], path: Path) -> int:
     """Write a data set, and say how many rows it has."""
     rows = 0
-    with replacing(path) as partial, partial.open("w", encoding="utf-8") as file:
+    with path.open("w", encoding="utf-8") as file:
         for chat in chats:
             rows += 1
             file.write(json.dumps(chat) + "\n")

@@ -11,6 +11,7 @@ import pandas as pd
 from datasets import Dataset
 from trl import GRPOConfig
 
+from curiogym.agents.threads import run_blocking
 from curiogym.envs.game import Game
 from curiogym.envs.study import SUBJECT
 from curiogym.envs.turn import Reply, Turn
@@ -18,7 +19,6 @@ from curiogym.errors import InputError
 from curiogym.sims.episode import opening
 from curiogym.sims.folder import CURVE, replacing
 from curiogym.sims.plan import digest
-from curiogym.sims.runner import run_blocking
 from curiogym.training.config import Grpo, TrainingConfig
 from curiogym.training.rollouts import Rollouts
 from curiogym.training.trainer import TreeTrainer

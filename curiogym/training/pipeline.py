@@ -11,8 +11,10 @@ from curiogym.agents.hf import TRAINED_BASE
 from curiogym.envs.registry import study_class
 from curiogym.envs.turn import name_of
 from curiogym.errors import InputError, RunStoppedError
+from curiogym.sims.fingerprint import differ, followed_by
 from curiogym.sims.folder import TRAINING, locked, replacing
 from curiogym.sims.plan import digest
+from curiogym.sims.resuming import CODE_CHANGED, vouched_for
 from curiogym.training.chats import Chat, read_chats, split_chats
 from curiogym.training.config import TrainingConfig
 from curiogym.training.rollouts import Rollouts
@@ -35,7 +37,7 @@ def evaluation_config(config: TrainingConfig) -> dict[str, Any]:
     return {"studies": studies, "agents": agents, **sizes}
 
 
-def train_model(config: TrainingConfig, say: Callable[[str], None]) -> bool:
+def train_model(config: TrainingConfig, say: Callable[[str], None], same_policy: bool) -> bool:
     """Train, unless that is done. Under `accelerate launch`, only the main process gets `True`."""
     agent, grpo = config.player, config.grpo
     options = agent.model_dump(include={"mode", "persona", "system", "cache_gb"})
@@ -56,7 +58,7 @@ def train_model(config: TrainingConfig, say: Callable[[str], None]) -> bool:
     recipe = _recipe(config, rollouts, chats)
     with ExitStack() as stack:
         if state.is_main_process:
-            stack.enter_context(_claimed(config.out, recipe))
+            stack.enter_context(_claimed(config.out, recipe, rollouts, same_policy))
         state.wait_for_everyone()
         if not json.loads((config.out / TRAINING).read_bytes())["finished"]:
             try:
@@ -64,7 +66,7 @@ def train_model(config: TrainingConfig, say: Callable[[str], None]) -> bool:
             except OSError as error:
                 raise RunStoppedError(f"training stopped: {error}") from error
             if state.is_main_process:
-                _write_state(config.out, recipe, finished=True)
+                _update_state(config.out, finished=True)
     if state.is_main_process:
         say(f"The trained model is hf:{config.out}")
     return bool(state.is_main_process)
@@ -97,22 +99,35 @@ def _recipe(config: TrainingConfig, rollouts: Rollouts, chats: list[Chat]) -> di
 
 
 @contextmanager
-def _claimed(out: Path, recipe: dict[str, Any]) -> Iterator[None]:
+def _claimed(
+    out: Path, recipe: dict[str, Any], rollouts: Rollouts, same_policy: bool
+) -> Iterator[None]:
     """Hold a folder that is new, or that holds this very training."""
     with locked(out):
+        code = rollouts.fingerprints()
         if not (out / TRAINING).exists():
             if others := [path.name for path in out.iterdir() if not path.name.startswith(".")]:
                 raise InputError(f"{out} already holds {min(others)}; choose an empty folder")
-            _write_state(out, recipe, finished=False)
+            _update_state(out, config=recipe, code=code, finished=False)
         state = json.loads((out / TRAINING).read_bytes())
-        if state["config"] != recipe:
-            progress = [*out.glob("checkpoints/*/checkpoint-*"), *out.glob(TRAINED_BASE)]
-            if state["finished"] or progress:
-                difference = next(_differences(state["config"], recipe, ""))
+        earlier = state.get("code", {})
+        changed = [path for path in code if differ(earlier.get(path), code[path])]
+        progress = [*out.glob("checkpoints/*/checkpoint-*"), *out.glob(TRAINED_BASE)]
+        if state["finished"] or progress:
+            for difference in _differences(state["config"], recipe, ""):
                 raise InputError(f"{out} was trained differently: {difference}; use another folder")
+            doubts = [f"{path}: {CODE_CHANGED}" for path in changed]
+            vouched = state.get("vouched", []) + vouched_for(doubts, same_policy)
+            code |= {path: earlier[path] for path in code.keys() - changed}
+            _update_state(out, code=code, vouched=vouched)
+        else:
             shutil.rmtree(out / "checkpoints", ignore_errors=True)
-            _write_state(out, recipe, finished=False)
-        yield
+            _update_state(out, config=recipe, code=code, finished=False)
+        try:
+            yield
+        finally:
+            after = rollouts.fingerprints()
+            _update_state(out, code={path: followed_by(code[path], after[path]) for path in code})
 
 
 def _differences(old: Any, new: Any, path: str) -> Iterator[str]:
@@ -125,6 +140,7 @@ def _differences(old: Any, new: Any, path: str) -> Iterator[str]:
         yield f"{path[1:]} was {old!r:.200}, and is now {new!r:.200}"
 
 
-def _write_state(out: Path, recipe: dict[str, Any], finished: bool) -> None:
+def _update_state(out: Path, **fields: Any) -> None:
+    state = json.loads((out / TRAINING).read_bytes()) if (out / TRAINING).exists() else {}
     with replacing(out / TRAINING) as path:
-        path.write_text(json.dumps({"config": recipe, "finished": finished}, indent=1))
+        path.write_text(json.dumps(state | fields, indent=1))

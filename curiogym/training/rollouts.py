@@ -13,14 +13,16 @@ import numpy as np
 from curiogym.agents.base import Agent, AsyncPolicy, Players, Resources
 from curiogym.agents.hf import LocalAgent
 from curiogym.agents.registry import partner_agents
+from curiogym.agents.threads import run_blocking
 from curiogym.envs.registry import study_class
 from curiogym.envs.study import SUBJECT, Study
 from curiogym.errors import EpisodeError, InputError, RunStoppedError, require_extra, validated
 from curiogym.imports import load_object
 from curiogym.sims.config import Sizes, study_entries
 from curiogym.sims.episode import Seat, play_episode, seat_rng
+from curiogym.sims.fingerprint import Fingerprint, fingerprint
+from curiogym.sims.manifest import code_of
 from curiogym.sims.plan import digest
-from curiogym.sims.runner import run_blocking
 
 if TYPE_CHECKING:
     from curiogym.agents.local.conversation import Segment
@@ -60,6 +62,14 @@ class Rollouts:
         for name, partners in self._partners.items():
             for partner in partners.values():
                 partner.check(self.studies[name])
+
+    def fingerprints(self) -> dict[str, Fingerprint]:
+        """Those of the user's own reward, studies and partners, by their places in a config."""
+        found = {"grpo.reward": None if self._score is None else fingerprint(self._score)}
+        for name, study in self.studies.items():
+            found[f"studies.{name}"] = code_of(study)
+            found |= {f"studies.{name}.{s}": code_of(a) for s, a in self._partners[name].items()}
+        return {path: code for path, code in found.items() if code}
 
     def dataset(self, groups: int, seed: int = 0) -> Any:
         """A row for each group: one task and seed. The studies take turns, as do their tasks."""
@@ -153,9 +163,9 @@ class Rollouts:
             # several, and one drawn by chance still has just the context that sampling saw.
             return conversation.segments[seed % len(conversation.segments)], record
 
-        async with Resources(len(prompts)) as resources:
+        async with Resources() as resources:
             partners = {name: await self._open_partners(name, resources) for name in self.studies}
-            engine = Engine(model, trainer.processing_class, agent.cache_gb)
+            engine = Engine(model, trainer.processing_class, agent.cache_gb, agent.timeout)
             await resources.enter_async_context(engine)
             return await asyncio.gather(*(one(*each) for each in enumerate(prompts)))
 

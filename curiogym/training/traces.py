@@ -16,6 +16,7 @@ from curiogym.envs.turn import Reply
 from curiogym.errors import InputError, validated
 from curiogym.sims.config import ConfigSource, read_config, with_settings
 from curiogym.sims.folder import EPISODES, read_lines
+from curiogym.sims.outputs import writing
 from curiogym.training.chats import Chat, write_chats
 from curiogym.training.config import Section
 
@@ -151,8 +152,9 @@ def collect(config: TracesConfig) -> Traces:
 
     shared = sorted(set.intersection(*(set(each) for each in good.values())))
     files = [config.out / f"{kind}.jsonl" for kind in kinds]
-    for kind, path in zip(kinds, files, strict=True):
-        write_chats((good[kind][task] for task in shared), path)
+    with writing(config.out, "traces") as staging:
+        for kind, path in zip(kinds, files, strict=True):
+            write_chats((good[kind][task] for task in shared), staging / path.name)
     return Traces(len(problems), len(shared), dropped, files)
 
 

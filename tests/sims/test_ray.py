@@ -1,5 +1,6 @@
 """A real two-node Ray cluster on loopback."""
 
+import asyncio
 import os
 import shutil
 import tempfile
@@ -9,8 +10,11 @@ from pathlib import Path
 
 import pytest
 from support import ROOT, episodes, play
+from support.server import failure, sensible
 
-from curiogym import InputError
+import curiogym
+from curiogym import InputError, RunStoppedError
+from curiogym.sims.ledger import read_unfinished
 
 POLICY = """
 import os, pathlib, time
@@ -78,6 +82,22 @@ def test_results_equal_local_ones_and_the_users_code_is_sent(
     play(tmp_path / "there", studies, agents, repeats=4, ray=cluster.address)
     assert episodes(tmp_path / "there") == episodes(tmp_path / "here")
     assert server.headers[0]["Authorization"] == "Bearer sk-only-the-driver-has-this"
+
+
+def test_the_calls_of_an_episode_that_a_stop_cut_off_are_counted(cluster, server, tmp_path):
+    async def runs_dry(body):
+        if len(server.requests) < 3:
+            return sensible(body)
+        for _ in range(3000):
+            if read_unfinished(tmp_path).tokens == 330:  # with this call in flight
+                return failure(402, "no credit")
+            await asyncio.sleep(0.01)
+        return failure(400, "the driver never heard of the calls")
+
+    server.respond = runs_dry
+    with pytest.raises(RunStoppedError, match="quota"):
+        play(tmp_path, "submarine", "openai:m", ray=cluster.address)
+    assert curiogym.load(tmp_path).spent.tokens in (220, 330)
 
 
 def test_both_nodes_play_from_their_own_copy_of_the_policy(cluster, policy_file, tmp_path):

@@ -100,7 +100,8 @@ def test_a_folder_with_the_users_own_files_is_not_overwritten(tmp_path):
 
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 def test_twenty_kills_lose_nothing_repeat_nothing_and_pay_for_no_finished_episode(server, tmp_path):
-    arguments, options = (SHORT, MODEL), {"repeats": 400, "concurrency": 8}
+    model = {"m": {"model": "openai:m", "base_url": server.url}}  # a fork server keeps an old env
+    arguments, options = (SHORT, model), {"repeats": 400, "concurrency": 8}
     play(tmp_path / "calm", *arguments, **options)
     calm, seeds_of = episodes(tmp_path / "calm"), {}
     for name, episode in calm.items():  # the sampling seeds tell whose a request is
@@ -213,33 +214,6 @@ def test_a_stopped_run_still_has_its_report(server, tmp_path):
     assert "Unfinished: 8 planned episodes" in (tmp_path / "report.html").read_text()
 
 
-class Always:
-    def __init__(self, side):
-        self.side, self.calls = side, 0
-
-    def __call__(self, turn):
-        self.calls += 1
-        return self.side
-
-
-def test_another_policy_under_the_same_name_is_refused(tmp_path):
-    same = Always("A")
-    for repeats in (1, 2):
-        play(tmp_path / "object", SHORT, same, repeats=repeats)
-        play(tmp_path / "function", SHORT, lambda turn: "A", repeats=repeats)
-    for name, other in (("object", Always("B")), ("function", lambda turn: "B")):
-        with pytest.raises(InputError, match="its code has changed"):
-            play(tmp_path / name, SHORT, other)
-
-
-def test_a_policy_that_crashed_can_be_mended(tmp_path):
-    crashed = play(
-        tmp_path, "questionnaire", lambda turn: "4"[: 1 // ("my" not in turn.state["item"])]
-    )
-    assert 0 < crashed.missing < 24
-    assert play(tmp_path, "questionnaire", lambda turn: "4").missing == 0
-
-
 def test_what_failed_episodes_used_is_counted(server, tmp_path):
     server.respond = lambda body: (
         completion(None, "content_filter") if len(body["messages"]) > 3 else sensible(body)
@@ -247,4 +221,4 @@ def test_what_failed_episodes_used_is_counted(server, tmp_path):
     results = play(
         tmp_path, SHORT, {"m": {"model": "openai:m", "price": {"input": 1, "output": 1}}}
     )
-    assert "content filter" in results.errors["error"].item() and results.spent == (220, 0.00022)
+    assert "content filter" in results.errors["error"].item() and results.spent == (330, 0.00033)

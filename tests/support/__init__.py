@@ -40,10 +40,10 @@ def play(out, studies, agents, **options):
     from curiogym.sims.progress import Progress
     from curiogym.sims.runner import play_missing
 
-    ray = options.pop("ray", None)
+    ray, same_policy = options.pop("ray", None), options.pop("same_policy", False)
     config = resolve_config({"repeats": 1, **options}, studies, agents)
     cells = make_plan(config)
-    with RunFolder(out, describe_run(config, cells)) as folder:
+    with RunFolder(out, describe_run(config, cells), same_policy) as folder:
         play_missing(config, cells, folder, Progress(quiet=True), ray)
     return curiogym.load(out)
 

@@ -113,6 +113,19 @@ def test_resuming_from_a_checkpoint_gives_the_same_weights(tiny, tmp_path):
     assert len(pd.read_csv(tmp_path / "cut" / "reward_curve.csv")) == 4
 
 
+def test_a_changed_reward_function_is_another_training(tiny, tmp_path):
+    def train(scale, **options):
+        config = tiny_config(tiny, steps=1, reward=lambda episode: scale * reply_length(episode))
+        curiogym.train(config, out=tmp_path, quiet=True, **options)
+
+    train(1)
+    train(1)
+    with pytest.raises(InputError, match=r"grpo\.reward: its code has changed"):
+        train(-1)
+    train(-1, same_policy=True)
+    assert "grpo.reward" in (tmp_path / "training.json").read_text().partition("vouched")[2]
+
+
 def test_a_run_in_which_nothing_can_be_learned_says_so(tiny, tmp_path):
     with pytest.raises(
         InputError, match=r"nothing can be learned: in all 2 groups.*reward: curiosity"

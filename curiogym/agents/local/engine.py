@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, wait
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import Any, Self
@@ -12,6 +12,7 @@ import torch
 from curiogym.agents.local.memory import Memory
 from curiogym.agents.local.openings import WORTH_SHARING, Openings
 from curiogym.agents.local.passes import Cache, can_pack, native_pass, packed_pass, shared_length
+from curiogym.agents.threads import DaemonThreads
 from curiogym.errors import EpisodeError, RunStoppedError
 
 TOKENS_PER_PASS = 1024
@@ -32,7 +33,11 @@ class Engine:
     the model as it found it, so it can wrap one that is being trained.
     """
 
-    def __init__(self, model: Any, tokenizer: Any, cache_gb: float | None = None) -> None:
+    def __init__(
+        self, model: Any, tokenizer: Any, cache_gb: float | None = None, timeout: float = 600
+    ) -> None:
+        """`timeout` is the longest that one forward pass may take, in seconds."""
+        self._timeout = timeout
         self.model = model
         self.tokenizer = tokenizer
         config = model.config.get_text_config()
@@ -59,13 +64,15 @@ class Engine:
     async def __aenter__(self) -> Self:
         self._restore = ExitStack()
         self._restore.enter_context(self.evaluating())
-        self._thread = ThreadPoolExecutor(1)
+        self._thread = DaemonThreads()
+        self._passes: list[Future[torch.Tensor]] = []  # the latest, unless it has hung
         self._server = asyncio.create_task(self._serve())
         return self
 
     async def __aexit__(self, *error: object) -> None:
         self._server.cancel()
         await asyncio.gather(self._server, return_exceptions=True)
+        wait(self._passes, self._timeout)
         self._thread.shutdown()
         self._openings = Openings(0)
         self._restore.close()
@@ -96,7 +103,6 @@ class Engine:
         return await result
 
     async def _serve(self) -> None:
-        loop = asyncio.get_running_loop()
         while True:
             await self._wanted.wait()
             await self._let_others_join()
@@ -106,13 +112,21 @@ class Engine:
                     self._wanted.clear()
                 else:
                     work = [(request.cache, new) for request, new in batch]
-                    rows = await loop.run_in_executor(self._thread, self._forward, work)
+                    rows = await self._pass(work)
                     for (request, _), row in zip(batch, rows, strict=True):
                         self._finish(request, row)
             except Exception as error:
                 for request in self._waiting:
                     if not request.result.done():
                         request.result.set_exception(RunStoppedError(f"the model failed: {error}"))
+
+    async def _pass(self, work: list[tuple[Cache, list[int]]]) -> torch.Tensor:
+        self._passes = [self._thread.submit(self._forward, work)]
+        try:
+            return await asyncio.wait_for(asyncio.wrap_future(self._passes[0]), self._timeout)
+        except TimeoutError:
+            self._passes = []
+            raise TimeoutError(f"a pass took over its `timeout` of {self._timeout:g} s") from None
 
     async def _let_others_join(self) -> None:
         """Episodes that have just been answered need a few turns of the loop to ask again."""

@@ -12,9 +12,7 @@ from curiogym.analysis.formats import cell_text
 from curiogym.analysis.intervals import Estimate
 from curiogym.analysis.report.blocks import Figure, Section, Table
 from curiogym.analysis.report.svg import side_by_side
-from curiogym.sims.folder import replacing
 
-INDEX = ".written"  # lists these files, so that stale ones go and the user's own stay
 LATEX = str.maketrans(
     {
         **{mark: f"\\{mark}" for mark in "&%$#_{}"},
@@ -38,20 +36,12 @@ LATEX = str.maketrans(
 
 
 def write_files(sections: Iterable[Section], out: Path) -> None:
-    written = []
     for part in (part for section in sections for part in section.parts):
         for figure in part.figures:
-            written.append(f"figures/{_file_name(figure.name)}.svg")
-            write_figure(figure, out / written[-1])
+            write_figure(figure, out / "figures" / f"{_file_name(figure.name)}.svg")
         for table in part.tables:
-            written += [f"tables/{_file_name(table.name)}.{kind}" for kind in ("csv", "tex")]
-            write_csv(_numeric(table.rows), out / written[-2])
-            write_text(latex(table), out / written[-1])
-    earlier = (out / INDEX).read_text(encoding="utf-8").split() if (out / INDEX).exists() else []
-    for name in set(earlier) - set(written):
-        if re.fullmatch(r"(figures|tables)/[\w-]+\.(svg|csv|tex)", name):
-            (out / name).unlink(missing_ok=True)
-    write_text("\n".join(written), out / INDEX)
+            write_csv(_numeric(table.rows), out / "tables" / f"{_file_name(table.name)}.csv")
+            write_text(latex(table), out / "tables" / f"{_file_name(table.name)}.tex")
 
 
 def write_figure(figure: Figure, path: Path) -> None:
@@ -59,8 +49,8 @@ def write_figure(figure: Figure, path: Path) -> None:
 
 
 def write_text(text: str, path: Path) -> None:
-    with replacing(path) as partial:
-        partial.write_text(text, encoding="utf-8", errors="replace")
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(text, encoding="utf-8", errors="replace")
 
 
 def latex(table: Table) -> str:

@@ -48,7 +48,7 @@ def _direct(group: Group, groups: Sequence[Group]) -> Group | None:
     for model in (group.player["options"]["model"], group.trained_from):
         same = [other for other in direct if other.player["options"]["model"] == model]
         same.sort(
-            key=lambda o: (o.player != group.player, o.player["options"].get("persona") != "none")
+            key=lambda o: (not o.plays_as(group), o.player["options"].get("persona") != "none")
         )
         if same:
             return same[0]

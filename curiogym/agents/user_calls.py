@@ -1,0 +1,73 @@
+"""Calling the user's code within a time limit, away from the loop that plays the episodes."""
+
+import asyncio
+import inspect
+import os
+import threading
+from collections.abc import Awaitable, Callable
+from functools import cache
+from typing import Any
+
+from curiogym.agents.threads import start_loop
+from curiogym.errors import EpisodeError
+
+SECONDS_TO_RESPOND = 1.0
+
+
+async def call_within(seconds: float, function: Callable[..., Any], *arguments: Any) -> Any:
+    """Call a function, plain or async. After `seconds` it is left behind, and its episode fails."""
+    loop = None
+    try:
+        async with asyncio.timeout(seconds) as limit:
+            if inspect.iscoroutinefunction(function):
+                result = function(*arguments)
+            else:
+                result = await asyncio.to_thread(_guarded, function, *arguments)
+            if inspect.isawaitable(result):
+                loop = _users_loop()
+                result, error = await _on(loop, result)
+                if error:
+                    raise error
+            return result
+    except TimeoutError:
+        if not limit.expired():
+            raise
+    if loop is not None:
+        await _replace_if_blocked(loop)
+    raise EpisodeError(f"the policy gave no reply in {seconds:g} s, which is its `timeout`")
+
+
+@cache
+def _users_loop() -> asyncio.AbstractEventLoop:
+    """One for the whole process, since an async client works only on the loop that it first met."""
+    task, _ = start_loop(asyncio.Event().wait())
+    return task.get_loop()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_users_loop.cache_clear)
+
+
+async def _replace_if_blocked(loop: asyncio.AbstractEventLoop) -> None:
+    """An async function that hangs without awaiting takes its whole loop with it."""
+    responded = threading.Event()
+    loop.call_soon_threadsafe(responded.set)
+    if not await asyncio.to_thread(responded.wait, SECONDS_TO_RESPOND) and loop is _users_loop():
+        _users_loop.cache_clear()
+
+
+def _on(loop: asyncio.AbstractEventLoop, awaitable: Awaitable[Any]) -> asyncio.Future[Any]:
+    async def outcome() -> tuple[Any, BaseException | None]:
+        try:
+            return await awaitable, None
+        except (SystemExit, KeyboardInterrupt) as error:  # these would end the loop
+            return None, error
+
+    return asyncio.wrap_future(asyncio.run_coroutine_threadsafe(outcome(), loop))
+
+
+def _guarded(function: Callable[..., Any], *arguments: Any) -> Any:
+    try:
+        return function(*arguments)
+    except (StopIteration, SystemExit) as error:  # a future cannot carry these back
+        raise EpisodeError(f"the policy raised {error!r}") from error

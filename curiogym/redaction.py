@@ -1,0 +1,73 @@
+"""Keeping keys out of everything that is stored or printed."""
+
+import json
+import os
+import re
+from collections.abc import Iterable
+from typing import Any
+
+SHORTEST = 12  # a stand-in such as "EMPTY" is no secret, and could be part of an answer
+TELLING = 20  # characters: a key that was cut short is still known by so many
+SECRET_NAME = re.compile(
+    r"(?:KEY|TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIAL|(?<![A-Z])(?:AUTH|PASS|PAT))S?(?![A-Z])", re.I
+)
+# Any other variable, such as SORT_KEY or EOS_TOKEN, may just as well hold an ordinary name.
+SURELY_SECRET_NAME = re.compile(r"API|ACCESS|AUTH|SECRET|PASS|PRIVATE|CREDENTIAL", re.I)
+# No path, plain word or number.
+SECRET_VALUE = re.compile(r"(?![/~])(?=.*[A-Za-z])(?=.*(?:[\d_-]|[a-z][A-Z]))\S+")
+ORDINARY_NAME = re.compile(r"[a-z]{3,}(?:[_-](?:[a-z]{1,15}|\d{1,2}))+")
+KNOWN_STARTS = ("sk-", "hf_", "gsk_", "AIza")
+KNOWN_SHAPES = r"\b(?:sk-[\w-]{20,}|(?:hf|gsk)_[A-Za-z\d]{30,}|AIza[\w-]{35})"
+_MAY_HIDE_A_KEY = re.compile(r"\\(?:u00[2-7]|/)|%[2-7][\dA-Fa-f]")
+
+
+class Redactor:
+    """Blanks out `keys`, and the values of environment variables that look like keys."""
+
+    def __init__(self, keys: Iterable[str] = (), environment: bool = True) -> None:
+        names = {
+            part: name
+            for name, value in (os.environ.items() if environment else ())
+            if SECRET_NAME.search(name)
+            for part in re.split(r"[,\s]+", value)
+            if SECRET_VALUE.fullmatch(part)
+        }
+        names |= dict.fromkeys(keys, "key")
+        secrets = sorted((each for each in names if len(each) >= SHORTEST), key=len, reverse=True)
+        heads = [secret[:TELLING] for secret in secrets]
+        self._marks = {*heads, *(json.dumps(head)[1:-1] for head in heads), *KNOWN_STARTS}
+        self._names = [*(names[secret] for secret in secrets), "key"]
+        forms = [*map(_any_spelling, secrets), KNOWN_SHAPES]
+        self._pattern = re.compile("|".join(f"({form})" for form in forms))
+        self._doubtful = {
+            name for name in self._names if name != "key" and not SURELY_SECRET_NAME.search(name)
+        }
+
+    def __call__(self, value: Any) -> Any:
+        """Text, or JSON data, without the keys. The names of fields are left alone."""
+        if isinstance(value, dict):
+            return {field: self(each) for field, each in value.items()}
+        if isinstance(value, list):
+            return [self(each) for each in value]
+        return self._pattern.sub(self._blank, value) if self.may_find(value) else value
+
+    def may_find(self, text: object) -> bool:
+        """A quick look, which never misses a key in text or in its JSON."""
+        return isinstance(text, str) and (
+            any(mark in text for mark in self._marks) or bool(_MAY_HIDE_A_KEY.search(text))
+        )
+
+    def _blank(self, match: re.Match[str]) -> str:
+        name = self._names[(match.lastindex or 0) - 1]
+        is_label = name in self._doubtful and ORDINARY_NAME.fullmatch(match.string)
+        return match[0] if is_label else f"[{name}]"
+
+
+def _any_spelling(secret: str) -> str:
+    """A pattern for a secret as it is, with JSON's or a URL's escapes, or cut short."""
+    forms = [
+        rf"(?:\\{{0,8}}{re.escape(each)}|(?i:\\{{1,8}}u{ord(each):04x}|%{ord(each):02x}))"
+        for each in secret
+    ]
+    head, rest = "".join(forms[:TELLING]), "".join(forms[TELLING:])
+    return rf"{head}(?:{rest}|[\w\\%/+=-]*)" if rest else head
