@@ -20,6 +20,7 @@ def split_reasoning(text: str) -> tuple[str, str]:
 
     Everything before an unopened closing tag is reasoning, since chat templates often supply the
     opening one. So is everything after an unclosed opening tag, since the model was cut off.
+    A word in square brackets that is never closed is a heading, unless it is Mistral's [THINK].
     """
     bare = _BARE_ANALYSIS.match(text)
     if not bare and not _TAG.search(text):
@@ -28,10 +29,14 @@ def split_reasoning(text: str) -> tuple[str, str]:
     thought: list[str] = []
     position = bare.end() if bare else 0
     open_tags = ["analysis"] if bare else []
-    for tag in _TAG.finditer(text, position):
+    tags = list(_TAG.finditer(text, position))
+    closed_at = {_name(tag): tag.start() for tag in tags if tag["close"]}
+    for tag in tags:
+        name = _name(tag)
+        if tag[0][0] == "[" and name != "think" and closed_at.get(name, -1) < tag.start():
+            continue
         (thought if open_tags else said).append(text[position : tag.start()])
         position = tag.end()
-        name = tag[0].lower().strip("<>[]/ ")
         if tag["open"]:
             # A block may hold another kind of block, but repeating its own tag opens nothing new.
             if open_tags[-1:] != [name]:
@@ -42,10 +47,16 @@ def split_reasoning(text: str) -> tuple[str, str]:
             thought += said
             said, open_tags = [], []
     (thought if open_tags else said).append(text[position:])
+    if position == 0:  # there were only headings
+        return text, ""
     speech = _join(said)
     if _BARE_ANALYSIS.match(speech):  # a second split would call it reasoning
         return "", _join([*thought, speech])
     return speech, _join(thought)
+
+
+def _name(tag: re.Match[str]) -> str:
+    return tag[0].lower().strip("<>[]/ ")
 
 
 def _join(parts: list[str]) -> str:
