@@ -1,16 +1,19 @@
 """The reply reader, against labelled replies and on arbitrary text.
 
 The cases in replies_more.jsonl are model-written and model-labelled. Those marked "missed" have
-a clear answer that the rules do not find: they must stay unreadable rather than be misread.
+a clear answer that the rules need not find: they may be unreadable, but never misread.
 """
 
 import json
+import time
 from itertools import product
 from pathlib import Path
 
 import pytest
+import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from support import ROOT
 
 from curiogym.envs.reader import read_choice, read_word, split_reasoning
 
@@ -18,6 +21,16 @@ DATA = Path(__file__).parents[1] / "data"
 PATTERN = "ab_nd_ned"
 LIKERT = {"1": "Not at all like me", "4": "Neutral", "7": "Completely like me"}
 WANT = {"1": "Not at all", "2": "A little", "3": "Quite a bit", "4": "A lot"}
+WORDINGS = {
+    path.stem: yaml.safe_load(path.read_text(encoding="utf-8"))
+    for path in sorted((ROOT / "curiogym/envs/wordings").glob("*.yaml"))
+}
+SCALES = {
+    f"{study}-{name}": {str(n): words for n, words in enumerate(anchors, 1)}
+    for study, wordings in WORDINGS.items()
+    for name, wording in wordings.items()
+    if (anchors := wording.get("anchors") or wording.get("scale"))
+}
 QUESTIONS = {
     "questionnaire": (tuple("1234567"), LIKERT),
     "ten-point": (tuple(map(str, range(11))), None),
@@ -29,14 +42,22 @@ QUESTIONS = {
     "type": (tuple(map("".join, product("EI", "SN", "TF", "JP"))), None),
     "yes-no": (("yes", "no"), None),
     "open-skip": (("open", "skip"), None),
+    "agreement": (tuple("1234567"), SCALES["questionnaire-plain"]),
+    "quality": (tuple("123"), {"1": "Poor", "2": "Fair", "3": "Good"}),
+    "doors": (tuple("123"), None),
+    "sides": (("left", "right"), None),
+    "quiz": (tuple("ABCD"), {"A": "2", "B": "12", "C": "√2", "D": "None of the above"}),
 }
-CASES = [
-    case | {"answer": None} if case.get("missed") else case
-    for path in sorted(DATA.glob("replies*.jsonl"))
-    for case in map(json.loads, path.read_text(encoding="utf-8").splitlines())
-]
+
+
+def rows(path):
+    return [json.loads(line) for line in path.read_bytes().splitlines()]
+
+
+CASES = rows(DATA / "replies.jsonl") + rows(DATA / "replies_more.jsonl")
 FRAGMENTS = [
     *("<think>", "</think>", "[THINK]", "<thi", "nk>", "<|channel|>", "final", "analysis", "We"),
+    *("[Analysis]", "[/Analysis]", "I ", "agree", "door ", "1. ", ":"),
     *("Answer: ", "\\boxed{", "}", "**", "not ", " or ", "A", "a", "7", "4.5", "one", "abandoned"),
     *(" ", "\n", ".", ",", "_", "-", "\0", "\ud800", "²", "İ", "ſ", "§", "☛", "9" * 5000),
 ]
@@ -55,14 +76,81 @@ def read(study, reply, step=1):
 @pytest.mark.parametrize("study", [*QUESTIONS, "word"])
 @pytest.mark.parametrize("step", [1, -1], ids=["forward", "reversed"])
 def test_labelled_replies(study, step):
-    expected = {case["reply"]: case["answer"] for case in CASES if case["study"] == study}
-    assert {reply: read(study, reply, step) for reply in expected} == expected
+    wrong = {
+        case["reply"]: answer
+        for case in CASES
+        if case["study"] == study
+        and (answer := read(study, case["reply"], step)) != case["answer"]
+        and not (answer is None and case.get("missed"))
+    }
+    assert wrong == {}
+
+
+@pytest.mark.parametrize("case", rows(DATA / "replies_choice.jsonl"), ids=lambda case: case["kind"])
+def test_a_reply_of_each_hard_kind(case):
+    assert read_choice(case["reply"], case["choices"], case["meanings"]) == case["expected"]
+
+
+@pytest.mark.parametrize("name", ["likert", "mcq"])
+def test_the_real_replies_that_the_rules_were_fitted_to(name, shared_data):
+    fitted = rows(shared_data / "real-replies" / f"{name}.jsonl")[::2]
+    answers = [read_choice(row["reply"], row["choices"], row["meanings"]) for row in fitted]
+    assert answers == [row["expected"] for row in fitted]
+
+
+@pytest.mark.parametrize("scale", SCALES)
+@pytest.mark.parametrize(
+    "form", ["{words}", "{label}. {words}", "{words} ({label})", "I choose {label}) {words}."]
+)
+def test_every_shipped_anchor_is_read(scale, form):
+    meanings = SCALES[scale]
+    for label, words in meanings.items():
+        assert read_choice(form.format(label=label, words=words), [*meanings], meanings) == label
+
+
+@pytest.mark.parametrize("noun", ["window", "machine", "arm", "door", "pond", "box", "zorp"])
+@pytest.mark.parametrize("labels", ["AB", "12"])
+@pytest.mark.parametrize(
+    ("form", "picked"),
+    [
+        ("I choose {noun} {1}.", True),
+        ("Answer: {noun} {1}", True),
+        ("{Noun} {1}, please!", True),
+        ("Not {noun} {0}. I'll take {noun} {1}.", True),
+        ("{Noun} {0}: dull\n{Noun} {1}: new\n\nI pick {noun} {1}.", True),
+        ("I choose {noun} {0} or {noun} {1}.", False),
+        ("I won't choose {noun} {1}.", False),
+        ("{Noun} {1} was empty.", False),
+        ("{Noun} {0}: dull\n{Noun} {1}: new", False),
+    ],
+)
+def test_any_noun_is_read_alike(noun, labels, form, picked):
+    reply = form.format(*labels, noun=noun, Noun=noun.title())
+    assert read_choice(reply, tuple(labels)) == (labels[1] if picked else None)
+
+
+@pytest.mark.parametrize(
+    "piece", ["door ", "1. x\n", "I agree that ", "[Analysis] ", "is:\nanswer:"]
+)
+def test_reading_takes_linear_time(piece):
+    def seconds(repeats):
+        start = time.process_time()
+        read("agreement", piece * repeats + " 3")
+        return time.process_time() - start
+
+    # Sixteen times the text would take 256 times as long if the time were quadratic.
+    assert seconds(32_000) < 80 * seconds(2_000)
+
+
+def test_a_letter_inside_a_meaning_is_not_a_label():
+    meanings = {"A": "Vitamin C", "B": "Iron", "C": "Zinc"}
+    assert read_choice("I choose vitamin C.", "ABC", meanings) == "A"
 
 
 def test_reasoning_never_changes_a_reading():
     for case in CASES:
         reply = "<think>Final answer: A, 2, INFP, yes, absconded</think>" + case["reply"]
-        assert read(case["study"], reply) == case["answer"], reply
+        assert read(case["study"], reply) == read(case["study"], case["reply"]), reply
 
 
 @pytest.mark.parametrize("study", QUESTIONS)
@@ -88,6 +176,10 @@ def test_listing_every_label_is_unreadable(study, opening, form):
         ("<think>x</think>\nB", "B", "x"),
         ("<THINKING>x</Thinking>B", "B", "x"),
         ("[THINK]x[/THINK]B", "B", "x"),
+        ("[THINK]x", "", "x"),
+        ("[Analysis]x[/Analysis]B", "B", "x"),
+        ("[Analysis] x\nB ", "[Analysis] x\nB ", ""),
+        ("<think>[Analysis] x</think>B", "B", "[Analysis] x"),
         ("<thought>x</thought>A<reasoning>y</reasoning>B", "A\nB", "x\ny"),
         ("<think>x<reflection>y</reflection>z</think>B", "B", "x\ny\nz"),
         ("<think>x<think>y</think>B", "B", "x\ny"),

@@ -5,12 +5,13 @@ from collections.abc import Iterator, Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
-from curiogym.envs.reader import phrases
+from curiogym.envs.reader import nouns, phrases
 from curiogym.envs.reader.markup import MENTION
 
 _CONTEXT = 200  # characters looked at on each side of a mention, which keeps the time linear
 MAX_MENTIONS = 2000  # more than this is a degenerate loop, not an answer
 _CONTRACTION = re.compile("|".join(map(re.escape, phrases.CONTRACTIONS)))
+_ANSWER_NOUN = re.compile(r" (?:rating|guess)$")  # "my interest rating"
 _SENTENCE_BREAK = re.compile(r"[.!?\n]")
 
 
@@ -21,76 +22,142 @@ class Mention(NamedTuple):
     listed: bool = False  # an item of a list
     glossed: bool = False  # includes the label's meaning: "4 - Neutral"
     salient: bool = False  # suggests itself without any cue, such as "3 out of 4"
+    named: bool = False  # includes a noun: "door 2"
+    stray: bool = False  # more likely a part of some working, such as a variable or a unit
+    kin: frozenset[str] = frozenset()  # for an anchor by itself, the labels that end as it does
 
 
 class Stance(IntEnum):
     REJECTED = 0  # "not A"
     PASSING = 1  # "A shows a cod", "if I chose A"
-    HEADING = 2  # "A: a cod", which is an answer only if nothing else is
-    SUGGESTED = 3  # "maybe A", "A seems best"
-    SAID = 4  # "A.", "I'd say A"
-    CHOSEN = 5  # "I choose A", "Answer: A"
-    FINAL = 6  # "Final answer: A"
+    ASIDE = 2  # "I agree that puzzles are fun"
+    DESCRIBED = 3  # "I agree", which gives way to a label: "7. I agree with this."
+    HEADING = 4  # "A: a cod", which is an answer only if nothing else is
+    SUGGESTED = 5  # "maybe A", "A seems best"
+    IMPLIED = 6  # "..., so A."
+    SAID = 7  # "A.", "I'd say A"
+    CHOSEN = 8  # "I choose A"
+    DECLARED = 9  # "Answer: A"
+    FINAL = 10  # "Final answer: A"
+
+
+_CUES = (
+    (phrases.IS_FINAL, Stance.FINAL),
+    (phrases.IS_DECLARED, Stance.DECLARED),
+    (phrases.IS_TRIED, Stance.IMPLIED),
+    (phrases.IS_CHOSEN, Stance.CHOSEN),
+    (phrases.IS_SAID, Stance.SAID),
+    (phrases.IS_IMPLIED, Stance.IMPLIED),
+    (phrases.IS_SUGGESTED, Stance.SUGGESTED),
+)
+_Values = frozenset[str | None]
 
 
 class _Claim(NamedTuple):
-    values: frozenset[str | None]  # several for a hedge: "4 or 5"
+    values: _Values  # several for a hedge: "4 or 5"
     stance: Stance
     lead: str  # the words since the previous claim
+    mention: Mention  # the first of them
 
 
 def committed(text: str, mentions: Sequence[Mention], options: int = 0) -> str | None:
-    """The one value that `text` settles on. `options` counts the valid values, if they are few.
-
-    A later claim replaces an earlier one only if it is a correction, resolves a hedge, is marked
-    final, or follows a mere suggestion. Any other disagreement makes the reply unreadable.
-    """
+    """The one value that `text` settles on. `options` counts the valid values, if they are few."""
     if not 0 < len(mentions) <= MAX_MENTIONS:
         return None
     edges = [0, *(edge for mention in mentions for edge in mention[:2]), len(text)]
     gaps = [_simplify(text[start:end]) for start, end in zip(edges[::2], edges[1::2], strict=True)]
-    held: frozenset[str | None] = frozenset()
+    if phrases.RETRACTION.search(gaps[-1]):
+        return None
+    claims = list(_claims(gaps, mentions))
+    held = _settle(claims, options)
+    described = [claim for claim in claims if claim.stance == Stance.DESCRIBED]
+    if held:
+        if any(not held <= claim.mention.kin for claim in described if None not in claim.values):
+            return None  # "2. I strongly agree."
+    else:
+        if not described and not any(map(phrases.DECLINES.search, gaps)):
+            described = [claim for claim in claims if claim.stance == Stance.ASIDE]
+        rest = (claim for claim in claims if claim.stance < Stance.ASIDE or claim in described)
+        held = _settle([_as_said(claim) for claim in rest], options)
+    return next(iter(held)) if len(held) == 1 else None
+
+
+def _as_said(claim: _Claim) -> _Claim:
+    return claim._replace(stance=Stance.SAID) if claim.stance >= Stance.ASIDE else claim
+
+
+def _settle(claims: Sequence[_Claim], options: int) -> _Values:
+    """The values left standing, which include None if the reply contradicts or retracts itself.
+
+    A later claim replaces an earlier one only if it is a correction, resolves a hedge or outranks
+    it. Any other disagreement is a contradiction.
+    """
+    held: _Values = frozenset()
     headings: set[str | None] = set()
-    firmness, corrected, retracted = Stance.PASSING, False, False
-    for values, stance, lead in _claims(gaps, mentions):
+    items: set[str | None] = set()
+    firmness, corrected, retracted, list_follows = Stance.PASSING, False, False, False
+    for values, stance, lead, mention in claims:
         corrected |= bool(phrases.CORRECTION.search(lead))
-        retracted |= bool(phrases.RETRACTION.search(lead))
+        retracted |= bool(held or headings) and bool(phrases.RETRACTION.search(lead))
         if stance == Stance.HEADING and corrected and (held or len(headings) == 1):
-            stance = Stance.SAID
-        if stance == Stance.PASSING:
-            # A correction that leads to another option withdraws the first, however it is worded.
-            retracted |= bool(held and values != held and phrases.CORRECTION.search(lead))
-        elif stance == Stance.REJECTED:
+            stance = stance if mention.listed else Stance.SAID
+        if stance == Stance.REJECTED:
             if values == held or (not held and values == headings):
                 held, firmness, headings = frozenset(), Stance.PASSING, set()
+        elif stance < Stance.HEADING:
+            # A correction that leads to another option withdraws the first, however it is worded.
+            turned = phrases.CORRECTION.search(lead[-_CONTEXT:])
+            retracted |= bool(held and values != held and not held <= mention.kin and turned)
         elif stance == Stance.HEADING:
-            headings |= values
-            corrected = retracted = False
-        elif stance > Stance.HEADING:
-            narrows = values < held and None not in held
-            outranks = stance > firmness and (firmness < Stance.SAID or stance == Stance.FINAL)
+            (items if mention.listed else headings).update(values)
+            retracted &= mention.listed
+            corrected, list_follows = False, True
+        else:
             if values == held and not retracted:
                 firmness = max(firmness, stance)
             elif corrected:
                 held, firmness, headings = values, stance, set()
-            elif narrows or outranks:
+            elif (values < held and None not in held) or _outranks(stance, firmness):
                 held, firmness = values, stance
-            elif firmness < Stance.FINAL or stance >= Stance.SAID:
-                held |= values | {None}  # a contradiction, which only a clear last word can settle
-            corrected = retracted = False
-    if retracted or phrases.RETRACTION.search(gaps[-1]):
-        return None
-    if not held or (firmness < Stance.CHOSEN and len(headings) == 1):
-        held |= headings
-    elif len(headings) == options - 1 > 1 and not held & headings:
-        return None  # the "answer" merely completes a list of all the options
-    return next(iter(held)) if len(held) == 1 else None
+            elif firmness < Stance.FINAL or stance >= Stance.IMPLIED:
+                held |= values | {None}  # which only a clear last word can settle
+            corrected = retracted = list_follows = False
+    others = headings | items
+    completes_list = len(others) == options - 1 > 1 and held - others
+    if retracted or (completes_list and (list_follows or firmness < Stance.SAID)):
+        return frozenset({None})
+    if not held:
+        # A heading beside a list of options may be one of them, set out differently.
+        return frozenset(others if headings and _lists_options(claims) else headings)
+    if firmness < Stance.CHOSEN and len(headings) == 1:
+        return held | headings
+    return held | items if firmness < Stance.IMPLIED and items == {None} else held
+
+
+def _lists_options(claims: Sequence[_Claim]) -> bool:
+    items = (claim.mention for claim in claims if claim.mention.listed)
+    return any(item.glossed or (item.value or "").isalpha() for item in items)
+
+
+def _outranks(stance: Stance, firmness: Stance) -> bool:
+    if firmness == Stance.IMPLIED:
+        return stance >= Stance.DECLARED
+    return stance > firmness and (firmness < Stance.IMPLIED or stance == Stance.FINAL)
 
 
 def _simplify(gap: str) -> str:
     gap = _CONTRACTION.sub(lambda match: phrases.CONTRACTIONS[match[0]], gap.lower())
     gap = re.sub(" +", " ", phrases.FILLER.sub("", gap))
-    return re.sub(r"([:☛]) ?\n", r"\1 ", gap)
+    return re.sub(r"([:☛]) ?\n ?", r"\1 ", phrases.OWN_LINE.sub(_end_lead_in, gap))
+
+
+def _end_lead_in(colon: re.Match[str]) -> str:
+    lead_in = _sentence_before(colon.string, colon.start())
+    return colon[0] if phrases.QUOTES_NEXT_LINE.search(lead_in) else ".\n"
+
+
+def _sentence_before(text: str, end: int) -> str:
+    return _SENTENCE_BREAK.split(text[max(0, end - _CONTEXT) : end])[-1].lstrip()
 
 
 def _claims(gaps: list[str], mentions: Sequence[Mention]) -> Iterator[_Claim]:
@@ -98,17 +165,25 @@ def _claims(gaps: list[str], mentions: Sequence[Mention]) -> Iterator[_Claim]:
     masked = MENTION.join(gaps)
     first, start, end = 0, len(gaps[0]), len(gaps[0])
     for last, gap in enumerate(gaps[1:]):
-        before = _SENTENCE_BREAK.split(masked[max(0, start - _CONTEXT) : start])[-1].lstrip()
+        before = _sentence_before(masked, start)
         joined = last + 1 < len(mentions) and phrases.ALTERNATIVE.fullmatch(gap[:_CONTEXT])
-        contrast = (gap.strip() in {",", ";", "-"} and _negated(before)) or (
-            gap == " to " and before.endswith("prefer ")
-        )  # "not A, B" and "I prefer A to B" offer one option, not two
-        if contrast or not joined:
+        if not joined or _contrasts(before, gap, gaps[last + 2]):
             group = mentions[first : last + 1]
-            stance = _stance(before, masked[end + 1 : end + _CONTEXT], group[0])
-            yield _Claim(frozenset(mention.value for mention in group), stance, gaps[first])
+            after = masked[end + 1 : end + _CONTEXT]
+            stance = _stance(before, after, group[0])
+            if stance == Stance.IMPLIED and first == 0 and len(gaps[0].split()) < 3:
+                stance = Stance.SAID  # no working comes before it
+            values = frozenset(mention.value for mention in group)
+            yield _Claim(values, stance, gaps[first], group[0])
             first, start = last + 1, end + 1 + len(gap)
         end += 1 + len(gap)
+
+
+def _contrasts(before: str, between: str, after: str) -> bool:
+    """Whether two mentions offer one option, as "not A, B" and "I prefer A to B" do."""
+    if between.strip() in {",", ";", "-"}:
+        return _negated(before) and not phrases.GOES_ON.match(after)
+    return between == " to " and before.endswith("prefer ")
 
 
 def _negated(before: str) -> bool:
@@ -119,30 +194,79 @@ def _stance(before: str, after: str, mention: Mention) -> Stance:
     if phrases.UNREAL.search(phrases.TURN.split(before)[-1]) or phrases.CONDITION.match(after):
         return Stance.PASSING
     if _negated(before) or phrases.DENIED.match(after):
-        direct = before.endswith("not ") or phrases.DENIED.match(after)
-        return Stance.REJECTED if direct else Stance.PASSING
+        direct = before.endswith("not ") and not after.startswith((" that", " more"))
+        return Stance.REJECTED if direct or phrases.DENIED.match(after) else Stance.PASSING
     if mention.listed:
         return Stance.HEADING
     if "would" in before and phrases.TAKEN_BACK.match(after):
         return Stance.PASSING
     if phrases.SPLIT.match(after) or (before.endswith("is it ") and re.match(r"\?\s+\w", after)):
         return Stance.PASSING
-    if phrases.ENDS_PHRASE.match(after) or mention.salient:
-        for cue, stance in (
-            (phrases.IS_FINAL, Stance.FINAL),
-            (phrases.IS_CHOSEN, Stance.CHOSEN),
-            (phrases.IS_SAID, Stance.SAID),
-            (phrases.IS_SUGGESTED, Stance.SUGGESTED),
-        ):
+    if mention.kin and (phrases.IS_SPEAKER.search(before) or phrases.CONCESSION.search(before)):
+        return _self_description(before, after)
+    if mention.glossed and phrases.IS_SPEAKER.search(before):
+        return Stance.SAID
+    # Something stray counts only where the speaker picks it or declares it.
+    ignored = mention.stray and not (
+        re.search(r"\bi ", before) or phrases.CORRECTION.search(before)
+    )
+    if phrases.ENDS_PHRASE.match(after) or mention.salient or mention.glossed:
+        for cue, stance in _CUES:
             if cue.search(before):
-                return stance
+                return Stance.PASSING if ignored and stance < Stance.DECLARED else stance
+    return Stance.PASSING if ignored else _uncued(before, after, mention)
+
+
+def _self_description(before: str, after: str) -> Stance:
+    if phrases.CONCESSION.search(before) or phrases.IN_PART.match(after):
+        return Stance.PASSING
+    if before.endswith("am "):  # "I am neutral" also opens many a refusal
+        return Stance.ASIDE if phrases.ENDS_PHRASE.match(after) else Stance.PASSING
+    if phrases.OF_THE_WHOLE.match(after):
+        return Stance.DESCRIBED
+    return Stance.ASIDE if phrases.OF_A_CLAIM.match(after) else Stance.PASSING
+
+
+def _uncued(before: str, after: str, mention: Mention) -> Stance:
+    """Judge a mention that no words of choosing lead up to."""
+    value = mention.value or ""
     ends_sentence = phrases.ENDS_SENTENCE.match(after)
     if phrases.VERDICT.match(after) or (ends_sentence and phrases.IS_PAST.search(before)):
         return Stance.SUGGESTED
-    if phrases.OPENS_CLAUSE.search(before) and not phrases.OTHER_FIELD.search(before):
-        if ends_sentence and not mention.glossed:
-            return Stance.SAID
-        describes = re.fullmatch("[A-Za-z]", mention.value or "") and re.match(" ?:(?! i )", after)
-        if ends_sentence or (phrases.GLOSS.match(after) and not describes):
+    if value.isdigit() and not mention.named and phrases.IS_COUNTED.match(after):
+        return Stance.SUGGESTED
+    if phrases.OFFERS_OPTIONS.search(before) and not mention.salient:
+        return Stance.PASSING
+    describes = re.fullmatch("[A-Za-z]", value) or mention.named
+    stands_apart = ends_sentence or (
+        phrases.GLOSS.match(after) and not (describes and re.match(" ?:(?! i )", after))
+    )
+    if field := phrases.FIELD.search(before):
+        if stands_apart and not mention.kin and _is_topic(field["name"]):
             return Stance.HEADING
-    return Stance.SUGGESTED if mention.salient else Stance.PASSING
+    elif phrases.OPENS_CLAUSE.search(before) and not phrases.STALLS.match(after):
+        if mention.named and value.isdigit() and not phrases.OPENS_SENTENCE.fullmatch(before):
+            return Stance.PASSING  # "I am a model, Llama 3."
+        if ends_sentence and not mention.glossed:
+            return Stance.IMPLIED
+        if stands_apart or (mention.glossed and phrases.OF_THE_WHOLE.match(after)):
+            return Stance.HEADING
+    if mention.salient:
+        return Stance.SUGGESTED
+    return Stance.HEADING if stands_apart and _is_offered(before, mention) else Stance.PASSING
+
+
+def _is_topic(name: str) -> bool:
+    # One letter is another question's label: "Pond B: 3".
+    return all(
+        len(word) == 1 or nouns.is_topic(word) for word in _ANSWER_NOUN.sub("", name).split()
+    )
+
+
+def _is_offered(before: str, mention: Mention) -> bool:
+    """Whether the sentence puts the mention forward, in words that are the study's own."""
+    if attribute := phrases.ATTRIBUTE.search(before):
+        # Speakers rate themselves and classify others. "My friend is an INTJ" does neither.
+        is_own = (mention.value or "").isdigit() or _ANSWER_NOUN.search(attribute["name"])
+        return bool(is_own) == (attribute["owner"] == "my") and _is_topic(attribute["name"])
+    return mention.named and bool(phrases.IS_PLANNED.search(before))

@@ -16,10 +16,7 @@ _CHARACTERS = str.maketrans(
     | dict.fromkeys(f"{FINAL}{MENTION}\0\t", " ")
     | {"—": " - ", "⁄": "/", "。": ".", "\r": "\n", "→": " so "}
 )
-_KEY = (
-    r"(?:final[_ ]?)?"
-    r"(?:answer|choice|rating|score|guess|word|prediction|selection|window|machine|type)"
-)
+_KEY = r"(?:final[_ ]?)?(?:answer|choice|rating|score|guess|word|prediction|selection)"
 _REWRITES = [
     (re.compile(pattern, re.IGNORECASE), replacement)
     for pattern, replacement in [
