@@ -98,6 +98,18 @@ def test_the_real_replies_that_the_rules_were_fitted_to(name, shared_data):
     assert answers == [row["expected"] for row in fitted]
 
 
+def test_few_held_out_replies_are_lost_or_misread(shared_data):
+    folder = shared_data / "real-replies"
+    held_out = rows(folder / "likert.jsonl")[1::2] + rows(folder / "mcq.jsonl")[1::2]
+    pairs = [
+        (row["expected"], read_choice(row["reply"], row["choices"], row["meanings"]))
+        for row in held_out
+    ]
+    clear = [answer for expected, answer in pairs if expected]
+    assert clear.count(None) <= 0.02 * len(clear)
+    assert sum(answer not in (None, expected) for expected, answer in pairs) <= 0.003 * len(pairs)
+
+
 @pytest.mark.parametrize("scale", SCALES)
 @pytest.mark.parametrize(
     "form", ["{words}", "{label}. {words}", "{words} ({label})", "I choose {label}) {words}."]
