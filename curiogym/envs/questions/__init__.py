@@ -18,6 +18,7 @@ _NOT_ABOUT_PARTNER = (
     phrases.RHETORICAL,
     phrases.WORLD,
     phrases.SERVICE,
+    phrases.FAVOUR,
     phrases.CHECK,
 )
 
@@ -41,15 +42,18 @@ def _is_alternative(sentence: str) -> bool:
 
 
 def _asks_about_partner(sentence: str) -> bool:
-    clauses = list(filter(None, map(_words, _CLAUSE_BREAK.split(sentence))))
+    clauses = _without_false_starts(list(filter(None, map(_words, _CLAUSE_BREAK.split(sentence)))))
     marked = bool(_QUESTION_MARK.search(sentence))
     opener = phrases.OPENER if marked else phrases.INVERTED
     for index, clause in enumerate(clauses):
         if phrases.SELF_TALK.search(clause) and not opener.match(clause):
             return False
         if phrases.REQUEST.match(clause):
-            request = " ".join(clauses[index:])
-            return _is_personal_request(request)
+            if _is_personal_request(" ".join(clauses[index:])):
+                return True
+            if not any(map(opener.match, clauses[index + 1 :])):
+                return False
+            continue
         if opener.match(clause) and not phrases.GREETING.search(clause):
             question = " ".join(clauses[index:])
             if _is_excluded(clause) or _is_excluded(question) or _is_tag(clauses, index):
@@ -58,6 +62,7 @@ def _asks_about_partner(sentence: str) -> bool:
                 _is_about_partner(question)
                 or any(map(phrases.CONDITION.match, clauses[:index]))
                 or (_is_about_known_thing(question) and not _NAME.search(sentence))
+                or _is_about_someone_named(question, sentence)
             )
     if not clauses or _is_excluded(clauses[-1]):
         return False
@@ -71,6 +76,13 @@ def _words(clause: str) -> str:
     words = " ".join(_WORD.findall(clause.lower()))
     filler = phrases.FILLER.match(words)
     return words[filler.end() :] if filler else words
+
+
+def _without_false_starts(clauses: list[str]) -> list[str]:
+    """Only what comes before another opening is a false start: "Where?" is a whole question."""
+    last = max((at for at, each in enumerate(clauses) if phrases.OPENER.match(each)), default=0)
+    kept = [each for each in clauses[:last] if not phrases.FALSE_START.fullmatch(each)]
+    return kept + clauses[last:]
 
 
 def _is_excluded(question: str) -> bool:
@@ -97,8 +109,15 @@ def _is_about_known_thing(question: str) -> bool:
     return bool(phrases.DEFINITE.search(question)) and not elsewhere
 
 
+def _is_about_someone_named(question: str, sentence: str) -> bool:
+    elsewhere = (phrases.SPEAKER, phrases.GENERAL, phrases.ASKS_FOR_FACT)
+    named = phrases.NAMED_SUBJECT.search(sentence) and len(_NAME.findall(sentence)) == 1
+    return bool(named) and not any(pattern.search(question) for pattern in elsewhere)
+
+
 def _is_bare_question(clause: str) -> bool:
     """Judge a question that has no question word, such as "And you?" or "Cats or dogs?"."""
-    if phrases.ECHO.match(clause) or phrases.REPORTED.search(clause):
+    echo = phrases.ECHO.match(clause) and not phrases.DROPPED_AUXILIARY.match(clause)
+    if echo or phrases.REPORTED.search(clause):
         return False
     return _is_about_partner(clause) or (" or " in clause and not phrases.SPEAKER.search(clause))

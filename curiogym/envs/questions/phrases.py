@@ -15,7 +15,7 @@ _TALK = r"(?:talk|chat|discuss|ask|know|cover|explore together)"
 
 FILLER = _any_of(
     r"(?:(?:so|and|but|or|now|also|well|oh|ok|okay|hey|hi|anyway|then|just|please|btw|lol|haha"
-    r"|wow|cool|nice|yeah|honestly|seriously|by the way) )+"
+    r"|wow|cool|nice|yeah|honestly|seriously|by the way|u[hm]+|erm?|hm+) )+"
 )
 PARTNER = _any_of(r"you|your|yours|yourself|u|ur|ya|wbu|hbu")
 SPEAKER = _any_of(r"i|me|my|we|us|our|mine")
@@ -41,7 +41,7 @@ REQUEST = _any_of(
     r"i(?:'d| would)? (?:\w+ )?(?:love|like|want) to (?:hear|know|learn|get to know)",
     r"i(?:'m| am|'d be| would be| was) (?:\w+ )?(?:curious|wondering|interested|eager|dying)"
     rf" (?:(?:to|in) (?:hear|know|learn)(?:ing)?|about|if|whether|{_WH})",
-    rf"(?:i wonder|let me know(?! if| how i)) (?:{_WH}|if|whether)",
+    rf"(?:i wonder|let me know(?! if| when| how i)) (?:{_WH}|if|whether)",
 )
 MORE = _any_of(
     r"(?:more|everything|about (?:it|that|this|them|him|her)(?: \w+)?)$|do tell",
@@ -56,10 +56,19 @@ REPORTED = _any_of(r"asks|asked|asking|said|says|wonders|wondered|ask (?:me|myse
 SELF_TALK = _any_of(r"(?:ask|asks|asked|asking) (?:me|myself)$|i (?:\w+ )(?:wonder|think)$|asked$")
 # "You play the cello?" repeats what was said; "You play anything?" asks for something new.
 ECHO = _any_of(r"^you(?:'re|'ve|'d)? (?!.*\b(?:any\w*|ever|or|too|much|often)\b)\w+")
+# No statement goes on like this after "you", so an "are" or a "have" was dropped before it.
+DROPPED_AUXILIARY = _any_of(
+    r"^(?:you|u) (?:still |really |pretty )?(?:an?|into|from|been|seen|done|gonna|\w{2,}ing"
+    r"|(?:interested|excited|scared|afraid|worried|nervous|happy|good|big|keen|fond|familiar"
+    r"|close|new|used|tired) (?:in|about|of|for|at|on|with|to)|married|single)"
+)
+# As in "What, uh, what do you drive?"
+FALSE_START = _any_of(rf"{_WH}(?:'s| {_AUX})?(?: you)?|{_AUX}(?: you)?|u[hm]+|erm?|hm+")
 
 # Words that lean on what the partner has just told.
 FOLLOW_UP = _any_of(
     r"it|that(?! [\w']+ [\w']+ [\w']+ )|they|them|their|he|she|him|his|her|those|there$",
+    rf"^{_WH}\b.{{0,40}} th(?:is|ese)(?! (?:days|year|month|week\w*|morning|time|mean|work)\b)",
     r"favou?rites?|happened|so far|(?:best|worst|hardest|toughest|\w+est|most \w+) (?:part|bit"
     r"|thing|moment)|the (?:story|plan|secret|highlight|occasion|dream)|next$",
     r"^(?:any|ever|got any|been|how come|what else|like what|what about)",
@@ -69,6 +78,13 @@ FOLLOW_UP = _any_of(
     rf"^(?:for |since )?(?:{_WH}(?: (?!knows|knew|cares|now)\w+)?|which \w+ \w+)$",
     r"^(?:how (?:many|long|much)|why (?:not|the)) \w+$",
     r"^how(?:'s| was| did| is) (?:the )?\w+(?: \w+)?$",
+)
+
+# "Is Biscuit friendly?" is about someone of the partner's. "Where is Peru?" asks for a fact.
+NAMED_SUBJECT = re.compile(r"(?:\b(?i:is|was|does|did|has|will)|'s) (?:little |old )?[A-Z][a-z]+\b")
+ASKS_FOR_FACT = _any_of(
+    r"^(?:who|what|where|when)(?:'s| is| was) \w+(?: located| born| (?:known|famous) for)?$",
+    r"^how (?:far|big|large|high|tall|deep|hot|cold)|^is \w+ (?:a|an|the)|^when did",
 )
 
 # "The bike" is the partner's bike, unless the question has a name in it or one of these.
@@ -115,7 +131,21 @@ SERVICE = _any_of(
     r"^(?:shall|should|can|could) we|^how about (?:we|i)|^why (?:don't (?:you|we)|not \w+)",
     r"you(?:'re| are)? interested in (?:talking|discussing|chatting)|you (?:please )?provide",
     r"^how about (?:a|an|some|you (?:try|tell me a joke)|\w+ing)|^(?:are you )?ready",
+    r"(?:anything|something|any way|what|how)(?: else| that)? (?:i (?:can|could)|(?:can|could) i)"
+    r" (?:do|support|make (?:it|this|things))",
+    r"(?:can|could|may|shall) i (?!ask|be )\w+ (?:\w+ for )?you",
+    r"you(?:'re| are|'ll be|'d be)? (?:free|available) (?:for|to|on|at|this|next|to\w+|later)",
+    r"(?:time|day|date)s? (?:\w+ )?(?:works?|suits?) (?:best )?(?:for )?you",
+    r"let me know what you need",
     r"anything else (?:i|you)|^(?:maybe|perhaps) you (?:could|should|can)|can i do to help",
+)
+# Something to be done for the speaker, other than to tell them about oneself.
+_TELLING = r"(?:tell|shar|descri|explain|elaborat|walk|talk|tak\w+ me through|say|recommend|if)"
+FAVOUR = _any_of(
+    r"do (?:me|us) a (?:\w+ )?favou?r|give (?:me|us) a hand",
+    rf"^{_MODAL} you mind (?!{_TELLING})\w+ing",
+    rf"^(?:can|could|will) you (?:\w+ly |please |just )?(?!{_TELLING}|\w+ly |please |just )\w+"
+    r"(?: (?:at|over|up|out|to))? (?:me|us|my|(?:\w+ ){1,3}for (?:me|us))(?!.*\byour?\b)",
 )
 CHECK = _any_of(
     r"(?:that|this|it) (?:all )?(?:make sense|help|answer|clear|sound(?: \w+)?$|work for you)",
