@@ -84,8 +84,6 @@ def test_an_option_may_open_with_a_letter():
         ("18", "She makes $18 a day."),
         ("18", "x = 18"),
         ("18", "9 * 2 = 18"),
-        ("18", "18%"),
-        ("18", "18% of the class"),
         ("18", "Total = $18/day"),
         ("-3", "−3"),
         ("1200", r"\$1{,}200"),

@@ -65,6 +65,85 @@ def test_the_last_box_is_the_answer_and_rows_without_one_are_counted(tmp_path):
     assert "usable answer: 3." in Reasoning(data=path).notes()[0]
 
 
+ODD_ROWS = [
+    ({"question": "q", "answer": "14,16"}, "a possible decimal comma", "'14,16' is ambiguous"),
+    ({"question": "q", "answer": "1,5 kg"}, "a possible decimal comma", "'1,5 kg' is ambiguous"),
+    ({"question": "q", "answer": 1, "solution": ["a"]}, "a list or object as solution", "text"),
+    ({"question": "q", "answer": "z", "options": ["x", "y"]}, "an answer that does not", "'z'"),
+    ({"question": "q", "answer": "(3)"}, "an unclear sign", "write -3"),
+    ({"question": "q", "answer": "4-Mar"}, "an answer that a spreadsheet changed", "as text"),
+    ({"question": "q", "answer": "#NAME?"}, "an answer that a spreadsheet changed", "as text"),
+    ({"question": "Total", "answer": 210}, "being a total", "not a question"),
+    ({"answer": 1}, "a missing field", "no question"),
+    ("q", "not being an object", "expected an object"),
+]
+
+
+@pytest.mark.parametrize(("row", "cause", "detail"), ODD_ROWS)
+def test_a_few_odd_rows_are_dropped_and_counted_and_more_are_refused(tmp_path, row, cause, detail):
+    path = write(tmp_path / "a.jsonl", [*sums(range(5)), row, *sums(range(5, 20)), row])
+    assert answers(data=path) == [str(n + 1) for n in range(20)]
+    note = Reasoning(data=path).notes()[0]
+    assert re.search(rf"{cause}.*: 2 \(first at .*a.jsonl, line 6: .*{detail}", note)
+
+    path = write(tmp_path / "b.jsonl", [*sums(range(20)), *[row] * 4])
+    with pytest.raises(InputError, match=f"line 21: .*{detail}.*4 of 24.*{cause}"):
+        make_study(Reasoning, {"data": path})
+
+
+@pytest.mark.parametrize(("rows", "few"), [(3, 0), (4, 1), (12, 3), (100, 3), (500, 10)])
+def test_how_many_are_a_few(tmp_path, rows, few):
+    def with_broken_lines(count):
+        path = write(tmp_path / f"{count}.jsonl", sums(range(rows - count)))
+        path.write_text(path.read_text() + '{"question": "cut\n' * count)
+        return make_study(Reasoning, {"data": path})
+
+    assert with_broken_lines(few).task_count() == rows - few
+    with pytest.raises(InputError, match="too many to drop"):
+        with_broken_lines(few + 1)
+
+
+@pytest.mark.parametrize(
+    ("mark", "header", "stored", "kept"),
+    [
+        (",", "question", ["1,250", "1.125"], ["1,250", "1.125"]),
+        (",", "question", ["1,250", "1,5"], []),
+        (",", "question", ["1,250", "14,16", "0.5"], ["1,250", "0.5"]),
+        (",", "problem", ["1,2"], ["1,2"]),
+        (";", "question", ["1,250", "1.250"], []),
+        (";", "question", ["1.125", "0.5"], ["1.125", "0.5"]),
+        (";", "problem", ["1,2"], []),
+    ],
+)
+def test_a_set_shows_what_its_commas_and_points_mean(tmp_path, mark, header, stored, kept):
+    table = pd.DataFrame({header: "q", "answer": [*stored, *"0123456789"]})
+    table.to_csv(path := tmp_path / "a.csv", sep=mark, index=False)
+    assert answers(data=path)[:-10] == kept
+
+
+@pytest.mark.parametrize(
+    ("stored", "right", "wrong"),
+    [
+        ("1 250", "1250", "250"),
+        ("1'250", "1,250", "1"),
+        ("１２５０", "1250", "125"),
+        ("1.25E+03", "1250", "1.25"),
+        ("2024-03-05", "2024-3-5", "2016"),
+        (0.1 + 0.2, "0.3", "0.30001"),
+        (3.2e-19, "3.2e-19", "9.6e-19"),
+    ],
+)
+def test_stored_numbers_keep_their_value(tmp_path, stored, right, wrong):
+    study = Reasoning(data=write(tmp_path / "a.jsonl", [{"question": "q", "answer": stored}]))
+    assert study.is_right(0, 0, f"Answer: {right}")
+    assert not study.is_right(0, 0, f"Answer: {wrong}")
+
+
+def test_a_percent_sign_after_the_box_is_part_of_the_answer(tmp_path):
+    path = write(tmp_path / "a.jsonl", [{"problem": "p", "solution": r"So $\boxed{18}\%$."}])
+    assert answers(data=path) == [r"18\%"]
+
+
 def test_every_format_gives_the_same_problems(tmp_path):
     table = pd.DataFrame(sums(range(-1, 3)))
     table.to_csv(tmp_path / "a.csv", index=False)

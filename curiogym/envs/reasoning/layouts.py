@@ -6,33 +6,37 @@ from string import ascii_lowercase, ascii_uppercase
 from typing import Any
 
 from curiogym.envs.reasoning.latex import boxes
+from curiogym.envs.reasoning.markup import bare
+from curiogym.envs.reasoning.odd_rows import OddRowError
 from curiogym.envs.reasoning.problem import Problem, make_problem
-from curiogym.envs.reasoning.replies import MAX_ANSWER, bare
-from curiogym.errors import InputError
+from curiogym.envs.reasoning.replies import MAX_ANSWER
 from curiogym.files import MISSING
 
 NO_ANSWER = MISSING | {"proof", "notfound", r"\blacksquare", r"\square"}  # NuminaMath's marks
 CALCULATOR_NOTE = re.compile(r"<<[^<>]*>>")
-DECIMAL_COMMA = re.compile(r"-?\d[\d.]*,(?:\d\d?|\d{4,})|-?0,\d+")
+# What a spreadsheet leaves of a failed formula, of 3/4, and of a number too long for its column.
+SPREADSHEET_DAMAGE = re.compile(
+    r"#(?:NAME\?|(?:VALUE|REF|DIV/0|NUM)!|##+)|\d\.\d{5}E\+1[1-9]"
+    r"|\d\d?-(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
+)
+PERCENT_SIGN = re.compile(r" ?\\?%")
+TOTALS = {"total", "totals", "grand total", "subtotal", "sum"}
+FLOAT_DIGITS = 15
+NO_OPTION = "an answer that does not name one option"
 Cells = dict[str, Any]
 
 
-def to_problem(row: object, place: str) -> Problem | None:
+def to_problem(row: object) -> Problem | None:
     """`None` if the row has no question or no usable answer."""
-    if not isinstance(row, dict):
-        raise InputError(f"{place}: expected an object with a question and an answer")
-    cells = {str(name).strip().lower(): value for name, value in row.items()}
-    try:
-        return _problem(cells)
-    except InputError as error:
-        raise InputError(f"{place}: {error}") from None
-
-
-def _problem(cells: Cells) -> Problem | None:
+    cells = _cells(row)
     for names in (("question", "problem"), ("answer", "solution")):
         if cells.keys().isdisjoint(names):
-            raise InputError(f"no {' or '.join(names)} among the fields {list(cells)!r:.200}")
+            raise OddRowError(
+                "a missing field", f"no {' or '.join(names)} among the fields {list(cells)!r:.200}"
+            )
     asked = _text(cells, "question") or _text(cells, "problem")
+    if asked.lower().rstrip(":") in TOTALS:
+        raise OddRowError("being a total", f"{asked!r} is not a question; delete the row")
     answer, solution = _text(cells, "answer"), _text(cells, "solution")
     if options := _options(cells):
         answer = _right_option(cells, answer, options)
@@ -46,17 +50,39 @@ def _problem(cells: Cells) -> Problem | None:
     return make_problem(question, answer, solution, distinct)
 
 
+def is_latex(row: object) -> bool:
+    """Whether a row is laid out as the sets of competition problems are, where 1,2 is a list."""
+    return "problem" in _cells(row)
+
+
+def _cells(row: object) -> Cells:
+    if isinstance(row, OddRowError):
+        raise row
+    if not isinstance(row, dict):
+        raise OddRowError("not being an object", "expected an object with a question and an answer")
+    return {str(name).strip().lower(): value for name, value in row.items()}
+
+
 def _text(cells: Cells, name: str) -> str:
     return _scalar(cells.get(name), name)
 
 
 def _scalar(value: object, name: str) -> str:
     if isinstance(value, list | dict | bytes):
-        raise InputError(f"{name} must be text or a number, not {value!r:.80}")
+        raise OddRowError(
+            f"a list or object as {name}", f"{name} must be text or a number, not {value!r:.80}"
+        )
+    if isinstance(value, float):  # 0.1 + 0.2 is stored as 0.30000000000000004
+        value = float(f"{value:.{FLOAT_DIGITS}g}")
     return "" if value is None else str(value).strip()
 
 
 def _free_answer(cells: Cells, answer: str, solution: str) -> tuple[str, str]:
+    if SPREADSHEET_DAMAGE.fullmatch(answer):
+        raise OddRowError(
+            "an answer that a spreadsheet changed",
+            f"answer {answer!r} looks changed by a spreadsheet; format the column as text",
+        )
     if "####" in answer:  # GSM8K
         working, _, answer = answer.rpartition("####")
         solution = solution or CALCULATOR_NOTE.sub("", working).strip()
@@ -64,8 +90,8 @@ def _free_answer(cells: Cells, answer: str, solution: str) -> tuple[str, str]:
     elif "answer" not in cells:  # NuminaMath
         found = boxes(solution)
         answer = found[-1].content if found else ""
-    elif "problem" not in cells and DECIMAL_COMMA.fullmatch(answer):
-        raise InputError(f"answer {answer!r:.80} is ambiguous; write 1.5, or 1, 5 for two numbers")
+        if answer and PERCENT_SIGN.match(solution, found[-1].end):
+            answer += r"\%"
     answer = " ".join(answer.split())
     usable = len(answer) <= MAX_ANSWER and bare(answer).lower() not in NO_ANSWER
     return answer if usable else "", solution
@@ -77,7 +103,9 @@ def _options(cells: Cells) -> list[str]:
     if isinstance(listed, str):
         listed = _split_options(listed)
     if not isinstance(listed, list) or len(listed) > len(ascii_uppercase):
-        raise InputError(f"options must be a list of at most 26, not {listed!r:.80}")
+        raise OddRowError(
+            "unreadable options", f"options must be a list of at most 26, not {listed!r:.80}"
+        )
     options = [" ".join(_scalar(each, "an option").split()) for each in listed]
     return options if any(options) else []
 
@@ -95,7 +123,9 @@ def _split_options(cell: str) -> Any:
     try:
         return json.loads(cell)
     except (RecursionError, ValueError):
-        raise InputError(f"separate options with |, or write a JSON list: {cell!r:.80}") from None
+        raise OddRowError(
+            "unreadable options", f"separate options with |, or write a JSON list: {cell!r:.80}"
+        ) from None
 
 
 def _right_option(cells: Cells, answer: str, options: list[str]) -> str:
@@ -105,15 +135,21 @@ def _right_option(cells: Cells, answer: str, options: list[str]) -> str:
             return options[cells["answer"]]
         if "clue_graph" in cells:
             return ""
-        raise InputError(f"answer {answer} is not a place among the choices, counted from 0")
+        raise OddRowError(
+            NO_OPTION, f"answer {answer} is not a place among the choices, counted from 0"
+        )
     answer = " ".join(answer.split())
     readings = {answer} & set(options) or {o for o in options if o.lower() == answer.lower()}
     readings |= {dict(zip(ascii_uppercase, options, strict=False)).get(answer.upper(), "")}
     readings -= {""}
     if len(readings) > 1:
-        raise InputError(f"answer {answer!r:.80} fits two options, by its letter or its text")
+        raise OddRowError(
+            NO_OPTION, f"answer {answer!r:.80} fits two options, by its letter or its text"
+        )
     if not readings and answer.lower() not in MISSING:
-        raise InputError(f"answer {answer!r:.80} is not an option; write its letter or its text")
+        raise OddRowError(
+            NO_OPTION, f"answer {answer!r:.80} is not an option; write its letter or its text"
+        )
     return readings.pop() if readings else ""
 
 

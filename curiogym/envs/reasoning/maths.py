@@ -11,12 +11,31 @@ import subprocess
 import sys
 import threading
 from contextlib import suppress
+from enum import Enum
 from functools import lru_cache
 from pathlib import Path
 
 from curiogym.errors import RunStoppedError
 
 SECONDS = 5.0
+
+
+class Verdict(Enum):
+    """What marking an answer came to. The values are the worker's words."""
+
+    RIGHT = "True"
+    WRONG = "False"
+    UNCLEAR = "None"
+    TIMED_OUT = ""
+
+    @classmethod
+    def of(cls, right: bool) -> "Verdict":
+        return cls.RIGHT if right else cls.WRONG
+
+    @property
+    def correct(self) -> bool | None:
+        """`None` if the answer could not be interpreted."""
+        return {Verdict.RIGHT: True, Verdict.WRONG: False}.get(self)
 
 
 class _Worker:
@@ -28,7 +47,7 @@ class _Worker:
         self._lock = threading.Lock()
         self._process: subprocess.Popen[str] | None = None
 
-    def ask(self, right: str, given: str) -> bool | None:
+    def ask(self, right: str, given: str) -> Verdict:
         with self._lock:
             verdict = ""
             try:
@@ -36,7 +55,7 @@ class _Worker:
             finally:
                 if not verdict:  # a late verdict would be taken for the next one
                     self.stop()
-            return verdict == "True" if verdict else None
+            return Verdict(verdict)
 
     def stop(self) -> None:
         if (process := self._process) is not None:
@@ -79,6 +98,6 @@ if hasattr(os, "register_at_fork"):
 
 
 @lru_cache(maxsize=10_000)
-def equal_as_maths(right: str, given: str) -> bool | None:
-    """Whether two LaTeX expressions are equal. `None` if that was not settled in time."""
+def compare_as_maths(right: str, given: str) -> Verdict:
+    """Whether two LaTeX expressions are equal."""
     return _worker.ask(right, given)

@@ -3,105 +3,183 @@
 import re
 from collections.abc import Callable, Mapping
 
-from curiogym.envs.reasoning.latex import boxes, unboxed
+from curiogym.envs.reasoning.markup import bare, lines
+from curiogym.envs.reasoning.remarks import DOUBT, HEDGE, SENTENCE_END, unsettles
+from curiogym.envs.reasoning.statements import Statement, statements
 
 MAX_ANSWER = 200
-MAX_LINE = 2000
 MAX_EARLIER_ANSWERS = 3
+SHORT_ANSWER = 3  # words
 
-_LEAD = r"(?:(?:so|thus|therefore|hence),? )?(?:the |my )?(?:final |correct )?answer"
-_OPENS_LINE = re.compile(rf"[#>+ -]*{_LEAD}(?: is)? ?[:：](.*)", re.IGNORECASE)
-_OPENS_SENTENCE = re.compile(rf"(?:^[#>+ -]*|[.!?] ){_LEAD}(?: is\b ?:?| ?[:：])", re.IGNORECASE)
-_HEADING = re.compile(rf"[# ]*{_LEAD}(?: is)? ?[:：]?", re.IGNORECASE)
-# An asterisk with a term on both sides is a product, not emphasis.
-_EMPHASIS = re.compile(
-    r"\*{2,}(?!\d)|(?<![\w)*])\*{2,}|(?<![^ :])\*(?=\S)|(?<=\S)\*(?![\w(*\\])|__|`"
+_LABELLED = re.compile(
+    r"(?:option |choice )?[(\[\"“]? ?([a-z])\b(?!['’]) ?([-–—)\]\"”.:=(,!]*)(.*)", re.IGNORECASE
 )
-_RULE_OR_FENCE = re.compile(r"[-=_$ ]*|\\[\[\]]")
-_MATHS_MARKS = re.compile(r"\\?\$|(?<!\\)\\[()\[\]]|\\displaystyle")
-_TEXT_STYLE = re.compile(r"\\(?:text(?:bf|it|rm)?|math(?:rm|bf)|mbox) ?\{([^{}]*)\}")
-_THOUSANDS = re.compile(r"(?<=\d)(?:\{,\}|\\,|,\\!|[\u202f\u2009])(?=\d{3})")
-_LATEX_SPACE = re.compile(r"(?<!\\)\\[ ,;:!]|\\q?quad|~(?=\D)")
-_LABELLED = re.compile(r"(?:option |choice )?[(\[]?([a-z])\b ?([-–—)\].:=(,]*)(.*)", re.IGNORECASE)
-HEDGE = re.compile(r"\b(?:or|nor|not|no|either|maybe|perhaps|possibly|except)\b|n't|\?", re.I)
+_MARKED_LABEL = re.compile(r"\b(?:[Oo]ption|[Cc]hoice) \(?([A-Z])\b\)?|(?<!\w)\(([A-Z])\)")
+# "A" and "I" are also words.
+_A_WORD = (
+    r"(?:A (?!(?:is|or|and|was|too|also|\w+ould|might|may|\w+s)\b)|I (?!is|or|and))[a-z]|I['’]"
+)
+_REASON = re.compile(r"(?:because|since|as)\b")
+_NUMBER = re.compile(r"(?<![\w^{.])(?<!\^-)\d[\d,]*(?:\.\d+)?")
+_REMARK_AFTER_NUMBER = re.compile(r"(?<=[.!]) (?=[A-Z][a-z ])")
+_ANSWER_LINE = re.compile(r"\W*(?:\w+,? ){0,3}answer(?: is)? ?[:：]", re.IGNORECASE)
 
 
 def read_option(reply: str, options: Mapping[str, str]) -> str | None:
-    """The label of the one option that the reply ends by naming."""
-    stated = _stated_answers(reply)
-    labels = [_label(answer, options) for answer in stated]
-    return labels[-1] if labels and set(labels[:-1]) <= {labels[-1], None} else None
+    """The label of the one option that the reply settles on."""
+    texts = {label: _folded(text) for label, text in options.items()}
+    stated = statements(reply)
+    # "The answer is consistent with the clues" is a remark on an answer.
+    while stated and stated[-1].kind == "sentence" and _is_comment(stated[-1].said, texts):
+        stated.pop()
+    if not stated or (named := _option(bare(stated[-1].said), texts)) is None:
+        return None
+    label, remark = named
+    earlier = (_option(bare(each.said), texts) for each in _standing(stated))
+    if any(each and each[0] != label for each in earlier):
+        return None
+    rival = _naming({other: text for other, text in texts.items() if other != label})
+    following = [remark, *map(bare, stated[-1].after.splitlines())]
+    # The option's own words are no hedge, whatever they are.
+    own = re.compile(_phrase(texts[label]), re.IGNORECASE)
+    rest = "\n".join(line if _is_option(line, texts) else own.sub("", line) for line in following)
+    return None if unsettles(rest, rival) else label
 
 
 def read_free(reply: str, same: Callable[[str, str], bool | None]) -> str | None:
-    """The answer that the reply ends with. `same` says if an earlier one agrees with it."""
-    stated = _stated_answers(reply)
-    if not stated or len(stated[-1]) > MAX_ANSWER:
+    """The answer that the reply settles on. `same` says if an earlier one agrees with it."""
+    stated = statements(reply)
+    if any(re.search(r"\d", each.said) for each in stated):
+        stated = [each for each in stated if not _is_talk(each)]
+    if not stated:
         return None
-    earlier = set(stated) - {stated[-1]}
-    agree = len(earlier) <= MAX_EARLIER_ANSWERS and all(same(stated[-1], e) for e in earlier)
-    return stated[-1] if agree else None
+    answer, remark = _parted(stated[-1])
+    if not answer or len(answer) > MAX_ANSWER or _goes_on(stated[-1], answer, remark):
+        return None
+    earlier = {_parted(each)[0][:MAX_ANSWER] for each in _standing(stated)} - {answer}
+    agree = len(earlier) <= MAX_EARLIER_ANSWERS and all(same(answer, e) for e in earlier)
+    return answer if agree else None
 
 
 def without_answer_lines(solution: str) -> str:
-    lines = solution.splitlines()
-    return "\n".join(line for line in lines if not _OPENS_LINE.match(_tidy(line))).strip()
+    kept = (line for line in solution.splitlines() if not any(map(_ANSWER_LINE.match, lines(line))))
+    return "\n".join(kept).strip()
 
 
-def bare(answer: str) -> str:
-    """An answer without its box, styling, dollar signs and closing full stop."""
-    text = _THOUSANDS.sub("", _MATHS_MARKS.sub("", unboxed(_EMPHASIS.sub("", answer))))
-    text = _LATEX_SPACE.sub(" ", _TEXT_STYLE.sub(r" \1 ", text))
-    return " ".join(text.split()).rstrip(". ")
+def _standing(stated: list[Statement]) -> list[Statement]:
+    """The earlier answers that the last must agree with. Others are steps, or were revised."""
+    *earlier, last = stated
+    return [
+        each
+        for each in earlier
+        if each.kind == "label"
+        or each.line == last.line
+        or (each.line == last.line - 1 and each.kind == last.kind and each.alone and last.alone)
+    ]
 
 
-def _stated_answers(reply: str) -> list[str]:
-    """Each answer that the reply states, the final one last. Empty if it ends with none."""
-    lines = [line for line in map(_tidy, reply.splitlines()) if not _RULE_OR_FENCE.fullmatch(line)]
-    if len(lines) > 1 and _HEADING.fullmatch(lines[-2]) and not _final(lines[-1]):
-        lines[-2:] = [f"Answer: {lines[-1]}"]
-    if not lines or not (final := _final(lines[-1])):
-        return []
-    earlier = []
-    for at, line in enumerate(lines[:-1]):
-        # A model that questions itself may write "Answer:" under each question, and think on.
-        answers_itself = at > 0 and lines[at - 1].endswith("?") and at < len(lines) - 2
-        if not answers_itself and (match := _OPENS_LINE.match(line)):
-            earlier.append(bare(match[1][:MAX_LINE]))
-    return [*filter(None, earlier), *final]
+def _is_talk(statement: Statement) -> bool:
+    """As in "Answer: let me work it out" or "The answer is reasonable"."""
+    said = bare(statement.said)
+    if statement.kind == "box" or re.search(r"[\d\\]", said) or HEDGE.search(said):
+        return False
+    return statement.kind == "sentence" or len(said.split()) > SHORT_ANSWER
 
 
-def _final(line: str) -> list[str]:
-    """The answers in a last line: what follows each "Answer:", or else its one box."""
-    if len(line) > MAX_LINE:
-        return []
-    parts = _OPENS_SENTENCE.split(line)[1:]
-    answers = [bare(_OPENS_SENTENCE.sub("", part)) for part in parts]  # "Answer: The answer is 4"
-    if not answers and len(found := boxes(line)) == 1:
-        before, after = line[: found[0].start], line[found[0].end :]
-        if not HEDGE.search(f"{before[-20:]} {after}") and not re.search(r"\d", after):
-            answers = [bare(found[0].content)]
-    return answers if all(answers) else []
+def _parted(statement: Statement) -> tuple[str, str]:
+    """A free answer, and all that follows it."""
+    answer, remark = bare(statement.said), ""
+    end = _REMARK_AFTER_NUMBER.search(answer) if statement.kind != "box" else None
+    if end and (re.search(r"\d", answer[: end.start()]) or len(answer) > MAX_ANSWER):
+        answer, remark = bare(answer[: end.start()]), answer[end.end() :]
+    return answer, f"{remark}\n{statement.after}"
 
 
-def _tidy(line: str) -> str:
-    return _EMPHASIS.sub("", line).strip() if len(line) <= MAX_LINE else line.strip()
+def _goes_on(statement: Statement, answer: str, remark: str) -> bool:
+    """Whether what follows a free answer takes it back, or shows that it was only a step."""
+    remark = "\n".join(map(bare, remark.splitlines()))
+    own = _numbers(answer)
+    if not own:  # any word could be a rival
+        return unsettles(remark, re.compile(r"\w+"), rival_is_a_guess=True)
+    others = _numbers(remark) - own
+    if others and (statement.kind == "box" or len(answer.split()) > SHORT_ANSWER):
+        return True
+    if others and "=" in remark and own.isdisjoint(_numbers(remark)):
+        return True
+    spelt = {found[0] for found in _NUMBER.finditer(remark) if _numbers(found[0]) <= others}
+    return unsettles(remark, re.compile("|".join(map(_phrase, spelt)) or "(?!)"))
 
 
-def _label(answer: str, options: Mapping[str, str]) -> str | None:
-    texts = {label: bare(text).casefold() for label, text in options.items()}
-    named = [label for label, text in texts.items() if text == answer.casefold()]
+def _numbers(text: str) -> set[float]:
+    return {float(number.replace(",", "")) for number in _NUMBER.findall(text)}
+
+
+def _folded(text: str) -> str:
+    return bare(text).casefold().replace("’", "'").strip('"“”')
+
+
+def _phrase(text: str) -> str:
+    return rf"(?<![\w.]){re.escape(text)}(?!\w|\.\d)" if text else "(?!)"
+
+
+def _naming(texts: Mapping[str, str]) -> re.Pattern[str]:
+    """Finds these options, by label or by text."""
+    label = rf"(?<![\w'’°\\])(?!{_A_WORD})(?:{'|'.join(texts) or '(?!)'})(?![\w'’])"
+    return re.compile("|".join([label, *(f"(?i:{_phrase(text)})" for text in texts.values())]))
+
+
+def _is_option(text: str, texts: Mapping[str, str]) -> bool:
+    return _folded(text) in texts.values()
+
+
+def _is_comment(said: str, texts: Mapping[str, str]) -> bool:
+    said = bare(said)
+    return not (_option(said, texts) or _naming(texts).search(said) or HEDGE.search(said))
+
+
+def _option(answer: str, texts: Mapping[str, str]) -> tuple[str, str] | None:
+    """The label that an answer names, and the remark after it."""
+    by_text = _by_text(answer, texts)
     match = _LABELLED.fullmatch(answer)
-    if not match or (label := match[1].upper()) not in options:
-        return named[0] if len(named) == 1 else None
-    rest = match[3].strip(" -–—:=")
-    if not rest or texts[label] in (rest.casefold(), rest.casefold().removesuffix(")")):
-        return label
-    if named:
-        return named[0] if len(named) == 1 else None
-    # Further words are a remark, unless they could name a second option.
-    others = [other for other in options if other != label]
-    rivals = "|".join(re.escape(each) for other in others for each in (other, texts[other]))
-    remark = re.sub(r"\ba (?=\w\w)", "", rest).casefold()
-    doubtful = HEDGE.search(remark) or re.search(rf"(?i)(?<![\w'])(?:{rivals})(?!\w)", remark)
-    return label if match[2] and not doubtful else None
+    if match and (label := match[1].upper()) in texts:
+        rest = match[3].strip(" -–—:=")
+        own = re.match(rf"[(\"“ ]*{_phrase(texts[label])}[)\"”]?", rest.replace("’", "'"), re.I)
+        if not rest or _folded(rest) == texts[label]:
+            return label, ""
+        if by_text:
+            return by_text, ""
+        if _by_text(rest.strip("()"), texts) not in (label, None):
+            return None
+        if own:
+            return label, rest[own.end() :]
+        if match[2] or _REASON.match(rest):
+            ended = "." in match[2] or "!" in match[2]
+            return None if not ended and _adds_an_option(rest, label, texts) else (label, rest)
+    if by_text:
+        return by_text, ""
+    return _in_a_sentence(answer, texts)
+
+
+def _by_text(answer: str, texts: Mapping[str, str]) -> str | None:
+    named = [label for label, text in texts.items() if text == _folded(answer)]
+    return named[0] if len(named) == 1 else None
+
+
+def _adds_an_option(rest: str, label: str, texts: Mapping[str, str]) -> bool:
+    """As in "B, c" or "(B) and (C)"."""
+    second = re.match(r"\W*(?:(?:and|or|option) \W*)*([a-z])\b(?![ '’]\w)", rest, re.IGNORECASE)
+    return bool(second and second[1].upper() in texts.keys() - {label})
+
+
+def _in_a_sentence(answer: str, texts: Mapping[str, str]) -> tuple[str, str] | None:
+    """As in "Max. He lies" or "42 J, which is option (C)"."""
+    first, remark = [*SENTENCE_END.split(answer, maxsplit=1), ""][:2]
+    if by_text := _by_text(first, texts):
+        return by_text, remark
+    marked = {named or bracketed for named, bracketed in _MARKED_LABEL.findall(first)}
+    if len(marked) != 1 or (label := marked.pop()) not in texts:
+        return None
+    rest = re.sub(_phrase(texts[label]), "", _MARKED_LABEL.sub("", first), flags=re.IGNORECASE)
+    rival = _naming({other: text for other, text in texts.items() if other != label})
+    doubtful = HEDGE.search(rest) or DOUBT.search(rest) or rival.search(rest)
+    return None if doubtful else (label, remark)

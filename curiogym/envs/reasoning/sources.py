@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from curiogym.envs.reasoning.odd_rows import OddRowError
 from curiogym.errors import InputError, printable, require_extra
 from curiogym.files import MEGABYTE, parse_table, read_text
 
@@ -14,8 +15,12 @@ MAX_ROWS = 1_000_000
 SUFFIXES = (".jsonl", ".json", ".parquet", ".csv", ".tsv")
 HUB_NAME = re.compile(r"[\w.-]+/[\w.-]+")
 DEFAULT_CONFIGS = {"openai/gsm8k": "main"}  # it has two, and names no default
+NOT_JSON = "not valid JSON ({}); a .jsonl file has one object a line, and a .json file one list"
+TOO_BIG = "a value is too long or too nested"
+SEMICOLON_HEADER = re.compile(r'(?im);[ "]*answer[ "]*(?:;|$)|^[ "]*answer[ "]*;')
 HEADERS = (("question", "answer"), ("problem", "answer"), ("problem", "solution"))
-Rows = Iterator[tuple[str, Any]]  # each with the place to name in a message about it
+# Each with the place to name in a message about it. A row that cannot be parsed is its error.
+Rows = Iterator[tuple[str, Any]]
 
 
 def is_file(source: str) -> bool:
@@ -28,6 +33,14 @@ def stamp(source: str) -> tuple[object, ...]:
     if not path.exists():
         return ()
     return path.resolve(), path.stat().st_mtime_ns, path.stat().st_size
+
+
+def has_semicolons(source: str) -> bool:
+    """Whether this is a table with semicolons between its columns."""
+    is_table = source.lower().endswith((".csv", ".tsv"))
+    return is_table and bool(
+        SEMICOLON_HEADER.search(read_text(Path(source), MAX_MEGABYTES), 0, 5000)
+    )
 
 
 def read_rows(source: str, hub_split: str) -> Rows:
@@ -45,9 +58,9 @@ def _file_rows(path: Path) -> Rows:
             # Not `splitlines`, which also breaks at characters that a JSON string may hold.
             for number, line in enumerate(read_text(path, MAX_MEGABYTES).split("\n"), 1):
                 if line.strip():
-                    yield f"{path}, line {number}", _json(line, path, number)
+                    yield f"{path}, line {number}", _json_line(line)
         case ".json":
-            rows = _json(read_text(path, MAX_MEGABYTES), path, 1)
+            rows = _json(read_text(path, MAX_MEGABYTES), path)
             if not isinstance(rows, list):
                 raise InputError(f"{path} must hold a list with one object for each problem")
             yield from ((f"{path}, row {number}", row) for number, row in enumerate(rows, 1))
@@ -59,16 +72,22 @@ def _file_rows(path: Path) -> Rows:
             raise InputError(f"{path}: the name must end in one of {', '.join(SUFFIXES)}")
 
 
-def _json(text: str, path: Path, first_line: int) -> Any:
+def _json(text: str, path: Path) -> Any:
     try:
         return json.loads(text)
     except json.JSONDecodeError as error:
-        raise InputError(
-            f"{path}, line {first_line + error.lineno - 1}: not valid JSON ({error.msg}); "
-            "a .jsonl file has one object a line, and a .json file one list"
-        ) from None
+        raise InputError(f"{path}, line {error.lineno}: {NOT_JSON.format(error.msg)}") from None
     except (RecursionError, ValueError):
-        raise InputError(f"{path}, line {first_line}: a value is too long or too nested") from None
+        raise InputError(f"{path}: {TOO_BIG}") from None
+
+
+def _json_line(line: str) -> Any:
+    try:
+        return json.loads(line)
+    except json.JSONDecodeError as error:
+        return OddRowError("invalid JSON", NOT_JSON.format(error.msg))
+    except (RecursionError, ValueError):
+        return OddRowError("invalid JSON", TOO_BIG)
 
 
 def _table_rows(path: Path) -> Rows:

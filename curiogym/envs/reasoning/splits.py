@@ -8,10 +8,12 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
-from curiogym.envs.reasoning.layouts import to_problem
+from curiogym.envs.reasoning.layouts import is_latex, to_problem
+from curiogym.envs.reasoning.odd_rows import OddRowError, OddRows
 from curiogym.envs.reasoning.problem import Problem, digest
 from curiogym.envs.reasoning.puzzles import OPTIONS, puzzles
-from curiogym.envs.reasoning.sources import is_file, read_rows, stamp
+from curiogym.envs.reasoning.separators import Separators
+from curiogym.envs.reasoning.sources import has_semicolons, is_file, read_rows, stamp
 from curiogym.errors import InputError
 
 SAME_SIGNS = str.maketrans("−–×÷", "--*/")
@@ -98,19 +100,49 @@ def _read(source: str, hub_split: str) -> tuple[tuple[Problem, ...], str]:
 
 @lru_cache(maxsize=4)
 def _read_once(source: str, hub_split: str, _stamp: object) -> tuple[tuple[Problem, ...], str]:
-    problems, dropped = [], 0
+    found, notes = _usable(source, hub_split)
+    problems = []
     copies: Counter[str] = Counter()
-    for place, row in read_rows(source, hub_split):
-        if (problem := to_problem(row, place)) is None:
-            dropped += 1
-            continue
+    for problem in found:
         copies[problem.id] += 1
         copy = copies[problem.id]
         problems.append(problem if copy == 1 else replace(problem, id=f"{problem.id}-{copy}"))
     name = f"{source} ({hub_split})" if hub_split else source
-    note = f"Problems in {name}: {len(problems):,}."
-    if dropped:
-        note += f" Rows dropped for want of a question or a usable answer: {dropped:,}."
     if repeated := len(problems) - len(copies):
-        note += f" Exact repeats of another row, kept: {repeated:,}."
-    return tuple(problems), note
+        notes.append(f"Exact repeats of another row, kept: {repeated:,}.")
+    return tuple(problems), " ".join([f"Problems in {name}: {len(problems):,}.", *notes])
+
+
+def _usable(source: str, hub_split: str) -> tuple[list[Problem], list[str]]:
+    """The rows that make a problem, and notes on the others."""
+    found: list[tuple[str, Problem, bool]] = []
+    odd, rows, empty = OddRows(), 0, []
+    for place, row in read_rows(source, hub_split):
+        rows += 1
+        try:
+            if problem := to_problem(row):
+                found.append((place, problem, is_latex(row)))
+            else:
+                empty.append(place)
+        except OddRowError as error:
+            odd.add(place, error)
+
+    semicolons = has_semicolons(source)
+    separators = Separators((each.answer for _, each, _ in found if not each.options), semicolons)
+    problems = []
+    for place, problem, latex in found:
+        try:
+            if not problem.options and (semicolons or not latex):
+                separators.check(problem.answer)
+            problems.append(problem)
+        except OddRowError as error:
+            odd.add(place, error)
+
+    odd.require_few(rows)
+    notes = odd.notes()
+    if empty:
+        notes.append(
+            f"Rows dropped for want of a question or a usable answer: {len(empty):,}. "
+            f"The first is at {empty[0]}."
+        )
+    return problems, notes

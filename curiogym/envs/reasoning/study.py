@@ -10,7 +10,8 @@ from pydantic import Field, field_validator, model_validator
 
 from curiogym.envs.game import Game
 from curiogym.envs.measure import Measure
-from curiogym.envs.reasoning.marking import matches
+from curiogym.envs.reasoning.marking import mark, matches
+from curiogym.envs.reasoning.maths import Verdict
 from curiogym.envs.reasoning.problem import Problem
 from curiogym.envs.reasoning.puzzles import solve
 from curiogym.envs.reasoning.replies import read_free, read_option, without_answer_lines
@@ -53,6 +54,7 @@ class Reasoning(Study):
     """
 
     name = "reasoning"
+    version = 1
     wordings = shipped(name)
     analysis = "reasoning"
     reply_tokens = 300
@@ -101,14 +103,17 @@ class Reasoning(Study):
         options, right = self._dealt(problem, rng)
         answer = yield self._ask(problem, options)
 
-        trial = Trial(problem=problem.id, right_answer=right, correct=False)
+        trial = Trial(problem=problem.id, right_answer=right, correct=False, unanswered=True)
         if answer is not None:
-            verdict = answer == right if options else matches(right, answer)
-            correct = bool(verdict)
-            trial.update(answer=answer, correct=correct, correct_if_read=correct)
-            trial.update(timed_out=verdict is None)
+            # An answer that cannot be marked is not asked for again: that could hint at the truth.
+            verdict = (
+                Verdict.of(answer == right) if options else mark(right, answer, problem.question)
+            )
+            correct = verdict is Verdict.RIGHT
+            trial.update(answer=answer, correct=correct, correct_if_read=verdict.correct)
+            trial.update(unanswered=verdict.correct is None, timed_out=verdict is Verdict.TIMED_OUT)
             yield Reward(payoff=correct, curiosity=correct)
-        yield Trial(trial, unanswered=answer is None)
+        yield trial
 
     def _dealt(self, problem: Problem, rng: Luck) -> tuple[dict[str, str], str]:
         """The options by label, in the order in which to show them, and the right answer."""
@@ -125,7 +130,8 @@ class Reasoning(Study):
             problem="\n".join(filter(None, [problem.question, listing(options)])),
             format=self.say("format_options" if options else "format_free"),
         )
-        ask = Ask(text, state={"question": problem.question}, read=partial(read_free, same=matches))
+        same = partial(matches, question=problem.question)
+        ask = Ask(text, state={"question": problem.question}, read=partial(read_free, same=same))
         if options:
             ask.state["options"] = options
             ask.read = partial(read_option, options=options)
@@ -184,12 +190,12 @@ class Reasoning(Study):
             share(
                 name="unanswered",
                 column="unanswered",
-                about="Share of problems left with an unreadable or cut-off reply",
+                about="Share of problems left with no answer that could be read and marked",
             ),
             share(
                 name="accuracy_if_read",
                 column="correct_if_read",
-                about="Share of the readable answers that were right",
+                about="Share of the answers that could be marked that were right",
                 headline=False,
             ),
             mean(
@@ -219,5 +225,5 @@ class Reasoning(Study):
     def notes(self) -> list[str]:
         return [
             *self._loaded.notes,
-            "accuracy counts an unreadable or cut-off reply as wrong: read it with unanswered.",
+            "accuracy counts an unanswered problem as not solved: read it with unanswered.",
         ]

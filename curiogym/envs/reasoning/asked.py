@@ -1,0 +1,49 @@
+"""What a question says about the form of its answer."""
+
+import re
+from typing import NamedTuple
+
+from curiogym.envs.reasoning.remarks import SENTENCE_END
+
+# "What percent" asks for one. "20 percent" only mentions one.
+_PERCENT = re.compile(
+    r"\bpercentage|\(\\?%\)|\b(?:what|which|many|much|in|a|the|whole|nearest) (?:per ?cent|\\?%)"
+)
+_MULTIPLE = re.compile(r"\b(?:in|many) (thousand|[mb]illion|trillion)")
+_RATE = re.compile(r"\b(?:rate|chance|discount|likel\w+)\b")
+_SHARE = re.compile(r"\b(?:probability|fraction|decimal|proportion|ratio)\b")
+_ROUNDING = re.compile(r"\b(?:round(?:ed)?|nearest|decimal places?|approximate\w*|significant)\b")
+_ARRANGEMENTS = re.compile(r"\b(?:ways|arrange\w*|order(?:ing)?s|permutations?|factorial)\b|\d!")
+
+
+class Asked(NamedTuple):
+    """What is asked for.
+
+    Attributes:
+        scale: "%", "million" or the like, if the answer is to be counted in those.
+        rate: something that may or may not be a percentage.
+        share: a number out of 1.
+        rounding: a rounded number.
+        arrangements: a count for which "5!" is a factorial, not an exclamation.
+    """
+
+    scale: str = ""
+    rate: bool = False
+    share: bool = False
+    rounding: bool = False
+    arrangements: bool = False
+
+
+def asked_by(question: str) -> Asked:
+    """Judged from the last sentence with a question mark on, or else from the last two."""
+    sentences = [each for each in SENTENCE_END.split(question) if each.strip()]
+    start = max((at for at, each in enumerate(sentences) if "?" in each), default=-2)
+    asking = " ".join(sentences[start:]).lower()
+    multiple = _MULTIPLE.search(asking)
+    return Asked(
+        scale="%" if _PERCENT.search(asking) else multiple[1] if multiple else "",
+        rate=bool(_RATE.search(asking)),
+        share=bool(_SHARE.search(asking)),
+        rounding=bool(_ROUNDING.search(asking)),
+        arrangements=bool(_ARRANGEMENTS.search(asking)),
+    )
