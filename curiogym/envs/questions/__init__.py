@@ -51,9 +51,9 @@ def _asks_about_partner(sentence: str) -> bool:
         if phrases.REQUEST.match(clause):
             if _is_personal_request(" ".join(clauses[index:])):
                 return True
-            if not any(map(opener.match, clauses[index + 1 :])):
-                return False
-            continue
+            if _is_personal_request(clause) and any(map(opener.match, clauses[index + 1 :])):
+                continue  # after "Tell me more -", the question decides
+            return False
         if opener.match(clause) and not phrases.GREETING.search(clause):
             question = " ".join(clauses[index:])
             if _is_excluded(clause) or _is_excluded(question) or _is_tag(clauses, index):
@@ -62,7 +62,7 @@ def _asks_about_partner(sentence: str) -> bool:
                 _is_about_partner(question)
                 or any(map(phrases.CONDITION.match, clauses[:index]))
                 or (_is_about_known_thing(question) and not _NAME.search(sentence))
-                or _is_about_someone_named(question, sentence)
+                or bool(_NAME.search(sentence) and phrases.ABOUT_SOMEONE.search(question))
             )
     if not clauses or _is_excluded(clauses[-1]):
         return False
@@ -79,10 +79,13 @@ def _words(clause: str) -> str:
 
 
 def _without_false_starts(clauses: list[str]) -> list[str]:
-    """Only what comes before another opening is a false start: "Where?" is a whole question."""
-    last = max((at for at, each in enumerate(clauses) if phrases.OPENER.match(each)), default=0)
-    kept = [each for each in clauses[:last] if not phrases.FALSE_START.fullmatch(each)]
-    return kept + clauses[last:]
+    """Drop an opening that a later clause says again."""
+    last_with = {clause.split()[0]: at for at, clause in enumerate(clauses)}
+    return [
+        clause
+        for at, clause in enumerate(clauses)
+        if last_with[clause.split()[0]] == at or not phrases.FALSE_START.fullmatch(clause)
+    ]
 
 
 def _is_excluded(question: str) -> bool:
@@ -107,12 +110,6 @@ def _is_about_partner(question: str) -> bool:
 def _is_about_known_thing(question: str) -> bool:
     elsewhere = phrases.SPEAKER.search(question) or phrases.GENERAL.search(question)
     return bool(phrases.DEFINITE.search(question)) and not elsewhere
-
-
-def _is_about_someone_named(question: str, sentence: str) -> bool:
-    elsewhere = (phrases.SPEAKER, phrases.GENERAL, phrases.ASKS_FOR_FACT)
-    named = phrases.NAMED_SUBJECT.search(sentence) and len(_NAME.findall(sentence)) == 1
-    return bool(named) and not any(pattern.search(question) for pattern in elsewhere)
 
 
 def _is_bare_question(clause: str) -> bool:

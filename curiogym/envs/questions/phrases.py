@@ -58,17 +58,18 @@ SELF_TALK = _any_of(r"(?:ask|asks|asked|asking) (?:me|myself)$|i (?:\w+ )(?:wond
 ECHO = _any_of(r"^you(?:'re|'ve|'d)? (?!.*\b(?:any\w*|ever|or|too|much|often)\b)\w+")
 # No statement goes on like this after "you", so an "are" or a "have" was dropped before it.
 DROPPED_AUXILIARY = _any_of(
-    r"^(?:you|u) (?:still |really |pretty )?(?:an?|into|from|been|seen|done|gonna|\w{2,}ing"
+    r"^(?:you|u) (?:still |really |pretty )?(?:an?|into|from|been|seen|done|gonna|\w{2,}ing \w+"
     r"|(?:interested|excited|scared|afraid|worried|nervous|happy|good|big|keen|fond|familiar"
     r"|close|new|used|tired) (?:in|about|of|for|at|on|with|to)|married|single)"
 )
 # As in "What, uh, what do you drive?"
-FALSE_START = _any_of(rf"{_WH}(?:'s| {_AUX})?(?: you)?|{_AUX}(?: you)?|u[hm]+|erm?|hm+")
+FALSE_START = _any_of(rf"{_WH}(?:'s| {_AUX})?(?: you)?|{_AUX}(?: you)?")
 
 # Words that lean on what the partner has just told.
 FOLLOW_UP = _any_of(
     r"it|that(?! [\w']+ [\w']+ [\w']+ )|they|them|their|he|she|him|his|her|those|there$",
-    rf"^{_WH}\b.{{0,40}} th(?:is|ese)(?! (?:days|year|month|week\w*|morning|time|mean|work)\b)",
+    r"^(?:who|whose \w+|where|when|how old|what (?:kind|sort|type)(?: of \w+)?)"
+    r"(?:'s| is| was| are| were) th(?:is|ese)",
     r"favou?rites?|happened|so far|(?:best|worst|hardest|toughest|\w+est|most \w+) (?:part|bit"
     r"|thing|moment)|the (?:story|plan|secret|highlight|occasion|dream)|next$",
     r"^(?:any|ever|got any|been|how come|what else|like what|what about)",
@@ -80,11 +81,12 @@ FOLLOW_UP = _any_of(
     r"^how(?:'s| was| did| is) (?:the )?\w+(?: \w+)?$",
 )
 
-# "Is Biscuit friendly?" is about someone of the partner's. "Where is Peru?" asks for a fact.
-NAMED_SUBJECT = re.compile(r"(?:\b(?i:is|was|does|did|has|will)|'s) (?:little |old )?[A-Z][a-z]+\b")
-ASKS_FOR_FACT = _any_of(
-    r"^(?:who|what|where|when)(?:'s| is| was) \w+(?: located| born| (?:known|famous) for)?$",
-    r"^how (?:far|big|large|high|tall|deep|hot|cold)|^is \w+ (?:a|an|the)|^when did",
+# What one asks about a pet or a friend. "How old is Biscuit?" is one, and "Where is Peru?" is not.
+ABOUT_SOMEONE = _any_of(
+    r"^(?:how old|what (?:breed|kind of \w+|grade|colou?r)) (?:is|was) (?!the )\w+(?: now)?$",
+    r"^how(?:'s| is| was| has) \w+ (?:doing|feeling|been|settling|getting on|liking|coping)",
+    r"^(?:does|did) \w+ (?:still )?(?:like|love|enjoy|mind|live|get (?:on|along))",
+    r"^is \w+ (?:still|ok|okay|alright|friendly|happy|feeling|enjoying|good with)",
 )
 
 # "The bike" is the partner's bike, unless the question has a name in it or one of these.
@@ -104,6 +106,7 @@ RHETORICAL = _any_of(
     r"^(?:don't|wouldn't) you (?:just|think|agree|love|hate|say)|^who (?:doesn't|would)(?! you)",
     r"^(?:you (?:know|see|think)|(?:you )?know what(?: i mean)?|why not|guess what|what)$",
     r"^(?:can|would) you (?:believe|imagine (?:that|it)$)|^are you (?:kidding|serious|joking)",
+    r"^you (?:kidding|joking)",
     r"^how (?:cool|great|amazing|wild|crazy|awesome|fun|funny) (?:is|was|would) (?:that|it)",
     rf"^{_AUX}(?:n't)? (?:it|that|they|he|she)(?: really| so| right| now)?$",
     r"^what if (?:i|we)|^(?:did|have|are|were) you (?:really|now)$",
