@@ -79,6 +79,7 @@ def test_what_is_supposed_hedged_or_taken_back_is_not_read(frame):
         ("Tom. His story fails.", "B"),
         ("Tom, which is option (B).", "B"),
         ("I. No, or not yet.", "I"),
+        ("I. No, or not", "I"),
         ("(I) No, or not yet. That is all.", "I"),
         ("(B) and (C).", None),
         ("(B) or (C).", None),

@@ -72,7 +72,7 @@ def _scalar(value: object, name: str) -> str:
         raise OddRowError(
             f"a list or object as {name}", f"{name} must be text or a number, not {value!r:.80}"
         )
-    if isinstance(value, float):  # 0.1 + 0.2 is stored as 0.30000000000000004
+    if isinstance(value, float) and not value.is_integer():  # 0.1 + 0.2 is 0.30000000000000004
         value = float(f"{value:.{FLOAT_DIGITS}g}")
     return "" if value is None else str(value).strip()
 

@@ -152,6 +152,8 @@ def _option(answer: str, texts: Mapping[str, str]) -> tuple[str, str] | None:
             return None
         if own:
             return label, rest[own.end() :]
+        if re.match(_phrase(_folded(rest)), texts[label]):  # its text, cut short
+            return label, ""
         if match[2] or _REASON.match(rest):
             ended = "." in match[2] or "!" in match[2]
             return None if not ended and _adds_an_option(rest, label, texts) else (label, rest)
