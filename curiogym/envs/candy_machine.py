@@ -9,13 +9,13 @@ from pydantic import Field
 from curiogym.envs import observer
 from curiogym.envs.candy_measures import candy_measures
 from curiogym.envs.candy_tables import COLUMNS, CONDITIONS, PREDICTED_TRIES, candy_cohorts
-from curiogym.envs.cohorts import MAX_MEGABYTES
+from curiogym.envs.cohorts import MAX_MEGABYTES, Cohort
 from curiogym.envs.measure import Measure
 from curiogym.envs.study import Ask, Luck, Reward, Script, Study, Tell, Trial, listing
 from curiogym.envs.turn import Turn
 from curiogym.envs.wording import shipped
 from curiogym.errors import InputError
-from curiogym.files import read_text
+from curiogym.files import read_sheets
 
 BETTER_PAYS, WORSE_PAYS = 0.7, 0.3
 SQUIRREL_RATE = 1 / 3
@@ -62,13 +62,17 @@ class CandyMachine(Study):
     replay: Path | None = None
 
     @cached_property
+    def cohorts(self) -> list[Cohort]:
+        return candy_cohorts(read_sheets(self.replay, MAX_MEGABYTES)) if self.replay else []
+
+    @cached_property
     def replayed(self) -> list[list[dict[str, Any]]]:
         """The pulls of each person in `replay`."""
         if self.replay is None:
             return []
         people = [
             (cohort, person, sorted({each["machine"] for each in pulls} - {"A", "B"}), pulls)
-            for cohort in candy_cohorts(read_text(self.replay, MAX_MEGABYTES), self.replay)
+            for cohort in self.cohorts
             for person in cohort.people
             if (pulls := [trial for trial in person.trials if "candy" in trial])
         ]
@@ -224,6 +228,7 @@ class CandyMachine(Study):
         )
         return [
             *replayed,
+            *dict.fromkeys(note for cohort in self.cohorts for note in cohort.notes),
             "A rule with no memory can match the adults' betas, so read possibility_gap and "
             "eig_slope first.",
         ]

@@ -101,6 +101,12 @@ class Questionnaire(Study):
                 f"the 5dcr norms need a 7-point scale and four items for each of "
                 f"{', '.join(SUBSCALES)}, with only those of ST reversed"
             )
+        for item in self.form if self.norms else ():
+            if published_subscale(item.text) != item.subscale:
+                raise InputError(
+                    f"the 5dcr norms belong to the published items, and {item.text!r:.80} is not "
+                    f"one of their {item.subscale} items; mend it, or leave out `norms`"
+                )
         return self
 
     def task_count(self) -> int:

@@ -30,7 +30,7 @@ TABLE_1 = {
 
 
 def people(shared_data, name):
-    ((_, cohort),) = read_cohorts(shared_data / "liquin2021" / f"studySI2_{name}.csv", 0.3, 7)
+    ((_, cohort),) = read_cohorts([shared_data / "liquin2021" / f"studySI2_{name}.csv"], 0.3)
     rows = [
         {"episode": person.name, "trial": number, **trial}
         for person in cohort.people

@@ -1,45 +1,90 @@
 """People's trials as a run folder, so that they go through the same statistics as a model's."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from curiogym.analysis.people import questionnaire
+from curiogym.analysis.people import questionnaire, survey
+from curiogym.analysis.people.scales import MAX_POINTS
 from curiogym.envs import candy_tables
 from curiogym.envs.candy_machine import CandyMachine
-from curiogym.envs.cohorts import MAX_MEGABYTES, Cohort, Person
+from curiogym.envs.cohorts import MAX_MEGABYTES, Cohort, Person, check_limit
+from curiogym.envs.instrument import Item, read_key
 from curiogym.envs.study import Study
 from curiogym.envs.turn import PEOPLE
 from curiogym.errors import InputError, validated
-from curiogym.files import parse_table, read_text
+from curiogym.files import Sheet, find_table, read_sheets
 from curiogym.sims.folder import RunFolder
 from curiogym.sims.manifest import describe_study, new_manifest
 from curiogym.sims.plan import Variant, digest
 
+ADDRESS = re.compile(r"\S@\S+\.\w|^\d{1,3}(\.\d{1,3}){3}$")
 
-def read_cohorts(path: Path, epsilon: float, points: int) -> list[tuple[Study, Cohort]]:
-    """The groups of people in a file, whose columns say which study they took part in."""
-    text = read_text(path, MAX_MEGABYTES)
-    if cohorts := candy_tables.candy_cohorts(text, path):
+
+def read_cohorts(
+    paths: Sequence[Path], epsilon: float, points: int | None = None, items: Path | None = None
+) -> list[tuple[Study, Cohort]]:
+    """The groups of people in some files, whose columns say which study they took part in."""
+    if points is not None and points not in range(2, MAX_POINTS + 1):
+        raise InputError(f"--points is {points!r}; a scale has from 2 to {MAX_POINTS}")
+    key = read_key(items) if items else {}
+    check_limit("items", len(key), items)
+    cohorts: list[tuple[Study, Cohort]] = []
+    for path in paths:
+        found = _cohorts(read_sheets(path, MAX_MEGABYTES), path, epsilon, points, key)
+        trials = (trial for _, cohort in found for each in cohort.people for trial in each.trials)
+        if not any(trial.get("curiosity") or trial.get("answer") for trial in trials):
+            raise InputError(f"{path} has no rating in it; check that its ratings were saved")
+        cohorts += found
+        people = [person for _, cohort in cohorts for person in cohort.people]
+        check_limit("groups", len(cohorts), path)
+        check_limit("people", len(people), path)
+        check_limit("trials", sum(len(person.trials) for person in people), path)
+    if items and all(isinstance(study, CandyMachine) for study, _ in cohorts):
+        raise InputError("--items is for a questionnaire, and each file is of the candy machine")
+    for _, cohort in cohorts:
+        _hide_addresses(cohort)
+    return cohorts
+
+
+def _cohorts(
+    sheets: Sequence[Sheet], path: Path, epsilon: float, points: int | None, key: dict[Item, str]
+) -> list[tuple[Study, Cohort]]:
+    if cohorts := candy_tables.candy_cohorts(sheets):
         study = validated(CandyMachine, {"epsilon": epsilon}, "import")
         return [(study, cohort) for cohort in cohorts]
-    if rows := parse_table(text, path, questionnaire.COLUMNS):
-        return questionnaire.cohorts(rows, path, points)
+    if table := find_table(sheets, ("item", "answer")):
+        return questionnaire.cohorts(questionnaire.long_answers(table, key), points)
+    if key and (answers := survey.wide_answers(sheets, key)):
+        return questionnaire.cohorts(answers, points)
     for study_name, columns in (
         ("candy machine", candy_tables.COLUMNS),
         ("questionnaire", questionnaire.COLUMNS),
     ):
-        absent = [column for column in columns if parse_table(text, path, [column]) is None]
+        headers = [{cell.lower() for cell in cells} for each in sheets for _, cells in each.head]
+        header = max(headers, key=lambda names: len(names & {*columns}), default=set())
+        absent = [column for column in columns if column not in header]
         if len(absent) < len(columns) / 2:
-            problem = f"has no column {absent[0]!r}" if absent else "has no rows"
-            raise InputError(f"{path} {problem}; the {study_name} needs {', '.join(columns)}")
+            raise InputError(
+                f"{path} has no column {absent[0]!r}; the {study_name} needs {', '.join(columns)}"
+            )
+    if key:
+        raise InputError(f"{path} has no column for any of --items; {survey.HOW_TO_MATCH}")
     raise InputError(
         f"{path} is not a table of trials: the candy machine needs the columns "
         f"{', '.join(candy_tables.COLUMNS)}, and the questionnaire "
-        f"{', '.join(questionnaire.COLUMNS)}"
+        f"{', '.join(questionnaire.COLUMNS)}, or --items if it has a column for each item"
     )
+
+
+def _hide_addresses(cohort: Cohort) -> None:
+    """Run folders get published, so an id must not be a way to reach its person."""
+    if any(ADDRESS.search(person.name) for person in cohort.people):
+        cohort.people = [each._replace(name=str(n)) for n, each in enumerate(cohort.people, 1)]
+        cohort.notes = [*cohort.notes, "Ids held email or IP addresses, so people were numbered."]
 
 
 def write_cohorts(cohorts: Sequence[tuple[Study, Cohort]], out: Path) -> None:

@@ -1,0 +1,21 @@
+"""Reading the text files and tables that users supply."""
+
+from curiogym.files.rows import MISSING, Row, words
+from curiogym.files.sheets import MEGABYTE, Line, Sheet, is_workbook, read_sheets, read_text
+from curiogym.files.tables import Table, find_table, parse_table, sole
+
+__all__ = [
+    "MEGABYTE",
+    "MISSING",
+    "Line",
+    "Row",
+    "Sheet",
+    "Table",
+    "find_table",
+    "is_workbook",
+    "parse_table",
+    "read_sheets",
+    "read_text",
+    "sole",
+    "words",
+]
