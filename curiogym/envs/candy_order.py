@@ -7,10 +7,15 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from curiogym.errors import InputError
-from curiogym.files import Row, words
+from curiogym.files import Row, letters, words
 
-TRIAL = re.compile(r"(n|num|no|nr)?trial(n|num|number|no|nr|index|idx|order|count)?")
-COUNTER = re.compile(r"trial|order|round|step|seq|index|idx|pull|turn|attempt|position")
+NUMBER = r"(n|num|number|no|nr|index|idx|order|count)?"
+TRIAL = re.compile(f"(n|num|no|nr)?trial{NUMBER}")
+STEPS = r"trial|trail|order|round|step|seq(uence)?|pull|turn|attempt"
+# A column with one of these names is an order, whatever it holds.
+ORDER = re.compile(f"(n|num|no|nr|presentation)?({STEPS}){NUMBER}")
+# With a part of these in its name, it is one if no two trials share a value.
+COUNTER = re.compile(f"{STEPS}|index|idx|position")
 CLOCK = re.compile(r"time|date|onset|clock|created|block")  # several trials may share a value
 DURATION = re.compile(r"\brt\b|react|response ?time|decision|choice|rating|latency|duration")
 SITTING = re.compile(r"\b(session|game|wave|visit)")
@@ -20,7 +25,7 @@ FIX = "number each person's trials in a column named trial"
 
 def order_column(rows: Sequence[Row], header: Sequence[str]) -> str | None:
     """The column that numbers the trials: `trial`, or else a spelling such as `trial_num`."""
-    names = [name for name in header if TRIAL.fullmatch(words(name).replace(" ", ""))]
+    names = [name for name in header if TRIAL.fullmatch(letters(name))]
     names.sort(key=lambda name: name != "trial")
     return next((name for name in names if any(row.given(name) for row in rows)), None)
 
@@ -43,7 +48,7 @@ def check_order(people: Sequence[list[Row]], column: str | None, unread: Sequenc
     if column == "trial":
         return
     games = [pulls for rows in people if len(pulls := _pulls(rows)) > 1]
-    for other in unread:
+    for other in (name for name in unread if column is None or ORDER.fullmatch(letters(name))):
         if row := _out_of_order(games, other):
             raise InputError(
                 f"{row.place}: {other} is {row.cells[other]!r:.80}, which does not follow the "
@@ -77,13 +82,16 @@ def _pulls(rows: Sequence[Row]) -> list[Row]:
 
 
 def _out_of_order(games: Sequence[list[Row]], column: str) -> Row | None:
-    """The first row to go backwards, in a column whose name or values look like an order."""
+    """The first row to go backwards or to be unreadable, in a column that looks like an order."""
     name = "" if DURATION.search(words(column)) else column
+    is_order = ORDER.fullmatch(letters(column))
     backwards = None
     for pulls in games:
         rows = [row for row in pulls if re.search(r"\d", row.cells.get(column, ""))]
+        if is_order and not rows and len({row.cells.get(column) for row in pulls}) > 1:
+            return next(row for row in pulls if column in row.cells)
         ranks = [_rank(row.cells[column]) for row in rows]
-        if not CLOCK.search(name):
+        if not is_order and not CLOCK.search(name):
             counts = all(len(rank) == 1 and rank[0] % 1 == 0 for rank in ranks)
             counts = counts and all(b[0] - a[0] == 1 for a, b in pairwise(sorted(ranks)))
             if len(set(ranks)) < len(ranks) or not (COUNTER.search(name) or counts):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from difflib import SequenceMatcher
+from difflib import get_close_matches
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -59,7 +59,7 @@ def lookalike(header: Sequence[str], column: str) -> str | None:
         parts = re.findall(r"[^\W\d]+", words(name))
         for meant in (column, *OTHER_NAMES.get(column, ())) if len(parts) <= 3 else ():
             joined = re.fullmatch(f"(is|was|age|chose)?{meant}(id|name|machine)?", "".join(parts))
-            if joined or any(SequenceMatcher(None, each, meant).ratio() >= 0.8 for each in parts):
+            if joined or get_close_matches(meant, [p for p in parts if p[0] == meant[0]], 1, 0.8):
                 return name
     return None
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from curiogym.errors import InputError
-from curiogym.files import Row, Sheet, Table, find_table, is_workbook, read_sheets, read_text
+from curiogym.files import Row, Sheet, Table, find_table, is_workbook, read_sheets, read_text, words
 
 SUBSCALES = {
     "JE": "Joyous exploration",
@@ -76,7 +76,7 @@ def item_of(row: Row, spellings: dict[str, str]) -> Item:
 
 
 def _fingerprint(text: str) -> str:
-    return hashlib.sha256(re.sub("[^a-z]", "", text.lower()).encode()).hexdigest()[:8]
+    return hashlib.sha256(re.sub(r"[\d ]", "", words(text)).encode()).hexdigest()[:8]
 
 
 def _tabled(table: Table) -> list[tuple[Item, str]]:

@@ -1,6 +1,6 @@
 """Reading the text files and tables that users supply."""
 
-from curiogym.files.rows import MISSING, Row, words
+from curiogym.files.rows import MISSING, Row, letters, words
 from curiogym.files.sheets import MEGABYTE, Line, Sheet, is_workbook, read_sheets, read_text
 from curiogym.files.tables import Table, find_table, parse_table, sole
 
@@ -13,6 +13,7 @@ __all__ = [
     "Table",
     "find_table",
     "is_workbook",
+    "letters",
     "parse_table",
     "read_sheets",
     "read_text",

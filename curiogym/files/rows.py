@@ -15,6 +15,11 @@ def words(text: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", text).casefold()))
 
 
+def letters(text: str) -> str:
+    """A name with no spaces either, as in `recordid` for `Record ID` and `record_id`."""
+    return words(text).replace(" ", "")
+
+
 class Row(NamedTuple):
     """One row of a table, with the place to name in a message about it."""
 

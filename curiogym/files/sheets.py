@@ -116,7 +116,7 @@ class Worksheet(Sheet):
                         f"{self.place(number)}: a formula has no saved result; "
                         "open the file in a spreadsheet program, and save it"
                     )
-            yield number, ["" if cell.value is None else str(cell.value) for cell in cells]
+            yield number, [_text(cell.value) for cell in cells]
 
     def _rows(self, results: bool) -> Iterator[tuple[int, Any]]:
         with _reading_workbook(self.path):
@@ -163,6 +163,12 @@ def read_sheets(path: Path, megabytes: int) -> list[Sheet]:
 
 def delimited(text: str, path: Path) -> list[Sheet]:
     return [Delimited(path, text, delimiter) for delimiter in ",;\t"]
+
+
+def _text(value: object) -> str:
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return "" if value is None else str(value)
 
 
 def _filled(lines: Iterable[Line]) -> Iterator[Line]:

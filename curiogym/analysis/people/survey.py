@@ -10,7 +10,7 @@ from curiogym.analysis.people.scales import Answers, is_answer
 from curiogym.envs.cohorts import GROUP_COLUMNS, by_person, check_limit, lookalike
 from curiogym.envs.instrument import LIST_MARK, Item
 from curiogym.errors import InputError
-from curiogym.files import MISSING, Row, Sheet, Table, sole, words
+from curiogym.files import MISSING, Row, Sheet, Table, letters, sole, words
 
 HOW_TO_MATCH = "give each item its header's text, or add a column named column that has its header"
 # Read only to find a person who is there twice. Of these, only `participant` is kept.
@@ -19,7 +19,7 @@ STATUS_COLUMNS = ("status", "responsetype", "distributionchannel")
 NOT_A_RESPONSE = re.compile(r"\b(preview|test|spam)\b")
 QUALTRICS_NOT_A_RESPONSE = {"1", "2", "8", "9", "12", "17"}  # the same, in a numeric export
 LABEL = re.compile(r"Response$|\{|(\S+\s+){2}\S")  # a tool's mark, its JSON, or a sentence
-SUMMARY = re.compile(r"mean|average|avg|median|mode|sum|total|count|sd|stdev|min(imum)?|max(imum)?")
+SUMMARY = re.compile(r"mean|average|avg|median|mode|sum|total|count|stdev|minimum|maximum")
 
 
 class Header(NamedTuple):
@@ -56,6 +56,7 @@ def wide_answers(sheets: Sequence[Sheet], key: Mapping[Item, str]) -> Answers | 
     names = _other_columns(header, columns)
     answers = Answers(table, list(key))
     if not names.keys() & {*GROUP_COLUMNS} and (name := lookalike(list(names), "group")):
+        name = table.header[names[name]] or name
         answers.notes.append(f"The column {name} makes no groups, since it is not named group.")
 
     identifier = next((name for name in IDENTIFIERS if name in names), None)
@@ -94,7 +95,7 @@ def _header(sheet: Sheet, key: Mapping[Item, str]) -> Header | None:
 def _named(cells: Sequence[str], key: Mapping[Item, str]) -> dict[Item, list[int]]:
     """The columns in which a line names each item."""
     whole, part = defaultdict(list), defaultdict(list)
-    has_ids = any(_name(cell) in IDENTIFIERS for cell in cells)
+    has_ids = any(letters(cell) in IDENTIFIERS for cell in cells)
     for column, cell in enumerate(cells):
         # Items that are named 1, 2 and 3 must not make a header of someone's answers.
         if words(cell) and (has_ids or not cell.isdecimal()):
@@ -148,7 +149,7 @@ def _other_columns(header: Header, columns: Sequence[int]) -> dict[str, int]:
     names: dict[str, int] = {}
     for cells in lines:
         for column in sorted(set(range(width)) - set(columns)):
-            name = _name(cells[column])
+            name = letters(cells[column])
             if names.setdefault(name, column) != column and name in ("participant", *GROUP_COLUMNS):
                 raise InputError(f"{header.table.place}: two columns are named {name!r}")
     return names
@@ -195,7 +196,7 @@ def _label_lines(header: Header, columns: Sequence[int]) -> set[int]:
                 f"{header.sheet.place(number)}: from column {spread[0] + 1}, each choice has a "
                 "column of its own; export one column for each item"
             )
-        repeated = sum(bool(cells[n]) and _name(cells[n]) == _name(top[n]) for n in others)
+        repeated = sum(bool(cells[n]) and letters(cells[n]) == letters(top[n]) for n in others)
         is_text = all(not is_answer(cell) and LABEL.match(cell) for cell in own)
         if is_text or repeated > 2 or _named(own, dict.fromkeys(header.found, "")):
             found.add(number)
@@ -218,10 +219,6 @@ def _refuse_twins(rows: Sequence[Row], identifier: str) -> None:
                 f"{row.place}: {row.text(identifier)!r:.80} also answered further up; "
                 "keep one row for each person, or tell them apart in a group column"
             )
-
-
-def _name(cell: str) -> str:
-    return words(cell).replace(" ", "")
 
 
 def _padded(cells: list[str], width: int) -> list[str]:
