@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 from curiogym.errors import InputError
 from curiogym.files import Row, Table, words
 
-# An import within all of these, with its report, fits in 4 GB: see benchmarks/people.py.
+# These keep an import and its report within 4 GB: see benchmarks/people.py.
 MAX_MEGABYTES = 100
-LIMITS = {"trials": 1_000_000, "people": 100_000, "groups": 1_000, "items": 500}
+LIMITS = {"trials": 1_000_000, "people": 100_000, "groups": 200, "items": 500}
 GROUP_COLUMNS = ("agent", "group")
 OTHER_NAMES = {
     "group": ("cohort", "grp"),
