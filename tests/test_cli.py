@@ -123,3 +123,13 @@ def test_a_name_cannot_steer_the_terminal(cli, tmp_path):
     (tmp_path / "c.yaml").write_text('studies: [submarine]\nagents: {"\\e[2J[bold]x": first}')
     done = cli("run", tmp_path / "c.yaml", "--out", tmp_path / "run")
     assert "[bold]x" in done.out and "\x1b" not in done.out
+
+
+def test_a_short_scale_needs_its_length_and_a_survey_its_items(cli, tmp_path):
+    (tmp_path / "items.csv").write_text("item,subscale,reversed\nI stay at home.,Travel,yes\n")
+    (tmp_path / "form.csv").write_text("participant,I stay at home.\na,1\nb,5\nc,2\nd,2\n")
+    command = ["import", tmp_path / "form.csv", "--items", tmp_path / "items.csv"]
+    refused = cli(*command, "--out", tmp_path / "run")
+    assert refused.status == 2 and "--points" in refused.err
+    done = cli(*command, "--points", 5, "--out", tmp_path / "run")
+    assert "3.50" in done.out and "The scale is 1 to 5" in done.out

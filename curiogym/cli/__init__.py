@@ -126,13 +126,17 @@ def import_command(
     files: Annotated[list[Path], typer.Argument(help="Tables of people's trials.")],
     out: Annotated[Path, typer.Option(help="The run folder to write.")],
     epsilon: Epsilon = None,
-    points: Annotated[int, typer.Option(help="The length of a questionnaire's scale.")] = 7,
+    points: Annotated[
+        int | None, typer.Option(help="The length of a questionnaire's scale.")
+    ] = None,
+    items: Annotated[Path | None, typer.Option(help="A questionnaire's items and key.")] = None,
 ) -> None:
     """Turn people's trials into a run folder, to compare with agents."""
     from curiogym import api
     from curiogym.cli.printing import print_results
 
-    print_results(api.import_people(*files, out=out, epsilon=epsilon, points=points), out)
+    results = api.import_people(*files, out=out, epsilon=epsilon, points=points, items=items)
+    print_results(results, out)
 
 
 @app.command()

@@ -60,9 +60,8 @@ def print_results(results: Results, out: Path) -> None:
                     group.failed,
                 )
         console.print(table)
-        for note in dict.fromkeys(
-            n for g in groups if g.design["partners"] for n in g.design["notes"]
-        ):
+        noted = [group for group in groups if group.design["partners"] or group.is_imported]
+        for note in dict.fromkeys(note for group in noted for note in group.design["notes"]):
             console.print(Text(printable(note) + "\n"))
     tokens, cost = results.spent
     if tokens:

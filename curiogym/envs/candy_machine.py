@@ -55,6 +55,12 @@ class CandyMachine(Study):
     name = "candy-machine"
     wordings = shipped(name)
     analysis = "candy"
+    statistics = {
+        "possibility_gap": False,
+        "eig_slope": True,
+        "beta": True,
+        "constant_raters": False,
+    }
 
     trials: int = Field(20, ge=1, le=observer.MAX_PULLS)
     interventions: Literal["fixed", "independent"] = "fixed"

@@ -175,7 +175,7 @@ class Study(BaseModel):
         statistics = {"mean": False, "total": False, **self.statistics}
         if len({measure.name for measure in measures}) < len(measures):
             raise InputError(f"{self.name} needs a different name for each measure")
-        for measure in measures if self.analysis is None else ():
+        for measure in measures:
             where = f"the measure {measure.name!r} of {self.name}"
             if measure.statistic not in statistics:
                 raise unknown("statistic", measure.statistic, statistics, where)

@@ -170,8 +170,8 @@ def _fault(kind: str, game: Game, reply: Reply) -> str | None:
     answer, reward, trial = game.step(reply)
     if reply.finish_reason == "length":
         return "cut off"
-    if answer is None or len(reply.text.splitlines()) < 2:
+    if answer is None or trial is None or trial["unanswered"] or len(reply.text.splitlines()) < 2:
         return "wrong format"
     if not reward:
         return "wrong answer"
-    return "no self-question" if kind == "curious" and not (trial or {})["self_questions"] else None
+    return "no self-question" if kind == "curious" and not trial["self_questions"] else None

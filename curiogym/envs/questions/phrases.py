@@ -68,7 +68,7 @@ FALSE_START = _any_of(rf"{_WH}(?:'s| {_AUX})?(?: you)?|{_AUX}(?: you)?")
 # Words that lean on what the partner has just told.
 FOLLOW_UP = _any_of(
     r"it|that(?! [\w']+ [\w']+ [\w']+ )|they|them|their|he|she|him|his|her|those|there$",
-    r"^(?:who|whose \w+|where|when|how old|what (?:kind|sort|type)(?: of \w+)?)"
+    r"^(?:who|whose \w+|where|when|how old)"
     r"(?:'s| is| was| are| were) th(?:is|ese)",
     r"favou?rites?|happened|so far|(?:best|worst|hardest|toughest|\w+est|most \w+) (?:part|bit"
     r"|thing|moment)|the (?:story|plan|secret|highlight|occasion|dream)|next$",
