@@ -1,5 +1,6 @@
 """Fixtures that several folders of tests use."""
 
+import gc
 import os
 import sys
 from pathlib import Path
@@ -38,6 +39,13 @@ def _only_loopback(monkeypatch):
     for name in [name for name in os.environ if name.startswith("OPENAI_")]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("OPENAI_BASE_URL", "http://127.0.0.1:9/v1")
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _own_garbage():
+    """AutoGen leaves its clients open. Their warnings must not turn up in another module's test."""
+    yield
+    gc.collect()
 
 
 @pytest.fixture(scope="session")

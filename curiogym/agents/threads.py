@@ -58,8 +58,12 @@ def start_loop(
 
     def run() -> Result:
         asyncio.set_event_loop(loop)
-        with asyncio.Runner(loop_factory=lambda: loop):
-            return loop.run_until_complete(task)
+        try:
+            with asyncio.Runner(loop_factory=lambda: loop):
+                return loop.run_until_complete(task)
+        finally:
+            if task.done() and not task.cancelled():
+                task.exception()  # marks it as seen, which an interrupt skips
 
     return task, threads.submit(run)
 
