@@ -16,8 +16,10 @@ SURELY_SECRET_NAME = re.compile(r"API|ACCESS|AUTH|SECRET|PASS|PRIVATE|CREDENTIAL
 # No path, plain word or number.
 SECRET_VALUE = re.compile(r"(?![/~])(?=.*[A-Za-z])(?=.*(?:[\d_-]|[a-z][A-Z]))\S+")
 ORDINARY_NAME = re.compile(r"[a-z]{3,}(?:[_-](?:[a-z]{1,15}|\d{1,2}))+")
-KNOWN_STARTS = ("sk-", "hf_", "gsk_", "AIza")
-KNOWN_SHAPES = r"\b(?:sk-[\w-]{20,}|(?:hf|gsk)_[A-Za-z\d]{30,}|AIza[\w-]{35})"
+KNOWN_STARTS = ("sk-", "hf_", "gsk_", "AIza", "Bearer ")
+KNOWN_SHAPES = (
+    r"\b(?:sk-[\w-]{20,}|(?:hf|gsk)_[A-Za-z\d]{30,}|AIza[\w-]{35})|(?<=Bearer )[\w.~+/=-]{20,}"
+)
 _MAY_HIDE_A_KEY = re.compile(r"\\(?:u00[2-7]|/)|%[2-7][\dA-Fa-f]")
 
 

@@ -32,9 +32,11 @@ async def call_within(seconds: float, function: Callable[..., Any], *arguments: 
     except TimeoutError:
         if not limit.expired():
             raise
-    if loop is not None:
-        await _replace_if_blocked(loop)
-    raise EpisodeError(f"the policy gave no reply in {seconds:g} s, which is its `timeout`")
+    problem = f"the policy gave no reply in {seconds:g} s, which is its `timeout`"
+    if loop is None:
+        raise EpisodeError(problem)
+    await _replace_if_blocked(loop)
+    raise EpisodeError(f"{problem}; if it blocks, it delays its other turns too: drop its `async`")
 
 
 @cache

@@ -20,6 +20,7 @@ CLOCK = re.compile(r"time|date|onset|clock|created|block")  # several trials may
 DURATION = re.compile(r"\brt\b|react|response ?time|decision|choice|rating|latency|duration")
 SITTING = re.compile(r"\b(session|game|wave|visit)")
 SORTED_BY_CHANCE = 1e-9
+SHORTEST_COPY = 8  # trials: fewer could repeat by chance
 FIX = "number each person's trials in a column named trial"
 
 
@@ -55,6 +56,7 @@ def check_order(people: Sequence[list[Row]], column: str | None, unread: Sequenc
                 f"order of {column or 'the rows'}; {FIX}"
             )
     if column is None:
+        _refuse_copies(games)
         _refuse_sittings(games, [name for name in unread if SITTING.search(words(name))])
         for other in ("candy", "curiosity"):
             if _is_sorted_by(games, other):
@@ -109,6 +111,18 @@ def _rank(cell: str) -> tuple[float, ...]:
 
 def _number(cell: str) -> float | None:
     return float(cell.replace(",", ".")) if re.fullmatch(r"[+-]?\d+([.,]\d+)?", cell) else None
+
+
+def _refuse_copies(games: Sequence[list[Row]]) -> None:
+    """Without trial numbers to clash, a file that was joined to itself would double each game."""
+    for pulls in games:
+        cells, half = [row.cells for row in pulls], len(pulls) // 2
+        varied = len({tuple(each.values()) for each in cells}) > 2
+        if half >= SHORTEST_COPY and varied and cells[:half] == cells[half:]:
+            raise InputError(
+                f"{pulls[half].place}: from here, one person's trials are there a second time; "
+                f"delete the copy, or {FIX}"
+            )
 
 
 def _refuse_sittings(games: Sequence[list[Row]], columns: Sequence[str]) -> None:

@@ -30,7 +30,7 @@ _WRAPPED = {
     property: ("fget",),
     cached_property: ("func",),
 }
-_ADDRESS = re.compile(r"0x[\da-f]{6,}|curiogym_user_\w+", re.IGNORECASE)
+_ADDRESS = re.compile(r"(?:0x|memory:)[\da-f]{6,}|curiogym_user_\w+", re.IGNORECASE)
 
 
 class Fingerprint(TypedDict):
@@ -133,7 +133,7 @@ class _Walk:
 
 
 def _library_parts(value: Any, in_library: bool) -> list[Any]:
-    """A library's object shows its public settings, but not the objects that those hold."""
+    """A library's object shows its own settings, but not the objects that those hold."""
     if isinstance(value, CodeType):  # what is running, even if its file has changed or is absent
         steps = [(each.opname, each.argval) for each in dis.get_instructions(value)]
         return [*steps, *(each for each in value.co_consts if isinstance(each, tuple))]
@@ -144,10 +144,14 @@ def _library_parts(value: Any, in_library: bool) -> list[Any]:
     for kind, names in _WRAPPED.items():
         if isinstance(value, kind):
             return [getattr(value, name) for name in names]
+    if callable(getattr(type(value), "state_dict", None)):  # a network: samples of its weights
+        return [repr(value.state_dict())]
     if in_library or isinstance(value, dict | list | tuple | set | frozenset | np.ndarray):
         return [type(value).__name__]
-    public = {k: v for k, v in _attributes(value).items() if k[0] != "_" or k == "__wrapped__"}
-    return [_ADDRESS.sub("", repr(value)), public]
+    if hasattr(type(value), "to_csv"):  # a table, whose `repr` leaves most rows out
+        return [value.to_csv()]
+    held = {k: v for k, v in _attributes(value).items() if k[:2] != "__" or k == "__wrapped__"}
+    return [_ADDRESS.sub("", repr(value)), held]
 
 
 def _contents(value: Any) -> list[Any]:

@@ -9,7 +9,6 @@ from curiogym.sims.bills import first_price
 from curiogym.sims.fingerprint import differ, followed_by
 from curiogym.sims.manifest import Manifest, unswept
 
-CODE_CHANGED = "its code has changed, or a value that it uses"
 Entry = dict[str, Any]  # a study's or an agent's, in run.json
 
 
@@ -67,6 +66,13 @@ def vouched_for(doubts: list[str], same_policy: bool) -> list[dict[str, str]]:
     return [{"change": doubt, "time": now} for doubt in doubts]
 
 
+def code_change(old: Any, new: Any) -> str:
+    """Words for how two fingerprints differ."""
+    same_source = old and new and old.get("source") == new["source"]
+    where = " in a value that it is bound to, though not in its files" if same_source else ""
+    return f"its code has changed{where}"
+
+
 def _with_partners(old: Entry, new: Entry, section: str) -> Iterator[tuple[str, Entry, Entry]]:
     """The two entries, and those of each seat that should hold the same agent in both."""
     path = f"{section}.{new['name']}"
@@ -100,7 +106,7 @@ def _doubts(old: Entry, new: Entry) -> Iterator[str]:
     if old.get("reader") != new.get("reader"):
         yield ": its replies were read by another version of curiogym's reader"
     if differ(old.get("code"), new.get("code")):
-        yield f": {CODE_CHANGED}"
+        yield f": {code_change(old.get('code'), new.get('code'))}"
     same_option = old["options"].get("base_url") == new["options"].get("base_url")
     if same_option and old.get("server") != new.get("server"):
         was, now = (each.get("server") or "not on record" for each in (old, new))

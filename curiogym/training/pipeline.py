@@ -14,7 +14,7 @@ from curiogym.errors import InputError, RunStoppedError
 from curiogym.sims.fingerprint import differ, followed_by
 from curiogym.sims.folder import TRAINING, locked, replacing
 from curiogym.sims.plan import digest
-from curiogym.sims.resuming import CODE_CHANGED, vouched_for
+from curiogym.sims.resuming import code_change, vouched_for
 from curiogym.training.chats import Chat, read_chats, split_chats
 from curiogym.training.config import TrainingConfig
 from curiogym.training.rollouts import Rollouts
@@ -116,7 +116,7 @@ def _claimed(
         if state["finished"] or progress:
             for difference in _differences(state["config"], recipe, ""):
                 raise InputError(f"{out} was trained differently: {difference}; use another folder")
-            doubts = [f"{path}: {CODE_CHANGED}" for path in changed]
+            doubts = [f"{path}: {code_change(earlier.get(path), code[path])}" for path in changed]
             vouched = state.get("vouched", []) + vouched_for(doubts, same_policy)
             code |= {path: earlier[path] for path in code.keys() - changed}
             _update_state(out, code=code, vouched=vouched)

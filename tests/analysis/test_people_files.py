@@ -506,3 +506,21 @@ def test_a_limit_covers_all_the_files(what, limit, save, monkeypatch):
     files = [save(long([1, 7]), name) for name in ("a.csv", "b.csv")]
     with pytest.raises(InputError, match=f"b.csv: over the limit of {limit} {what}"):
         curiogym.import_people(*files, out="run")
+
+
+def test_a_numeric_preview_is_left_out_whichever_columns_were_exported(tmp_path):
+    (tmp_path / "key.csv").write_text("item,subscale,reversed\nI like maps.,Travel,no\n")
+    (tmp_path / "export.csv").write_text(
+        "Status,ResponseId,Q1\nResponse Type,Response ID,I like maps.\n1,R_0,1\n0,R_1,5\n0,R_2,4\n"
+    )
+    results = curiogym.import_people("export.csv", items="key.csv", points=5, out="run")
+    assert results.summary["value"].item() == 4.5
+
+
+def test_a_game_that_is_there_twice_is_refused(tmp_path):
+    game = "".join(f"p,thief,{'AB'[n % 2]},{n % 3 % 2},{1 + n * n % 4}\n" for n in range(9))
+    (tmp_path / "twice.csv").write_text(
+        f"participant,condition,machine,candy,curiosity\n{game * 2}"
+    )
+    with pytest.raises(InputError, match="line 11: from here"):
+        curiogym.import_people("twice.csv", out="run")

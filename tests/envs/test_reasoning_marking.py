@@ -252,3 +252,8 @@ def test_being_asked_again_says_nothing_of_the_right_answer(tmp_path, reply, ove
         game = Game(study_of(tmp_path, right), 0, 0)
         game.step(reply)
         assert game.over == over
+
+
+def test_a_time_is_no_ratio():
+    assert matches("3:30", "0.1", "What time does it leave?") is None
+    assert matches("3:30", "0.1", "What is the ratio?") is True

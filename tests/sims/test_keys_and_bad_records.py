@@ -50,6 +50,7 @@ def test_a_key_is_known_in_any_spelling(spelling):
 def test_a_key_of_a_known_shape_needs_no_variable():
     text = "A risk-taking-and-thrill-seeking key: sk-proj-Ab3dEf6hIj9lMn2pQr5t"
     assert Redactor()(text) == "A risk-taking-and-thrill-seeking key: [key]"
+    assert Redactor()(f"Bearer {'0a' * 16}'") == "Bearer [key]'"
 
 
 @pytest.mark.parametrize("error", ["ValueError", "curiogym.InputError"])

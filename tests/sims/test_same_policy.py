@@ -1,12 +1,15 @@
 """One name, one policy: what resuming refuses, what it allows, and how the user overrules it."""
 
+import configparser
 import json
 import subprocess
 import sys
 from functools import partial
 from textwrap import dedent
+from types import SimpleNamespace
 
 import numpy as np
+import pandas as pd
 import pytest
 from support import episodes, play
 from support.server import FakeServer
@@ -160,6 +163,27 @@ def test_another_policy_under_the_same_name_is_refused(make, tmp_path):
         assert play(tmp_path, SHORT, {"m": policy}, repeats=repeats).missing == 0
     with pytest.raises(InputError, match=r"agents\.m: its code has changed"):
         play(tmp_path, SHORT, {"m": make("B")})
+
+
+def settings(side):
+    parser = configparser.ConfigParser()
+    parser.read_dict({"agent": {"side": side}})
+    return parser
+
+
+def network(side):
+    import torch
+
+    torch.manual_seed(ord(side))
+    return SimpleNamespace(net=torch.nn.Sequential(torch.nn.Linear(2, 2)))
+
+
+@pytest.mark.parametrize(
+    "load", [settings, network, lambda side: pd.DataFrame({"x": [*"x" * 500, side, *"x" * 500]})]
+)
+def test_what_a_library_has_loaded_for_the_policy_counts(load):
+    one, again, other = (fingerprint(Always(load(side))) for side in "AAB")
+    assert not differ(one, again) and differ(one, other)
 
 
 def test_a_new_key_does_not_make_a_new_policy(monkeypatch):

@@ -205,7 +205,11 @@ def _label_lines(header: Header, columns: Sequence[int]) -> set[int]:
 
 def _is_preview(cells: Sequence[str], names: Mapping[str, int]) -> bool:
     states = [words(cells[names[name]]) for name in STATUS_COLUMNS if name in names]
-    if "responseid" in names and "recordeddate" in names and {*states} & QUALTRICS_NOT_A_RESPONSE:
+    is_qualtrics = {"status", "responsetype"} <= names.keys() or {
+        "responseid",
+        "recordeddate",
+    } <= names.keys()
+    if is_qualtrics and {*states} & QUALTRICS_NOT_A_RESPONSE:
         return True
     return any(NOT_A_RESPONSE.search(state) for state in states)
 

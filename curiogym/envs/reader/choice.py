@@ -47,6 +47,7 @@ _NO_IS_NO_LABEL = re.compile(
     r",? (?:wait|actually)| (?!(?:[Ii]|thanks?|or|and|because|is|[Aa]nswer)\b)\w"
 )
 # Labels that also fill a pause or give assent: "Right, let me see", "that's right".
+_GROAN = re.compile(r"\boh,? $", re.IGNORECASE)
 _FILLERS = {"right", "well", "sure", "ok", "okay", "fine", "good", "great", "now", "look", "wait"}
 _ASSENT = re.compile(r"(?:\ball|\bthat(?:'s| is)|\byou(?:'re| are)|\b(?:sounds|seems|feels)) $")
 _CLAUSE_FOLLOWS = re.compile(
@@ -223,7 +224,9 @@ class _Labels:
     def _words(self, text: str, match: re.Match[str], before: str) -> Mention | None:
         start, end = match.span()
         words, lead = match["words"].lower(), before.lower()
-        if words == "no" and _NO_IS_NO_LABEL.match(text, end):
+        if words == "no" and (
+            _NO_IS_NO_LABEL.match(text, end) or _GROAN.search(text[max(start - 5, 0) : start])
+        ):
             return None
         if words in _FILLERS and self._is_filler(text, end, lead):
             return None

@@ -13,6 +13,7 @@ _MULTIPLE = re.compile(r"\b(?:in|many) (thousand|[mb]illion|trillion)")
 _RATE = re.compile(r"\b(?:rate|chance|discount|likel\w+)\b")
 _SHARE = re.compile(r"\b(?:probability|fraction|decimal|proportion|ratio)\b")
 _ROUNDING = re.compile(r"\b(?:round(?:ed)?|nearest|decimal places?|approximate\w*|significant)\b")
+_TIME = re.compile(r"\b(?:time|when|clock|how long)\b")
 _ARRANGEMENTS = re.compile(r"\b(?:ways|arrange\w*|order(?:ing)?s|permutations?|factorial)\b|\d!")
 
 
@@ -25,6 +26,7 @@ class Asked(NamedTuple):
         share: a number out of 1.
         rounding: a rounded number.
         arrangements: a count for which "5!" is a factorial, not an exclamation.
+        time: something for which "3:30" is a time, not a ratio.
     """
 
     scale: str = ""
@@ -32,6 +34,7 @@ class Asked(NamedTuple):
     share: bool = False
     rounding: bool = False
     arrangements: bool = False
+    time: bool = False
 
 
 def asked_by(question: str) -> Asked:
@@ -46,4 +49,5 @@ def asked_by(question: str) -> Asked:
         share=bool(_SHARE.search(asking)),
         rounding=bool(_ROUNDING.search(asking)),
         arrangements=bool(_ARRANGEMENTS.search(asking)),
+        time=bool(_TIME.search(asking)) and not _SHARE.search(asking),
     )

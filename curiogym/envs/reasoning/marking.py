@@ -114,7 +114,7 @@ def _compare(right: str, given: str, asked: Asked) -> Verdict:
         halves = {time[2].lower() for time in (due, said) if time[2]}
         return Verdict.of(due[1] == said[1] and len(halves) < 2)
     verdict = Verdict.UNCLEAR
-    if not _DATE.fullmatch(right):  # not a difference or a quotient
+    if not (_DATE.fullmatch(right) or (due and asked.time)):  # not a difference or a quotient
         verdict = _compare_quantities(quantity(right), quantity(given), asked)
     # Two answers of one form are the same if their numbers are.
     if verdict is Verdict.UNCLEAR and _same_text(*(re.sub(r"\d+", "0", a) for a in (right, given))):
