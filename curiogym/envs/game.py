@@ -78,7 +78,7 @@ class Game:
     def step(self, reply: str | Reply) -> Step:
         """Take the reply to the pending question."""
         reply = as_reply(reply).parted()
-        ask, cut_off = self._ask, reply.finish_reason == "length"
+        ask, cut_off = self._ask, not reply.is_complete
         self.messages[ask.seat].append({"role": "assistant", "content": reply.text})
         answer = _read(ask, reply.text, cut_off)
         last_try = self._asked_again or not ask.again
@@ -184,7 +184,10 @@ def _read(ask: Ask, said: str, cut_off: bool) -> str | None:
     if not ask.choices and ask.read is None:
         return said.strip() or None
     if (label := said.strip().removeprefix(ask.prefix)) in ask.choices:
-        return label
+        may_go_on = cut_off and any(
+            each != label and each.startswith(label) for each in ask.choices
+        )
+        return None if may_go_on else label
     if cut_off:  # what is missing might have changed the answer
         return None
     if ask.read is not None:

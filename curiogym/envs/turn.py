@@ -13,6 +13,13 @@ Message = dict[str, str]
 FILLER = "Interesting."  # what a player with nothing to say gives as free text
 PEOPLE = "people"  # stands where a model's name would, for answers that people gave
 MAX_TOKENS = 10**12
+# Finish reasons, as servers spell them. Any other means that the reply was interrupted.
+COMPLETE = {
+    *("", "stop", "eos", "eos_token", "stop_sequence", "end_turn", "completed"),
+    *("tool_calls", "tool_use", "function_call", "function_calls"),
+}
+CUT_OFF = {"length", "max_tokens", "model_length", "model_context_window_exceeded"}
+NO_SYSTEM_ROLE = "the system prompt opens the first user message"  # an adaptation
 
 
 @dataclass(slots=True)
@@ -46,9 +53,12 @@ class Reply:
         text: what was said. Only this is read, and only this joins the conversation.
         reasoning: private thinking. It is stored, and shown to no one.
         tool_calls: any JSON records of the tools used.
-        finish_reason: "length" marks a reply that the token limit cut off.
+        finish_reason: "length" marks a reply that the token limit cut off. One that is neither
+            that nor a normal end, such as "stop", fails the episode.
         usage: token counts, such as `prompt_tokens` and `completion_tokens`.
         label_probabilities: the model's probability of each label, before any temperature.
+        served: what really answered: any of `server`, `model`, `fingerprint` and `provider`.
+        adaptations: each way in which the request differed from the turn and the options.
     """
 
     text: str
@@ -57,6 +67,17 @@ class Reply:
     finish_reason: str | None = None
     usage: dict[str, int] = field(default_factory=dict)
     label_probabilities: dict[str, float] = field(default_factory=dict)
+    served: dict[str, str] = field(default_factory=dict)
+    adaptations: tuple[str, ...] = ()
+
+    @property
+    def is_complete(self) -> bool:
+        return str(self.finish_reason or "").lower() in COMPLETE
+
+    @property
+    def is_cut_off(self) -> bool:
+        """Whether a limit on tokens ended it."""
+        return str(self.finish_reason).lower() in CUT_OFF
 
     def parted(self) -> "Reply":
         """The same reply, with any reasoning block moved out of its text."""
@@ -90,4 +111,8 @@ def token_counts(usage: Any) -> dict[str, int]:
         with suppress(TypeError, ValueError, OverflowError):
             if str(name).endswith("tokens") and 0 <= float(value) < MAX_TOKENS:
                 counts[str(name)] = round(float(value))
+    # Some servers count thinking only in the total.
+    if "prompt_tokens" in counts and (total := counts.pop("total_tokens", 0)):
+        generated = total - counts["prompt_tokens"]
+        counts["completion_tokens"] = max(counts.get("completion_tokens", 0), generated)
     return counts

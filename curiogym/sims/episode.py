@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from curiogym.agents.base import Agent, AsyncPolicy
+from curiogym.agents.base import Agent, AsyncPolicy, without_system_role
 from curiogym.envs.game import Game, scripted_rng
 from curiogym.envs.study import SCRIPTED, SUBJECT, Study
-from curiogym.envs.turn import Message, Reply, Turn, token_counts
+from curiogym.envs.turn import NO_SYSTEM_ROLE, Message, Reply, Turn, token_counts
 from curiogym.errors import EpisodeError
 from curiogym.sims.bills import Prices, Usage, cost_of
 
@@ -30,6 +30,7 @@ class Seat:
     price: Prices | None = None
     on_call: Callable[[Usage | None], None] = lambda usage: None
     turns: list[dict[str, Any]] = field(default_factory=list)
+    replies: list[Reply] = field(default_factory=list)
     _used: Counter[str] = field(default_factory=Counter)
 
     @property
@@ -50,9 +51,26 @@ class Seat:
         self._used["calls"] += 1
         if len(reply.text) > MAX_REPLY_CHARACTERS:
             raise EpisodeError(f"a reply is over the limit of {MAX_REPLY_CHARACTERS:,} characters")
+        if not (reply.is_complete or reply.is_cut_off):
+            raise EpisodeError(
+                f"the reply was interrupted: it ended with {reply.finish_reason!r:.80}"
+            )
         # Half of a surrogate pair can come through JSON, but cannot be sent on as UTF-8.
         text = reply.text.encode(errors="replace").decode()
         return replace(reply, text=text, reasoning=str(reply.reasoning or ""), usage=usage).parted()
+
+    def view(self, conversation: list[Message]) -> dict[str, Any]:
+        """The seat's part of the episode's record. Its messages are as they were sent."""
+        messages = opening(self.system) + conversation
+        adaptations = list(dict.fromkeys(each for r in self.replies for each in r.adaptations))
+        if NO_SYSTEM_ROLE in adaptations:
+            messages = without_system_role(messages)
+        served: list[dict[str, str]] = []
+        for reply in self.replies:
+            served += [reply.served] if reply.served and reply.served not in served else []
+        optional = {"served": served, "adaptations": adaptations}
+        view = {"messages": messages, "turns": self.turns, "usage": self.usage}
+        return view | {name: each for name, each in optional.items() if each}
 
     def _count(self, usage: Mapping[str, int]) -> None:
         self._used.update(usage)
@@ -82,17 +100,11 @@ async def play_episode(
         turn = game.turn(seat.rng)
         reply = await seat.ask(turn)
         step = game.step(reply)
+        seat.replies.append(reply)
         seat.turns.append(_turn_record(reply, step.answer, turn.choices))
         total += step.reward
 
-    views = {
-        name: {
-            "messages": opening(seat.system) + game.messages[name],
-            "turns": seat.turns,
-            "usage": seat.usage,
-        }
-        for name, seat in seats.items()
-    }
+    views = {name: seat.view(game.messages[name]) for name, seat in seats.items()}
     record = {**views.pop(SUBJECT), "closing": game.text(SUBJECT), "trials": game.trials}
     return {**record, "reward": total, **({"seats": views} if views else {})}
 
@@ -106,7 +118,9 @@ def _turn_record(reply: Reply, answer: str | None, choices: tuple[str, ...]) -> 
     if reply.tool_calls:
         record["tool_calls"] = reply.tool_calls
     if reply.finish_reason not in (None, "stop"):
-        record["finish_reason"] = reply.finish_reason
+        record["finish_reason"] = "length" if reply.is_cut_off else reply.finish_reason
+    if reply.usage:
+        record["usage"] = reply.usage
     if reply.label_probabilities:
         record["label_probabilities"] = reply.label_probabilities
         record["label_mass"] = sum(reply.label_probabilities.values())

@@ -168,7 +168,7 @@ def _trace(kind: str, episode: dict[str, Any]) -> Reply:
 def _fault(kind: str, game: Game, reply: Reply) -> str | None:
     """Play a trace as the reply, and say why it is no good."""
     answer, reward, trial = game.step(reply)
-    if reply.finish_reason == "length":
+    if not reply.is_complete:
         return "cut off"
     if answer is None or trial is None or trial["unanswered"] or len(reply.text.splitlines()) < 2:
         return "wrong format"

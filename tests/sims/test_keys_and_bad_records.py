@@ -146,7 +146,7 @@ def test_odd_values_anywhere_in_an_episode_leave_a_report(tmp_path):
         def measures(self):
             return [Measure(name=name, column=name) for name in ("nan", "inf", "l")]
 
-    reply = Reply("x", reasoning=["\ud83d"], tool_calls=[{"\ud83d": {1, 2}}], finish_reason=3)
+    reply = Reply("x", reasoning=["\ud83d"], tool_calls=[{"\ud83d": {1, 2}}], finish_reason=0)
     results = curiogym.run(studies=Odd, agents=lambda turn: reply, out=tmp_path, quiet=True)
     assert len(episodes(tmp_path)) == 10 and results.summary["value"].isna().all()
 

@@ -13,7 +13,11 @@ from aiohttp import web
 def completion(content, finish_reason="stop", prompt_tokens=100, **message):
     choice = {"index": 0, "finish_reason": finish_reason}
     choice["message"] = {"role": "assistant", "content": content, **message}
-    usage = {"prompt_tokens": prompt_tokens, "completion_tokens": 10, "total_tokens": 110}
+    usage = {
+        "prompt_tokens": prompt_tokens,
+        "completion_tokens": 10,
+        "total_tokens": prompt_tokens + 10,
+    }
     head = {"id": "0", "object": "chat.completion", "created": 0, "model": "fake"}
     return web.json_response({**head, "choices": [choice], "usage": usage})
 
