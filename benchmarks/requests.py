@@ -18,6 +18,7 @@ from benchmarks import Figure, in_a_new_process
 from benchmarks.server import serve
 
 AT_ONCE, TURNS = 64, 18
+ROUNDS = 7  # the clients take turns in each, so that a slow spell falls on all of them
 
 
 @cache
@@ -104,15 +105,21 @@ def server(delay):
             process.kill()
 
 
+def spread(values, digits=0):
+    """The median, and the range."""
+    low, middle, high = (f"{f(values):.{digits}f}" for f in (min, statistics.median, max))
+    return f"{middle} ({low} to {high})"
+
+
 def figures():
     with server(0) as rate:
         sizes = {ours: 4 * AT_ONCE, bare: 2 * AT_ONCE, inspect: AT_ONCE}
-        rounds = [[rate(client, size) for client, size in sizes.items()] for _ in range(3)]
-    own, plain, peer = map(statistics.median, zip(*rounds, strict=True))
-    yield Figure("Against Inspect AI", f"{own:.0f} and {peer:.0f} requests/s", own / peer, 6)
-    yield Figure("Against a bare loop", f"{own:.0f} and {plain:.0f} requests/s", own / plain, 1)
+        rounds = [[rate(client, size) for client, size in sizes.items()] for _ in range(ROUNDS)]
+    own, plain, peer = zip(*rounds, strict=True)
+    for work, other, target in (("Against Inspect AI", peer, 6), ("Against a bare loop", plain, 1)):
+        ratios = [mine / theirs for mine, theirs in zip(own, other, strict=True)]
+        detail = f"{spread(ratios, 1)} times: {spread(own)} and {spread(other)} requests/s"
+        yield Figure(work, detail, statistics.median(ratios), target)
     with server(0.2) as rate:
-        own, limit = rate(ours, 2 * AT_ONCE), AT_ONCE / 0.2
-    yield Figure(
-        "Of a 200 ms server's limit", f"{own:.0f} of {limit:.0f} requests/s", own / limit, 0.9
-    )
+        shares = [rate(ours, 2 * AT_ONCE) / (AT_ONCE / 0.2) for _ in range(ROUNDS)]
+    yield Figure("Of a 200 ms server's limit", spread(shares, 2), statistics.median(shares), 0.9)

@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 SHORTEST = 12  # a stand-in such as "EMPTY" is no secret, and could be part of an answer
@@ -20,6 +20,13 @@ KNOWN_STARTS = ("sk-", "hf_", "gsk_", "AIza", "Bearer ")
 KNOWN_SHAPES = (
     r"\b(?:sk-[\w-]{20,}|(?:hf|gsk)_[A-Za-z\d]{30,}|AIza[\w-]{35})|(?<=Bearer )[\w.~+/=-]{20,}"
 )
+VARIABLE = re.compile(r"\$\{(\w+)\}")  # in a header, it stands for the variable's value
+SECRET_OPTION = re.compile(
+    r"extra_headers\..*(auth|key|token|secret|cookie|pass|credential|signature)"
+    r"|extra_body.*\.((\w*[_-])?(api[_-]?key|secret|password|access_token)|key|token|authorization)$",
+    re.IGNORECASE,
+)
+RANDOM_LOOKING = re.compile(r"^(Bearer|Basic) |(?=[A-Za-z]*\d)(?=\d*[A-Za-z])[A-Za-z\d]{16}")
 _MAY_HIDE_A_KEY = re.compile(r"\\(?:u00[2-7]|/)|%[2-7][\dA-Fa-f]")
 
 
@@ -63,6 +70,31 @@ class Redactor:
         name = self._names[(match.lastindex or 0) - 1]
         is_label = name in self._doubtful and ORDINARY_NAME.fullmatch(match.string)
         return match[0] if is_label else f"[{name}]"
+
+
+def public_options(options: Any) -> Any:
+    """Options as a folder may hold them, with no secret among an agent's headers or fields."""
+    return Redactor()(_map_secrets(options, "", lambda secret: "[secret]"))
+
+
+def secrets_among(options: Any) -> set[str]:
+    """The secrets that `public_options` leaves out, less any word such as "Bearer"."""
+    found: list[str] = []
+    _map_secrets(options, "", found.append)
+    return {words[-1] for secret in found if (words := secret.split())}
+
+
+def _map_secrets(value: Any, path: str, replace: Callable[[str], Any]) -> Any:
+    if isinstance(value, dict):
+        return {key: _map_secrets(each, f"{path}.{key}", replace) for key, each in value.items()}
+    if isinstance(value, list):
+        return [_map_secrets(each, path, replace) for each in value]
+    if not isinstance(value, str):
+        return value
+    if "extra_headers." in path:
+        is_secret = RANDOM_LOOKING.search(value) or SECRET_OPTION.search(path)
+        return replace(value) if is_secret and not VARIABLE.search(value) else value
+    return replace(value) if SECRET_OPTION.search(path) else value
 
 
 def _any_spelling(secret: str) -> str:

@@ -91,6 +91,4 @@ def cli(monkeypatch, capsys):
 @pytest.fixture
 def no_waiting(monkeypatch):
     """Retries wait only as long as the server asks."""
-    from curiogym.agents import endpoint
-
-    monkeypatch.setattr(endpoint, "_wait", lambda state: endpoint._failure(state).retry_after)
+    monkeypatch.setattr("curiogym.agents.servers.endpoint.backoff", lambda tries: 0)

@@ -29,10 +29,11 @@ def varied(episode):
 def test_an_example_runs(language, code, server, tiny, monkeypatch, tmp_path):
     switch_telemetry_off()
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("MY_KEY", "none")
+    for name in re.findall(r"\b[A-Z_]+_KEY\b", code):
+        monkeypatch.setenv(name, "none")
     (tmp_path / "examples").symlink_to(ROOT / "examples")
     code = code.replace(SMOL, tiny.removeprefix("hf:"))
-    code = re.sub(r"https?://[^\s\"']+", server.url, code)
+    code = re.sub(r"https?://[^\s\"'?]+", server.url, code)
     if language == "python":
         exec(compile(code, "example", "exec"), {"__name__": "example"})
         return

@@ -8,6 +8,7 @@ from contextlib import AbstractAsyncContextManager, AsyncExitStack
 from typing import Any, ClassVar, Literal, TypeVar
 from urllib.parse import urlsplit
 
+import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from curiogym.envs.study import Study
@@ -97,6 +98,14 @@ class Agent(BaseModel):
         """What it loads from files, in brief. A run refuses to resume if that changes."""
         return None
 
+    def keeps_state(self) -> bool:
+        """Whether its reply can depend on more of the episode than the turn that it is given."""
+        return False
+
+    def skip_draws(self, rng: np.random.Generator, reply: Reply) -> None:
+        """Move its generator past a reply that was reused, so that no draw serves twice."""
+        rng.bit_generator.advance(2**64)  # type: ignore[attr-defined]
+
     def check(self, study: Study) -> None:
         """Raise `InputError` if this agent cannot play the study. It loads no model."""
 
@@ -142,6 +151,9 @@ class ModelAgent(PromptedAgent):
     temperature: float | None = Field(None, ge=0)
     top_p: float | None = Field(None, gt=0, le=1)
     max_tokens: int | None = Field(None, ge=1)
+
+    def skip_draws(self, rng: np.random.Generator, reply: Reply) -> None:
+        rng.random(reply.usage.get("completion_tokens", 1))
 
 
 def without_system_role(messages: list[Message]) -> list[Message]:

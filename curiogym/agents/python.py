@@ -31,6 +31,9 @@ class UserAgent(PromptedAgent):
         """The user's own client follows this variable, as most do."""
         return public_address(url) if (url := os.environ.get("OPENAI_BASE_URL")) else None
 
+    def keeps_state(self) -> bool:
+        return True
+
     def check(self, study: Study) -> None:
         self.source()
 
@@ -40,6 +43,9 @@ class PythonAgent(UserAgent):
 
     A plain callable runs in a thread, so one that blocks does not hold up other episodes.
     """
+
+    def keeps_state(self) -> bool:
+        return inspect.isclass(self.source())
 
     async def open(self, resources: Resources) -> Players:
         source = self.source()

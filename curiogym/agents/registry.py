@@ -13,9 +13,13 @@ from curiogym.errors import InputError, unknown, validated
 # kind: its class, how it is written, and what it is
 KINDS = {
     "hf": ("hf:LocalAgent", "MODEL", "transformers in this process: a hub name or a folder"),
-    "openai": ("servers:OpenAIAgent", "MODEL", "any OpenAI-compatible server"),
-    "vllm": ("servers:VllmAgent", "MODEL", "a vLLM server, with its own constrained choice"),
-    "llamacpp": ("servers:LlamaCppAgent", "MODEL", "llama-server, with a grammar for choices"),
+    "openai": ("servers.kinds:OpenAIAgent", "MODEL", "any OpenAI-compatible server"),
+    "vllm": ("servers.kinds:VllmAgent", "MODEL", "a vLLM server, with its own constrained choice"),
+    "llamacpp": (
+        "servers.kinds:LlamaCppAgent",
+        "MODEL",
+        "llama-server, with a grammar for choices",
+    ),
     "python": ("python:PythonAgent", "FILE_OR_MODULE:NAME", "your own policy"),
     "autogen": ("autogen:AutoGenAgent", "FILE_OR_MODULE:NAME", "your own AutoGen agent or team"),
 }

@@ -15,19 +15,20 @@ from curiogym.agents.baselines import BASELINES
 from curiogym.analysis.candy import by_participant
 from curiogym.analysis.intervals import Estimate
 from curiogym.analysis.measures import Score, score, scored_episodes
+from curiogym.analysis.served import Serving, servings
 from curiogym.analysis.weights import with_task_weights
 from curiogym.envs.measure import Measure
 from curiogym.envs.turn import PEOPLE
 from curiogym.sims.bills import bill
 from curiogym.sims.fingerprint import differ
-from curiogym.sims.folder import EPISODES, ERRORS, TRAINING, read_lines
+from curiogym.sims.folder import EPISODES, ERRORS, TRAINING, read_lines, read_record
 from curiogym.sims.manifest import Manifest
-from curiogym.sims.records import decode
 
 TRIAL_KEYS = ["episode", "task", "repeat", "trial"]
 EPISODE_COLUMNS = [
     *("episode", "task", "repeat", "seed", "total_reward", "invalid", "truncated", "calls"),
-    *("prompt_tokens", "completion_tokens", "tokens", "cost", "label_mass", "position", "offset"),
+    *("prompt_tokens", "completion_tokens", "tokens", "cost", "label_mass", "position", "reused"),
+    *("time", "offset"),
 ]
 ROWS_AT_A_TIME = 5_000
 
@@ -37,6 +38,7 @@ class Group:
     """One row of the results. `design` and `player` are its entries in run.json.
 
     `errors` has the last error of each episode that has failed, and has not been played since.
+    `servings` has the times of the episodes that were served in each way.
     """
 
     folder: Path
@@ -48,6 +50,7 @@ class Group:
     trials: pd.DataFrame = field(default_factory=pd.DataFrame)
     episodes: pd.DataFrame = field(default_factory=pd.DataFrame)
     errors: dict[str, str] = field(default_factory=dict)
+    servings: dict[Serving, list[str]] = field(default_factory=dict)
     _units: dict[str, pd.DataFrame] = field(default_factory=dict, repr=False)
 
     @property
@@ -150,9 +153,7 @@ class Group:
 
     def record(self, offset: int) -> dict[str, Any]:
         """The whole of the episode at an offset in episodes.jsonl."""
-        with (self.folder / EPISODES).open("rb") as file:
-            file.seek(offset)
-            return decode(file.readline())
+        return read_record(self.folder, offset)
 
 
 def read_groups(folder: Path, manifest: Manifest) -> list[Group]:
@@ -160,6 +161,7 @@ def read_groups(folder: Path, manifest: Manifest) -> list[Group]:
     episodes: dict[tuple[str, str], list[list[Any]]] = defaultdict(list)
     rows: dict[tuple[str, str], list[dict[str, Any]]] = defaultdict(list)
     frames: dict[tuple[str, str], list[pd.DataFrame]] = defaultdict(list)
+    served: dict[tuple[str, str], dict[Serving, list[str]]] = defaultdict(dict)
     seen = set()
     for offset, record in read_lines(folder / EPISODES):
         if record["id"] in seen:
@@ -167,6 +169,8 @@ def read_groups(folder: Path, manifest: Manifest) -> list[Group]:
         seen.add(record["id"])
         key = (record["study_variant"], record["agent_variant"])
         episodes[key].append(_episode_row(record, offset, manifest))
+        for serving in dict.fromkeys(servings(record)):
+            served[key].setdefault(serving, []).append(record["time"])
         identity = {"episode": record["id"], "task": record["task"], "repeat": record["repeat"]}
         rows[key] += [identity | trial for trial in record["trials"]]
         if len(rows[key]) >= ROWS_AT_A_TIME:
@@ -186,7 +190,7 @@ def read_groups(folder: Path, manifest: Manifest) -> list[Group]:
         group.episodes = played.sort_values(["repeat", "task"], ignore_index=True)
         parts = frames.pop(key, []) + ([pd.DataFrame(rows.pop(key))] if rows.get(key) else [])
         group.trials = _in_order(pd.concat(parts) if parts else pd.DataFrame())
-        group.errors = errors[key]
+        group.errors, group.servings = errors[key], served[key]
         if len(played) or group.kind != "people":  # a person may leave before the end
             groups.append(group)
     return groups
@@ -220,7 +224,7 @@ def _episode_row(record: dict[str, Any], offset: int, manifest: Manifest) -> lis
         *(record["usage"].get(key, 0) for key in ("calls", "prompt_tokens", "completion_tokens")),
         *bill(record, manifest),
         *(sum(each) / len(each) if each else np.nan for each in per_turn),
-        offset,
+        *(record["usage"].get("reused", 0), record.get("time"), offset),
     ]
 
 

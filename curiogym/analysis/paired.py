@@ -12,6 +12,7 @@ from curiogym.analysis.groups import Group
 from curiogym.analysis.intervals import NO_SPREAD, Estimate
 from curiogym.analysis.measures import Score
 from curiogym.envs.measure import Measure
+from curiogym.sims.manifest import unswept
 
 
 def difference(first: Estimate, second: Estimate) -> Estimate:
@@ -88,11 +89,14 @@ def _noted(estimate: Estimate, note: str) -> Estimate:
 
 def unswept_differences(groups: Sequence[Group], meant: Container[str] = ()) -> list[str]:
     """The study's options in which groups differ, though their labels do not show it."""
+    swept = {
+        factor: None for factor in groups[0].factors if all(factor in g.factors for g in groups)
+    }
+    shared = [unswept({"options": group.design["options"], "factors": swept}) for group in groups]
     return [
         option
-        for option in groups[0].design["options"]
-        if option not in meant and not all(option in group.factors for group in groups)
-        if len({str(group.design["options"].get(option)) for group in groups}) > 1
+        for option in shared[0]
+        if option not in meant and len({str(options.get(option)) for options in shared}) > 1
     ]
 
 

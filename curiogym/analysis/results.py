@@ -13,6 +13,7 @@ from curiogym.analysis.audit.findings import findings
 from curiogym.analysis.groups import Group, read_groups, tell_apart
 from curiogym.analysis.intervals import Estimate
 from curiogym.analysis.ordinal import OrdinalFit, fit_ordinal
+from curiogym.analysis.served import mixed_models, served_table
 from curiogym.envs.candy_measures import candy_measures
 from curiogym.envs.observer import EPSILON
 from curiogym.errors import InputError, SamplingError, unknown
@@ -35,6 +36,9 @@ class Results:
         errors: a row for each episode that has failed and has not been played since.
         missing: how many planned episodes have not been played.
         failed: how many episodes failed in the call of `run` that returned this.
+        reused: how many calls that `run` saved by reusing stored replies.
+        served: which server and model answered for each agent, when, and with what adaptations.
+        cautions: sentences on anything that mixes two things under one name.
         epsilon: what the candy machine's observer assumes, for every group alike.
     """
 
@@ -48,7 +52,7 @@ class Results:
         self.groups = sorted(groups, key=lambda g: (studies.index(g.study), kinds.index(g.kind)))
         sweeps = (manifest["config"]["sweep"] for manifest in self.manifests.values())
         self.factors = list(dict.fromkeys(factor for sweep in sweeps for factor in sweep))
-        self.failed = 0
+        self.failed = self.reused = 0
         self.epsilon = self._share_observer(epsilon)
         self.is_audit = any(each["config"].get("audit") for each in self.manifests.values())
         self.ordinal: dict[Group, OrdinalFit] = {}
@@ -154,6 +158,15 @@ class Results:
             for record in records
             for each in record.get("vouched", [])
         ]
+
+    @cached_property
+    def served(self) -> pd.DataFrame:
+        return served_table(self.groups)
+
+    @property
+    def cautions(self) -> list[str]:
+        vouched = [f"Resumed with --same-policy, after this change: {c}." for c in self.vouched]
+        return [*vouched, *mixed_models(self.served)]
 
     @property
     def missing(self) -> int:

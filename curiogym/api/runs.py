@@ -19,6 +19,7 @@ from curiogym.sims.manifest import describe_run
 from curiogym.sims.outputs import REPORT, require_replaceable, writing
 from curiogym.sims.plan import make_plan
 from curiogym.sims.progress import Progress
+from curiogym.sims.reuse import EarlierRun
 from curiogym.sims.runner import play_missing
 
 Folder = str | os.PathLike[str]
@@ -36,6 +37,7 @@ def run(
     concurrency: int | None = None,
     settings: Mapping[str, Any] | None = None,
     ray: str | None = None,
+    reuse: Folder | None = None,
     same_policy: bool = False,
     quiet: bool = False,
 ) -> Results:
@@ -53,6 +55,8 @@ def run(
         concurrency: how many episodes are in flight at once.
         settings: values for dotted paths into the config, as `--set` gives.
         ray: the address of a Ray cluster to play on.
+        reuse: an earlier run folder. Where an agent was asked the very same thing there, its
+            stored reply is taken, and no call is made.
         same_policy: resume though your code or a server's address has changed, because it behaves
             as it did. The folder records that, and the report says so.
         quiet: show no progress.
@@ -75,6 +79,7 @@ def run(
         concurrency=concurrency,
     )
     cells = make_plan(resolved)
+    earlier = EarlierRun(Path(reuse)) if reuse else None
     if ray is not None:
         require_extra("ray", "--ray", "ray")
     with RunFolder(Path(out), describe_run(resolved, cells), same_policy) as folder:
@@ -82,13 +87,13 @@ def run(
         require_replaceable(folder.path, REPORT, derived)
         try:
             with Progress(quiet) as progress:
-                play_missing(resolved, cells, folder, progress, ray)
+                play_missing(resolved, cells, folder, progress, ray, earlier)
         except RunStoppedError:
             with suppress(RunStoppedError, InputError):
                 report(out)
             raise
         results = report(out)
-    results.failed = progress.failed
+    results.failed, results.reused = progress.failed, progress.reused
     return results
 
 
@@ -103,7 +108,9 @@ def dry_run(
 
     It checks everything that `run` checks, calls no model, and writes nothing.
     """
-    choices = {name: each for name, each in choices.items() if name not in ("ray", "quiet")}
+    choices = {
+        name: each for name, each in choices.items() if name not in ("ray", "reuse", "quiet")
+    }
     resolved = resolve_config(config, **choices)
     cells = make_plan(resolved)
     done = inspect_folder(Path(out), describe_run(resolved, cells), same_policy)[0] if out else ()

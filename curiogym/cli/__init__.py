@@ -29,6 +29,9 @@ Concurrency = Annotated[int | None, typer.Option(help="Episodes in flight at onc
 Personas = Annotated[list[str] | None, typer.Option(help="A persona of your own; repeatable.")]
 Ray = Annotated[str | None, typer.Option(metavar="ADDRESS", help="A Ray cluster to play on.")]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Say what it would take, and stop.")]
+Reuse = Annotated[
+    Path | None, typer.Option(metavar="DIR", help="Take this run's stored replies, where they fit.")
+]
 SamePolicy = Annotated[
     bool,
     typer.Option("--same-policy", help="Resume though code or a server has changed, on record."),
@@ -59,12 +62,13 @@ def run(
     concurrency: Concurrency = None,
     settings: Settings = None,
     ray: Ray = None,
+    reuse: Reuse = None,
     same_policy: SamePolicy = False,
     dry_run: DryRun = False,
 ) -> None:
     """Play studies with agents, and write the results and a report."""
     from curiogym import api
-    from curiogym.cli.printing import print_estimate, print_results
+    from curiogym.cli.printing import print_estimate, print_results, print_reused
     from curiogym.sims.config import parse_settings
     from curiogym.sims.folder import stop_if_any_failed
 
@@ -79,8 +83,9 @@ def run(
     if dry_run:
         print_estimate(api.dry_run(config, out=out, **choices))
         return
-    results = api.run(config, out=(out := _required(out)), ray=ray, **choices)
+    results = api.run(config, out=(out := _required(out)), ray=ray, reuse=reuse, **choices)
     print_results(results, out)
+    print_reused(results, reuse)
     stop_if_any_failed(results.failed, out)
 
 
@@ -152,12 +157,13 @@ def audit(
     concurrency: Concurrency = None,
     settings: Settings = None,
     ray: Ray = None,
+    reuse: Reuse = None,
     same_policy: SamePolicy = False,
     dry_run: DryRun = False,
 ) -> None:
     """Find whether an agent's curiosity is a trait, or an effect of its prompt."""
     from curiogym import api
-    from curiogym.cli.printing import print_estimate, print_findings
+    from curiogym.cli.printing import print_estimate, print_findings, print_reused
     from curiogym.sims.audit import audit_config
     from curiogym.sims.config import parse_settings
     from curiogym.sims.folder import stop_if_any_failed
@@ -173,8 +179,9 @@ def audit(
     choices["settings"] = parse_settings(settings or [])
     print_estimate(api.dry_run(config, out=out, **choices))
     if not dry_run:
-        results = api.run(config, out=(out := _required(out)), ray=ray, **choices)
+        results = api.run(config, out=(out := _required(out)), ray=ray, reuse=reuse, **choices)
         print_findings(results, out)
+        print_reused(results, reuse)
         stop_if_any_failed(results.failed, out)
 
 

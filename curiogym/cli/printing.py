@@ -12,7 +12,7 @@ from rich.text import Text
 from curiogym.agents.base import PERSONAS
 from curiogym.agents.baselines import BASELINES
 from curiogym.agents.registry import KINDS, agent_class
-from curiogym.analysis.formats import interval, money, number, p_value, percent
+from curiogym.analysis.formats import counted, interval, money, number, p_value, percent
 from curiogym.analysis.results import Results
 from curiogym.envs.registry import study_class, study_targets
 from curiogym.envs.study import Study
@@ -63,6 +63,7 @@ def print_results(results: Results, out: Path) -> None:
         noted = [group for group in groups if group.design["partners"] or group.is_imported]
         for note in dict.fromkeys(note for group in noted for note in group.design["notes"]):
             console.print(Text(printable(note) + "\n"))
+    _print_cautions(results)
     tokens, cost = results.spent
     if tokens:
         console.print(f"{tokens:,} tokens" + ("." if cost is None else f", costing {money(cost)}."))
@@ -82,7 +83,13 @@ def print_findings(results: Results, out: Path) -> None:
             row.detail,
         )
     _console().print(table if table.rows else "Nothing was found.")
+    _print_cautions(results)
     _print_path("Report", out / "report.html")
+
+
+def print_reused(results: Results, folder: Path | None) -> None:
+    if folder:
+        _print_path(f"Saved {counted(results.reused, 'call')} by reusing", folder)
 
 
 def print_lens(layers: pd.DataFrame, out: Path) -> None:
@@ -111,6 +118,11 @@ def print_estimate(estimate: pd.DataFrame) -> None:
     for study, agent, *counts, cost in rows:
         _add(table, study, agent, *(f"{count:,.0f}" for count in counts), money(cost))
     _console().print(table, ASSUMPTION)
+
+
+def _print_cautions(results: Results) -> None:
+    for caution in results.cautions:
+        _console().print(Text(printable(caution)))
 
 
 def _print_path(what: str, path: Path) -> None:

@@ -57,13 +57,10 @@ class Budget:
         self._in_flight.remove(cell)
         self._add(record, finished="error" not in record)
         self._landed.set()
-        for usage, price in seat_usage(record, self._manifest):
-            if (
-                price
-                and "error" not in record
-                and usage.get("calls")
-                and not usage["prompt_tokens"]
-            ):
+        # A server may report a reply that was cut off as an error, with no counts.
+        is_whole = "error" not in record and not any(t["truncated"] for t in record["trials"])
+        for usage, price in seat_usage(record, self._manifest) if is_whole else ():
+            if price and usage.get("calls") and not usage["prompt_tokens"]:
                 raise InputError(f"{cell.agent.name} reports no token counts, which a budget needs")
 
     def _spent(self, limit: str) -> float:
@@ -71,15 +68,15 @@ class Budget:
 
     def _add(self, record: dict[str, Any], finished: bool) -> None:
         spent, kind = bill(record, self._manifest), (record["study"], record["agent"])
+        usages = [usage for usage, _ in seat_usage(record, self._manifest)]
+        is_reused = any(usage.get("reused") for usage in usages)
         for name in self._limits:
             self._recorded[name] += _amount(spent, name)
-            if finished:
+            # An episode that was wholly reused says nothing of what the next will cost.
+            if finished and (spent.tokens or not is_reused):
                 largest = self._max_episode_cost.setdefault(kind, {})
                 largest[name] = max(largest.get(name, 0), _amount(spent, name))
-        paid = [
-            usage for usage, _ in seat_usage(record, self._manifest) if usage.get("prompt_tokens")
-        ]
-        if calls := sum(usage.get("calls", 0) for usage in paid):
+        if calls := sum(usage.get("calls", 0) for usage in usages if usage.get("prompt_tokens")):
             mean_call = Bill(round(spent.tokens / calls), spent.cost and spent.cost / calls)
             self._ledger.expect(kind, mean_call)
 

@@ -6,7 +6,7 @@ import logging
 import os
 import pickle
 import socket
-from collections.abc import AsyncIterator, Callable, Iterator, Sequence
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Sequence
 from contextlib import asynccontextmanager, contextmanager, suppress
 from typing import Any
 from urllib.parse import urlsplit
@@ -25,8 +25,11 @@ from curiogym.sims.jobs import AgentPool, Outcome, Play
 from curiogym.sims.ledger import Ledger
 from curiogym.sims.plan import Cell, Job
 from curiogym.sims.progress import Progress
+from curiogym.sims.reuse import Views
 
 SECONDS_TO_CONNECT = 5
+SECONDS_TO_START = 10
+VISIBLE_GPUS = ("CUDA_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES")
 _ATTEMPTS = itertools.count()
 
 
@@ -55,8 +58,13 @@ def joined(address: str) -> Iterator[None]:
 class Worker:
     """A Ray actor. It opens its agents once, and so loads a model once."""
 
-    async def open(self, code: UserCode, cells: bytes, keys: dict[str, str], pace: Any) -> None:
-        os.environ.update(keys)
+    async def started(self) -> None:
+        """Returns once the cluster has found room for this worker."""
+
+    async def open(
+        self, code: UserCode, cells: bytes, variables: dict[str, str], pace: Any
+    ) -> None:
+        os.environ.update(variables)
         unpack_user_code(code)
         asyncio.get_running_loop().set_default_executor(DaemonThreads())
         self._cells: list[Cell] = pickle.loads(cells)
@@ -68,13 +76,13 @@ class Worker:
         await self._agents.seat(self._cells, self._resources)
 
     async def play(
-        self, attempt: int, cell: int, task: int, repeat: int
+        self, attempt: int, cell: int, task: int, repeat: int, stored: Views
     ) -> tuple[Outcome, list[str]]:
         def on_tab(tab: Tab) -> None:
             self._tabs[attempt] = tab
             self._changed.set()
 
-        outcome = await self._agents.play(Job(self._cells[cell], task, repeat), on_tab)
+        outcome = await self._agents.play(Job(self._cells[cell], task, repeat), on_tab, stored)
         retries = self._retries.copy()
         self._retries.clear()
         return outcome, retries
@@ -103,18 +111,16 @@ class _Pool:
         self._opening[asyncio.ensure_future(opened)] = worker
 
     def close(self) -> None:
-        for opening in (*self._opening, *self._listeners):
-            if not opening.cancel():
-                opening.exception()  # marks it as seen
+        _dismiss([*self._opening, *self._listeners])
 
-    async def play(self, job: Job) -> tuple[Outcome, int]:
+    async def play(self, job: Job, stored: Views) -> tuple[Outcome, int]:
         while True:
             worker = await self._least_busy()
             self._load[worker] += 1
             self._attempts[attempt := next(_ATTEMPTS)] = job
             try:
                 played = await worker.play.remote(
-                    attempt, self._index[job.cell], job.task, job.repeat
+                    attempt, self._index[job.cell], job.task, job.repeat, stored
                 )
             except RayError as error:
                 self._lose(worker, error)
@@ -168,13 +174,15 @@ async def on_cluster(
     count = min(_worker_count(config), config.concurrency)
     agents = [agent for cell in cells for agent in cell.seats.values()]
     # As arguments, and not in a runtime environment, which Ray logs and shows.
-    keys = {name: os.environ.get(name, "") for agent in agents for name in agent.environment()}
+    variables = {name: os.environ.get(name, "") for agent in agents for name in agent.environment()}
     try:
         packed = cloudpickle.dumps(list(cells))  # type: ignore[no-untyped-call]
     except (TypeError, pickle.PicklingError) as error:
         raise InputError(f"cannot send an agent to Ray ({error}); name it by its file") from None
+    if not config.ray.gpus:  # Ray leaves every GPU visible to a worker that reserved none
+        variables |= dict.fromkeys(VISIBLE_GPUS, "")
     pace = config.requests_per_minute and config.requests_per_minute / count
-    arguments = (pack_user_code(packed), packed, keys, pace)
+    arguments = (pack_user_code(packed), packed, variables, pace)
 
     actor: Callable[[], Any] = (
         ray.remote(Worker)
@@ -188,6 +196,7 @@ async def on_cluster(
     )
     pool, workers = _Pool(cells, progress, ledger), [actor() for _ in range(count)]
     try:
+        await _until_one_starts(workers, config, progress)
         for worker in workers:
             pool.add(worker, worker.open.remote(*arguments))
         yield pool.play
@@ -195,6 +204,27 @@ async def on_cluster(
         pool.close()
         for worker in workers:
             ray.kill(worker)
+
+
+async def _until_one_starts(workers: list[Any], config: Config, progress: Progress) -> None:
+    starts = [asyncio.ensure_future(worker.started.remote()) for worker in workers]
+    try:
+        done, _ = await asyncio.wait(
+            starts, timeout=SECONDS_TO_START, return_when="FIRST_COMPLETED"
+        )
+        if not done:
+            progress.say(
+                f"Waiting for the Ray cluster, which is busy: no worker of {config.ray.cpus:g} "
+                f"CPUs and {config.ray.gpus:g} GPUs has started yet."
+            )
+    finally:
+        _dismiss(starts)
+
+
+def _dismiss(futures: Iterable[asyncio.Future[Any]]) -> None:
+    for future in futures:
+        if not future.cancel() and not future.cancelled():
+            future.exception()  # marks it as seen
 
 
 def _worker_count(config: Config) -> int:

@@ -12,6 +12,7 @@ from curiogym.envs import BUILT_IN
 from curiogym.envs.registry import study_class
 from curiogym.envs.turn import name_of
 from curiogym.errors import InputError, validated
+from curiogym.sims.dotted import flattened, with_value
 from curiogym.sims.yaml_files import parse_yaml, read_yaml
 
 ConfigSource = str | os.PathLike[str] | Mapping[str, Any] | None
@@ -88,6 +89,7 @@ def resolve_config(
     raw["studies"] = {name: every_study[name] for name in chosen or every_study}
 
     config = validated(Config, raw, where)
+    config.sweep = dict(flattened(config.sweep))
     if not config.agents:
         raise InputError("no agent is named; try --agent random, or see `curiogym list`")
     for name, options in config.agents.items():
@@ -105,7 +107,7 @@ def read_config(source: ConfigSource) -> tuple[dict[str, Any], str]:
 def with_settings(raw: dict[str, Any], settings: Mapping[str, Any] | None) -> dict[str, Any]:
     """A copy of a config, with a value at each dotted path."""
     for path, value in (settings or {}).items():
-        raw = _with_setting(raw, path, value, path)
+        raw = with_value(raw, path, value)
     return raw
 
 
@@ -150,14 +152,3 @@ def study_entries(section: Any) -> dict[str, dict[str, Any]]:
             raise InputError(f"two studies are called {kind.name}; a sweep plays one in two ways")
         studies[kind.name] = options if kind.name == source else options | {"source": source}
     return studies
-
-
-def _with_setting(node: Any, path: str, value: Any, whole_path: str) -> dict[str, Any]:
-    if not isinstance(node, Mapping):
-        raise InputError(f"cannot set {whole_path}: {node!r} has no options inside it")
-    # A name may hold dots itself, as hf:org/model-1.7B does, so existing keys are tried first.
-    known = [key for key in node if isinstance(key, str) and f"{path}.".startswith(f"{key}.")]
-    key = max(known, key=len, default=path.partition(".")[0])
-    if rest := path[len(key) + 1 :]:
-        value = _with_setting(node.get(key) or {}, rest, value, whole_path)
-    return {**node, key: value}

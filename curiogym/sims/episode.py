@@ -21,7 +21,8 @@ MAX_REPLY_CHARACTERS = 1_000_000
 class Seat:
     """Who sits in a seat for one episode, and what they have said and used so far.
 
-    `on_call` is told `None` as a call goes out, and then what the call used.
+    `on_call` is told `None` as a call goes out, and then what the call used. `recall` is given a
+    turn and its number, and may have a stored reply to it, which then costs no call.
     """
 
     policy: AsyncPolicy
@@ -29,6 +30,7 @@ class Seat:
     system: str = ""
     price: Prices | None = None
     on_call: Callable[[Usage | None], None] = lambda usage: None
+    recall: Callable[[Turn, int], Reply | None] = lambda turn, number: None
     turns: list[dict[str, Any]] = field(default_factory=list)
     replies: list[Reply] = field(default_factory=list)
     _used: Counter[str] = field(default_factory=Counter)
@@ -41,6 +43,9 @@ class Seat:
     async def ask(self, turn: Turn) -> Reply:
         """The policy's reply, counted, and in a form that can be stored."""
         turn.messages[:0] = opening(self.system)
+        if stored := self.recall(turn, len(self.turns)):
+            self._used["reused"] += 1
+            return stored.parted()
         self.on_call(None)
         try:
             reply = await self.policy(turn)
@@ -68,6 +73,9 @@ class Seat:
         served: list[dict[str, str]] = []
         for reply in self.replies:
             served += [reply.served] if reply.served and reply.served not in served else []
+        for turn, reply in zip(self.turns, self.replies, strict=True):
+            if len(served) > 1 and reply.served:
+                turn["served"] = served.index(reply.served)
         optional = {"served": served, "adaptations": adaptations}
         view = {"messages": messages, "turns": self.turns, "usage": self.usage}
         return view | {name: each for name, each in optional.items() if each}
@@ -98,10 +106,13 @@ async def play_episode(
     while not game.over:
         seat = seats[game.seat]
         turn = game.turn(seat.rng)
+        is_whole, context = len(turn.messages) == len(game.messages[game.seat]), len(turn.messages)
         reply = await seat.ask(turn)
         step = game.step(reply)
         seat.replies.append(reply)
         seat.turns.append(_turn_record(reply, step.answer, turn.choices))
+        if not is_whole:
+            seat.turns[-1]["context"] = context
         total += step.reward
 
     views = {name: seat.view(game.messages[name]) for name, seat in seats.items()}

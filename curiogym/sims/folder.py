@@ -56,6 +56,13 @@ def read_lines(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
             offset += len(line)
 
 
+def read_record(folder: Path, offset: int) -> dict[str, Any]:
+    """The episode at an offset that `read_lines` gave."""
+    with (folder / EPISODES).open("rb") as file:
+        file.seek(offset)
+        return decode(file.readline())
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A path to write to, which replaces `path` only once it is whole. Hold its folder first."""
@@ -140,7 +147,7 @@ class RunFolder:
     ledger: Ledger
 
     def __init__(self, path: Path, manifest: Manifest, same_policy: bool = False) -> None:
-        self._same_policy = same_policy
+        self.same_policy = same_policy
         self.path = path
         self.manifest = manifest
         self.done: set[str] = set()
@@ -150,7 +157,7 @@ class RunFolder:
             try:
                 stack.enter_context(locked(self.path))
                 self.done, self.manifest = inspect_folder(
-                    self.path, self.manifest, self._same_policy
+                    self.path, self.manifest, self.same_policy
                 )
                 if not (self.path / MANIFEST).exists():
                     start_index(self.path)

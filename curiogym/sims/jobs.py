@@ -5,17 +5,20 @@ import traceback
 from collections.abc import Awaitable, Callable, Hashable, Iterable
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from functools import partial
 from typing import Any
 
-from curiogym.agents.base import Players, PromptedAgent, Resources
+from curiogym.agents.base import Agent, Players, PromptedAgent, Resources
 from curiogym.envs.study import SUBJECT
+from curiogym.envs.turn import Reply, Turn
 from curiogym.errors import EpisodeError, InputError, RunStoppedError
 from curiogym.redaction import Redactor
 from curiogym.sims.bills import NOTHING, Prices, Tab, Usage, bill_of, total
 from curiogym.sims.episode import Seat, play_episode, seat_rng
 from curiogym.sims.plan import Cell, Job, digest
 from curiogym.sims.records import decode, encode
+from curiogym.sims.reuse import StoredReplies, Views
 
 
 @dataclass
@@ -26,10 +29,11 @@ class Outcome:
     error: str | None = None
     trials: int = 0
     invalid: int = 0
+    reused: int = 0
 
 
 # Plays a job, and gives its outcome with the ledger's name for the attempt that led to it.
-Play = Callable[[Job], Awaitable[tuple[Outcome, Hashable]]]
+Play = Callable[[Job, Views], Awaitable[tuple[Outcome, Hashable]]]
 
 
 class AgentPool:
@@ -48,31 +52,77 @@ class AgentPool:
                     self._keys |= agent.secrets()
         self._redact = Redactor(self._keys)
 
-    async def play(self, job: Job, on_tab: Callable[[Tab], None] = lambda tab: None) -> Outcome:
-        """Play a job. Only an error that would fail every other episode too is raised."""
-        cell, meter = job.cell, _Meter(on_tab)
+    async def play(
+        self,
+        job: Job,
+        on_tab: Callable[[Tab], None] = lambda tab: None,
+        stored: Views | None = None,
+    ) -> Outcome:
+        """Play a job. Only an error that would fail every other episode too is raised.
+
+        `stored` has the seats' parts of an earlier episode, whose replies are to be reused.
+        """
         seats: dict[str, Seat] = {}
+        head = _identity(job) | {"time": datetime.now(UTC).isoformat(timespec="seconds")}
         try:
-            async with AsyncExitStack() as stack:
-                for name, agent in cell.seats.items():
-                    player = self._players[id(agent)](cell.study.made)
-                    rng = seat_rng(agent, name, job.seed, digest(cell.run_seed, job.id, name))
-                    seat = seats[name] = Seat(await stack.enter_async_context(player), rng)
-                    if isinstance(agent, PromptedAgent):
-                        seat.system = agent.system_prompt()
-                        seat.price = agent.price.model_dump() if agent.price else None
-                        seat.on_call = partial(meter.count, seat.price)
-                record = await play_episode(cell.study.made, job.task, job.seed, seats)
-            line, trials = encode(_identity(job), record, self._redact), record["trials"]
-            return Outcome(line, None, len(trials), sum(trial["invalid"] for trial in trials))
+            stored = await self._reusable(job, stored or {})
+            record = await self._play(job, seats, stored, _Meter(on_tab))
+            trials = record["trials"]
+            line, invalid = encode(head, record, self._redact), sum(t["invalid"] for t in trials)
+            reused = sum(int(seat.usage.get("reused", 0)) for seat in seats.values())
+            return Outcome(line, None, len(trials), invalid, reused)
         except (InputError, RunStoppedError):
             raise
         except (Exception, SystemExit, asyncio.CancelledError) as error:
             if (task := asyncio.current_task()) and task.cancelling():
                 raise
             # Made anew, since a policy may have loaded its keys only when it was first called.
-            line = encode(_identity(job), _failure(error, seats), Redactor(self._keys))
+            line = encode(head, _failure(error, seats), Redactor(self._keys))
             return Outcome(line, decode(line)["error"])
+
+    async def _reusable(self, job: Job, stored: Views) -> Views:
+        """A policy with a memory cannot take over midway, so it is spared all its turns or none."""
+        stateless = {s: view for s, view in stored.items() if not job.cell.seats[s].keeps_state()}
+        if len(stateless) < len(stored):
+            try:
+                await self._play(job, {}, stored, None)
+            except _NotStoredError:
+                return stateless
+        return stored
+
+    async def _play(
+        self, job: Job, seats: dict[str, Seat], stored: Views, meter: "_Meter | None"
+    ) -> dict[str, Any]:
+        """Fill `seats`, and play. With no meter this is a rehearsal, in which no call is made."""
+        cell = job.cell
+        async with AsyncExitStack() as stack:
+            for name, agent in cell.seats.items():
+                rng = seat_rng(agent, name, job.seed, digest(cell.run_seed, job.id, name))
+                seat = seats[name] = Seat(_not_stored, rng, agent.system_prompt())
+                if name in stored:
+                    seat.recall = partial(_recall, StoredReplies(stored[name]), agent)
+                if isinstance(agent, PromptedAgent):
+                    if meter is None:
+                        continue
+                    seat.price = agent.price.model_dump() if agent.price else None
+                    seat.on_call = partial(meter.count, seat.price)
+                player = self._players[id(agent)](cell.study.made)
+                seat.policy = await stack.enter_async_context(player)
+            return await play_episode(cell.study.made, job.task, job.seed, seats)
+
+
+class _NotStoredError(Exception):
+    """A rehearsal came to a turn that needs a call."""
+
+
+async def _not_stored(turn: Turn) -> Reply:
+    raise _NotStoredError
+
+
+def _recall(replies: StoredReplies, agent: Agent, turn: Turn, number: int) -> Reply | None:
+    if reply := replies.reply(number, turn.messages):
+        agent.skip_draws(turn.rng, reply)
+    return reply
 
 
 class _Meter:

@@ -11,8 +11,9 @@ from curiogym.agents.python import UserAgent
 from curiogym.agents.registry import partner_agents
 from curiogym.envs.game import READER_VERSION
 from curiogym.envs.study import Study
-from curiogym.redaction import Redactor
+from curiogym.redaction import public_options
 from curiogym.sims.config import Config
+from curiogym.sims.dotted import without
 from curiogym.sims.fingerprint import Fingerprint, fingerprint, followed_by
 from curiogym.sims.plan import Cell, Variant, digest
 
@@ -73,7 +74,7 @@ def describe_study(variant: Variant[Study]) -> dict[str, Any]:
     return {
         "name": variant.name,
         "factors": variant.factors,
-        "options": Redactor()(study.model_dump(mode="json")),
+        "options": public_options(study.model_dump(mode="json")),
         "version": study.version,
         "materials": f"{digest(study.phrases, study.materials()):012x}",
         "code": code_of(study),
@@ -115,7 +116,7 @@ def _describe_agent(variant: Variant[Agent]) -> dict[str, Any]:
 
 def _player(agent: Agent) -> dict[str, Any]:
     return {
-        "options": Redactor()(agent.model_dump(mode="json", exclude=set(agent.operational))),
+        "options": public_options(agent.model_dump(mode="json", exclude=set(agent.operational))),
         "materials": agent.materials(),
         "code": code_of(agent),
         "server": agent.server(),
@@ -140,5 +141,7 @@ def _sweep(config: Config, variants: list[dict[str, Any]]) -> dict[str, list[Any
 
 def unswept(variant: dict[str, Any]) -> dict[str, Any]:
     """The options that all the variants of one name share."""
-    swept = variant.get("factors", {})
-    return {key: each for key, each in variant["options"].items() if key not in swept}
+    options: dict[str, Any] = variant["options"]
+    for factor in variant.get("factors", {}):
+        options = without(options, factor)
+    return options

@@ -16,7 +16,9 @@ from curiogym.envs import BUILT_IN
 from curiogym.envs.registry import study_class
 from curiogym.envs.study import SUBJECT, Study
 from curiogym.errors import InputError, unknown, validated
-from curiogym.sims.config import Config, Sizes
+from curiogym.redaction import public_options
+from curiogym.sims.config import Config, Sizes, with_settings
+from curiogym.sims.dotted import head, value_at
 
 MAX_CELLS = 10_000
 MAX_EPISODES = 10_000_000
@@ -172,15 +174,17 @@ def _variants(
     taken = _taken(config.sweep, kind)
     variants = []
     for values in product(*taken.values()):
-        made = make({**options, **dict(zip(taken, values, strict=True))})
-        variants.append(Variant(name, made.model_dump(mode="json", include=set(taken)), made))
+        made = make(with_settings(dict(options), dict(zip(taken, values, strict=True))))
+        understood = made.model_dump(mode="json", include=set(map(head, taken)))
+        swept = {factor: value_at(understood, factor) for factor in taken}
+        variants.append(Variant(name, public_options(swept) if swept else {}, made))
     if len({variant.key for variant in variants}) < len(variants):
         raise InputError(f"the sweep over {', '.join(taken)} lists a value twice")
     return variants
 
 
 def _taken(sweep: Mapping[str, Any], kind: type[Study] | type[Agent]) -> dict[str, list[Any]]:
-    return {factor: values for factor, values in sweep.items() if factor in kind.model_fields}
+    return {factor: values for factor, values in sweep.items() if head(factor) in kind.model_fields}
 
 
 def _check_sweep(
@@ -190,16 +194,18 @@ def _check_sweep(
         return {field for kind in kinds for field in kind.model_fields} - NOT_FACTORS
 
     for factor, values in sweep.items():
-        if factor not in factors([*studies, *agents]):
+        if (option := head(factor)) not in factors([*studies, *agents]):
             # It may be meant for an entry of the config that this run leaves out.
             others: list[Any] = [*map(study_class, BUILT_IN)]
             others += [agent_class(f"{kind}:_") for kind in KINDS]
-            if factor not in (valid := factors([*studies, *agents, *others])):
-                raise unknown("factor", factor, sorted(valid), "sweep")
+            if option not in (valid := factors([*studies, *agents, *others])):
+                raise unknown("factor", option, sorted(valid), "sweep")
+        if inner := [other for other in sweep if other.startswith(f"{factor}.")]:
+            raise InputError(f"the sweep has both {factor} and {inner[0]}, which is part of it")
         if factor in COLUMNS:
             raise InputError(f"sweep.{factor} would clash with a column of the results; rename it")
-        if factor in factors(studies) & factors(agents):
-            study = next(kind.name for kind in studies if factor in kind.model_fields)
+        if option in factors(studies) & factors(agents):
+            study = next(kind.name for kind in studies if option in kind.model_fields)
             raise InputError(
                 f"sweep.{factor} is an option of an agent and also of {study}, so a row could not "
                 "say whose value it shows; rename the study's option"

@@ -15,6 +15,7 @@ from curiogym.agents.person import Person
 from curiogym.envs.registry import study_class
 from curiogym.errors import InputError, RunStoppedError
 from curiogym.sims.config import resolve_config
+from curiogym.sims.dotted import head
 from curiogym.sims.folder import MANIFEST, RunFolder, read_manifest
 from curiogym.sims.jobs import AgentPool, Outcome
 from curiogym.sims.manifest import describe_run
@@ -53,7 +54,9 @@ def _config_of(out: Path, study: str) -> dict[str, Any]:
     return {
         "seed": config["seed"],
         "studies": {study: config["studies"].get(kind.name, {}) | {"source": study}},
-        "sweep": {key: each for key, each in config["sweep"].items() if key in kind.model_fields},
+        "sweep": {
+            key: each for key, each in config["sweep"].items() if head(key) in kind.model_fields
+        },
     }
 
 

@@ -25,6 +25,7 @@ class Progress:
         self._reasons: set[str] = set()
         self._title = ""
         self.failed = self._total = self._done = self._retries = self._trials = self._invalid = 0
+        self.reused = 0
         self._started = self._printed = time.monotonic()
         self._live = Live(console=self._console, get_renderable=self._bar, transient=True)
         self._is_live = self._console.is_terminal and not quiet
@@ -49,6 +50,7 @@ class Progress:
         self._done += 1
         self._trials += outcome.trials
         self._invalid += outcome.invalid
+        self.reused += outcome.reused
         if outcome.error is not None:
             self.failed += 1
             self._say_once(f"An episode failed: {outcome.error}")
@@ -78,7 +80,7 @@ class Progress:
             parts.append(f"{timedelta(seconds=round(left))} left")
         if self._trials:
             parts.append(f"{self._invalid / self._trials:.1%} invalid")
-        counts = {"failed": self.failed, "retries": self._retries}
+        counts = {"failed": self.failed, "retries": self._retries, "reused": self.reused}
         return ", ".join(parts + [f"{count} {word}" for word, count in counts.items() if count])
 
     def _bar(self) -> RenderableType:

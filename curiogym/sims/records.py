@@ -32,7 +32,7 @@ def decode(line: bytes) -> dict[str, Any]:
         usage = view["usage"]
         view["usage"] = token_counts(usage) | {
             name: usage[name]
-            for name in ("calls", "cost")
+            for name in ("calls", "reused", "cost")
             if isinstance(usage.get(name), int | float) and math.isfinite(usage[name])
         }
     return dict(record)

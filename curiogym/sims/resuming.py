@@ -6,6 +6,7 @@ from typing import Any, NoReturn
 
 from curiogym.errors import InputError
 from curiogym.sims.bills import first_price
+from curiogym.sims.dotted import head
 from curiogym.sims.fingerprint import differ, followed_by
 from curiogym.sims.manifest import Manifest, unswept
 
@@ -66,6 +67,13 @@ def vouched_for(doubts: list[str], same_policy: bool) -> list[dict[str, str]]:
     return [{"change": doubt, "time": now} for doubt in doubts]
 
 
+def differences_in_play(old: Entry, new: Entry, same_policy: bool) -> Iterator[str]:
+    """Why two agents could reply differently. How their replies are read does not matter."""
+    yield from _differences(old, new)
+    if not same_policy:
+        yield from _doubts({"server": new["server"], **old, "reader": new["reader"]}, new)
+
+
 def code_change(old: Any, new: Any) -> str:
     """Words for how two fingerprints differ."""
     same_source = old and new and old.get("source") == new["source"]
@@ -78,7 +86,8 @@ def _with_partners(old: Entry, new: Entry, section: str) -> Iterator[tuple[str, 
     path = f"{section}.{new['name']}"
     yield path, old, new
     for seat in sorted(_shared_seats(old, new)):
-        if old["factors"].get(seat) == new["factors"].get(seat):
+        swept = (factor for factor in new["factors"] if head(factor) == seat)
+        if all(old["factors"].get(factor) == new["factors"][factor] for factor in swept):
             yield f"{path}.{seat}", old["partners"][seat], new["partners"][seat]
 
 
@@ -92,9 +101,12 @@ def _differences(old: Entry, new: Entry) -> Iterator[str]:
     for factor in sorted(then.keys() ^ today.keys()):
         yield f".{factor} was {'swept, and now is not' if factor in then else 'not swept'}"
     before, now = unswept(old), unswept(new)
+    is_users_study = "partners" in new and new["code"]
     for option in now:
-        if before.get(option, now[option]) != now[option] and option not in _shared_seats(old, new):
-            yield f".{option} was {before[option]!r:.200}, and is now {now[option]!r:.200}"
+        # An option that is newer than the folder is off by default, and was then off too.
+        was = before.get(option, None if now[option] and not is_users_study else now[option])
+        if was != now[option] and option not in _shared_seats(old, new):
+            yield f".{option} was {was!r:.200}, and is now {now[option]!r:.200}"
     if old.get("version") != new.get("version"):
         yield f" was version {old['version']}, and is now version {new['version']}"
     if then == today and old.get("materials") != new.get("materials"):

@@ -11,6 +11,7 @@ from curiogym.agents.hf import TRAINED_BASE
 from curiogym.envs.registry import study_class
 from curiogym.envs.turn import name_of
 from curiogym.errors import InputError, RunStoppedError
+from curiogym.redaction import public_options
 from curiogym.sims.fingerprint import differ, followed_by
 from curiogym.sims.folder import TRAINING, locked, replacing
 from curiogym.sims.plan import digest
@@ -90,7 +91,9 @@ def _recipe(config: TrainingConfig, rollouts: Rollouts, chats: list[Chat]) -> di
     recipe = config.model_dump(exclude={"out", "evaluation", "agent", "studies"})
     agent = config.player
     recipe["agent"] = agent.model_dump(exclude=set(agent.operational))
-    recipe["studies"] = {name: study.model_dump() for name, study in rollouts.studies.items()}
+    recipe["studies"] = {
+        name: public_options(study.model_dump()) for name, study in rollouts.studies.items()
+    }
     materials = [(study.phrases, study.materials()) for study in rollouts.studies.values()]
     recipe["data"] = f"{digest(chats, rollouts.tasks, materials, agent.materials()):012x}"
     return dict(

@@ -77,6 +77,42 @@ def test_vllms_constraint_is_ignored_here_and_that_is_said(url, tmp_path):
         play(tmp_path, "submarine", agent(url, "vllm", mode="choice", temperature=0))
 
 
+def test_extra_body_reaches_the_sampler(url, tmp_path):
+    def said(name, **options):
+        agents = agent(url, "llamacpp", max_tokens=6, **options)
+        play(
+            tmp_path / name,
+            {"reasoning": {"single_turn": True, "shuffle": False}},
+            agents,
+            tasks=1,
+            repeats=3,
+        )
+        return {each["messages"][1]["content"] for each in episodes(tmp_path / name).values()}
+
+    hot = {"temperature": 5, "top_p": 1}
+    assert len(said("free", **hot, extra_body={"min_p": 0})) == 3
+    assert said("top", **hot, extra_body={"top_k": 1}) == said("greedy", temperature=0)
+
+
+def test_logprobs_agree_with_the_model_in_transformers(url, smol, tmp_path):
+    import torch
+
+    study = {
+        "submarine": {"sets": 1, "text": {"question": "{windows}\nSay only {first} or {second}."}}
+    }
+    play(tmp_path, study, agent(url, "llamacpp", mode="choice", logprobs=True))
+    (episode,), (model, tokenizer) = episodes(tmp_path).values(), smol
+    assert episode["served"][0]["model"] == "smol.gguf" and episode["served"][0]["fingerprint"]
+    inputs = tokenizer.apply_chat_template(
+        episode["messages"][:3], add_generation_prompt=True, return_tensors="pt"
+    )
+    with torch.no_grad():
+        plain = model(**inputs).logits[0, -1].softmax(-1)
+    found = episode["turns"][1]["label_probabilities"]
+    expected = {label: float(plain[tokenizer.encode(label)[0]]) for label in "AB"}
+    assert found == pytest.approx(expected, rel=0.35)  # the server's weights are quantised
+
+
 def test_model_against_model(url, tmp_path):
     both = agent(url, "llamacpp", temperature=0, max_tokens=12)
     play(tmp_path, {"social-chat": {"rounds": 1, "stranger": both["m"]}}, both, tasks=1)

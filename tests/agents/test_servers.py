@@ -90,27 +90,29 @@ def test_a_cut_off_reply_is_truncated_and_not_invalid(content, server, cli, tmp_
 
 
 @pytest.mark.parametrize(
-    ("is_refused", "complaint", "mended"),
+    ("is_refused", "complaint", "asked", "mended"),
     [
         (
             lambda body: "max_tokens" in body,
             "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead.",
+            {},
             lambda body: body["max_completion_tokens"] == 9,
         ),
         (
             lambda body: body["messages"][0]["role"] == "system",
             "Conversation roles must alternate user/assistant/user/assistant/...",
+            {"system_as_user": True},
             lambda body: body["messages"][0]["content"].startswith("Be odd.\n\n"),
         ),
     ],
 )
 def test_a_quirk_is_met_in_either_seat_and_nothing_is_dropped(
-    is_refused, complaint, mended, server, tmp_path
+    is_refused, complaint, asked, mended, server, tmp_path
 ):
     server.respond = lambda body: (
         failure(400, complaint) if is_refused(body) else completion("INTJ")
     )
-    options = agent(max_tokens=9, system="Be odd.")
+    options = agent(max_tokens=9, system="Be odd.", **asked)
     results = play(
         tmp_path, {"social-chat": {"rounds": 3, "stranger": options["m"]}}, options, tasks=1
     )

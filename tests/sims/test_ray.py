@@ -138,6 +138,42 @@ def test_a_model_loads_once_for_a_worker(cluster, tiny, tmp_path):
     assert len(episodes(tmp_path / "run")) == 48
 
 
+def test_stored_replies_are_reused_on_a_cluster(cluster, server, tmp_path):
+    first = play(tmp_path / "a", "submarine", "openai:m")
+    again = play(tmp_path / "b", "submarine", "openai:m", reuse=tmp_path / "a", ray=cluster.address)
+    assert len(server.requests) == 18 and again.summary.equals(first.summary)
+
+
+def test_a_worker_that_reserved_no_gpu_sees_none(cluster, tmp_path):
+    def policy(turn):
+        return curiogym.Reply("4", reasoning=repr(os.environ.get("CUDA_VISIBLE_DEVICES")))
+
+    play(tmp_path, "questionnaire", policy, tasks=1, ray=cluster.address)
+    assert [each["turns"][0]["reasoning"] for each in episodes(tmp_path).values()] == ["''"]
+
+
+def test_a_run_that_waits_for_a_busy_cluster_says_so(cluster, monkeypatch, tmp_path):
+    import ray
+    from ray.util.placement_group import placement_group, remove_placement_group
+
+    from curiogym.sims.cluster import joined
+    from curiogym.sims.progress import Progress
+
+    said = []
+
+    def frees_the_cluster(self, line):
+        said.append(line)
+        remove_placement_group(everything)
+
+    monkeypatch.setattr("curiogym.sims.cluster.SECONDS_TO_START", 0.5)
+    monkeypatch.setattr(Progress, "say", frees_the_cluster)
+    with joined(cluster.address):
+        everything = placement_group([{"CPU": 1}] * 2)
+        ray.get(everything.ready())
+        results = play(tmp_path, "submarine", "first", ray=cluster.address)
+    assert "Waiting for the Ray cluster, which is busy" in said[0] and results.missing == 0
+
+
 def test_what_the_cluster_lacks_is_said_at_once(cluster, cli, tmp_path):
     done = cli(
         "run",

@@ -111,7 +111,7 @@ def test_twenty_kills_lose_nothing_repeat_nothing_and_pay_for_no_finished_episod
 
     out, luck = tmp_path / "stormy", random.Random(0)
     context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(["curiogym.api", "curiogym.agents.servers", "support"])
+    context.set_forkserver_preload(["curiogym.api", "curiogym.agents.servers.kinds", "support"])
     finished = set()
     for kill in range(21):
         server.requests.clear()

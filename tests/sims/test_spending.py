@@ -28,7 +28,7 @@ def test_kills_do_not_let_a_run_outspend_its_budget(server, tmp_path):
     arguments = (tmp_path, "submarine", priced(1e6 / 110, base_url=server.url))
     options = {"repeats": 40, "budget": 120, "concurrency": 4}
     context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(["curiogym.api", "curiogym.agents.servers", "support"])
+    context.set_forkserver_preload(["curiogym.api", "curiogym.agents.servers.kinds", "support"])
 
     async def stalls(body):
         await asyncio.sleep(60 * (len(server.requests) > moment))

@@ -24,9 +24,9 @@ def program(name):
 
 
 def episodes(folder):
-    """A run folder's episodes by id. No id may be there twice."""
+    """A run folder's episodes by id, without their times. No id may be there twice."""
     records = [json.loads(line) for line in (folder / "episodes.jsonl").read_bytes().splitlines()]
-    by_id = {record["id"]: record for record in records}
+    by_id = {record["id"]: {**record, "time": None} for record in records}
     assert len(by_id) == len(records)
     return by_id
 
@@ -38,13 +38,15 @@ def play(out, studies, agents, **options):
     from curiogym.sims.manifest import describe_run
     from curiogym.sims.plan import make_plan
     from curiogym.sims.progress import Progress
+    from curiogym.sims.reuse import EarlierRun
     from curiogym.sims.runner import play_missing
 
     ray, same_policy = options.pop("ray", None), options.pop("same_policy", False)
+    earlier = EarlierRun(options.pop("reuse")) if "reuse" in options else None
     config = resolve_config({"repeats": 1, **options}, studies, agents)
     cells = make_plan(config)
     with RunFolder(out, describe_run(config, cells), same_policy) as folder:
-        play_missing(config, cells, folder, Progress(quiet=True), ray)
+        play_missing(config, cells, folder, Progress(quiet=True), ray, earlier)
     return curiogym.load(out)
 
 

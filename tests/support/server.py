@@ -6,12 +6,19 @@ import json
 import random
 import re
 import threading
+from pathlib import Path
 
 from aiohttp import web
 
+# Those marked `reconstructed` were pieced together from a part that was quoted.
+RECORDED = json.loads((Path(__file__).parents[1] / "data" / "provider_responses.json").read_bytes())
 
-def completion(content, finish_reason="stop", prompt_tokens=100, **message):
-    choice = {"index": 0, "finish_reason": finish_reason}
+
+def completion(
+    content, finish_reason="stop", prompt_tokens=100, top=None, logprobs=None, **message
+):
+    """`top` replaces fields at the top level."""
+    choice = {"index": 0, "finish_reason": finish_reason, "logprobs": logprobs}
     choice["message"] = {"role": "assistant", "content": content, **message}
     usage = {
         "prompt_tokens": prompt_tokens,
@@ -19,12 +26,20 @@ def completion(content, finish_reason="stop", prompt_tokens=100, **message):
         "total_tokens": prompt_tokens + 10,
     }
     head = {"id": "0", "object": "chat.completion", "created": 0, "model": "fake"}
-    return web.json_response({**head, "choices": [choice], "usage": usage})
+    return web.json_response({**head, "choices": [choice], "usage": usage, **(top or {})})
 
 
 def failure(status, message, headers=None, **fields):
     body = {"error": {"message": message, **fields}}
     return web.json_response(body, status=status, headers=headers)
+
+
+def recorded(name):
+    """A provider's own response, as its users reported it. See each one's `source`."""
+    response = RECORDED[name]
+    return web.json_response(
+        response["body"], status=response["status"], headers=response.get("headers")
+    )
 
 
 def sensible(body):
@@ -48,11 +63,12 @@ class FakeServer:
         self.respond = sensible
         self.requests = []
         self.headers = []
+        self.paths = []
 
     def __enter__(self):
         self._loop = asyncio.new_event_loop()
         app = web.Application(client_max_size=2**26)
-        app.router.add_post("/v1/chat/completions", self._handle)
+        app.router.add_post("/{base:.*}/chat/completions", self._handle)
         self._runner = web.AppRunner(app, shutdown_timeout=0.01, handler_cancellation=True)
         self._loop.run_until_complete(self._runner.setup())
         self._loop.run_until_complete(web.TCPSite(self._runner, "127.0.0.1", 0).start())
@@ -69,8 +85,9 @@ class FakeServer:
 
     async def _handle(self, request):
         body = await request.json()
+        self.paths.append(request.path_qs)
         self.requests.append(body)
-        self.headers.append(dict(request.headers))
+        self.headers.append(request.headers.copy())
         response = self.respond(body)
         response = await response if inspect.isawaitable(response) else response
         if response is None:

@@ -44,7 +44,7 @@ def write_report(results: Results, out: Path) -> None:
         left_out=[
             group
             for group in results.groups
-            if group.episodes["calls"].sum() and transcripts.shown[group] < len(group.episodes)
+            if not group.is_imported and transcripts.shown[group] < len(group.episodes)
         ],
         method=method,
     )

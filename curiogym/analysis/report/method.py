@@ -9,6 +9,7 @@ from curiogym.analysis.intervals import MIN_CLUSTERS
 from curiogym.analysis.report.blocks import Part, Section, Table
 from curiogym.analysis.results import Results
 
+MAX_SERVED = 500
 HOW = [
     "An unreadable reply was asked for once more, and then its trial was recorded as invalid. "
     "Nothing was guessed or filled in. n counts the trials that a score rests on. Every task "
@@ -43,6 +44,7 @@ def method_section(results: Results) -> Section:
             "missing": group.missing,
             "failed": group.failed,
             "calls": int(group.episodes["calls"].sum()),
+            "reused replies": int(group.episodes["reused"].sum()),
             "tokens in": int(group.episodes["prompt_tokens"].sum()),
             "tokens out": int(group.episodes["completion_tokens"].sum()),
             "cost, all seats": float(group.episodes["cost"].astype(float).sum(min_count=1)),
@@ -64,7 +66,12 @@ def method_section(results: Results) -> Section:
         Table("studies", "Studies", studies.drop_duplicates()),
         Table("versions", "Seeds and versions", runs),
     ]
-    mass = "Label mass is the probability that a local model in choice mode gave the valid labels."
+    if len(served := results.served):
+        caption = (
+            "As each server named itself. Adaptations are how requests differed from the options."
+        )
+        tables.append(Table("served", "What answered", served.head(MAX_SERVED), caption))
+    mass = "Label mass is the probability that a model gave the valid labels, where that is known."
     parts = [
         Part(text=HOW, tables=tables),
         Part(

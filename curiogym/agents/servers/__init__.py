@@ -1,0 +1,1 @@
+"""`openai:`, `vllm:` and `llamacpp:`: a model behind an OpenAI-compatible server."""

@@ -1,0 +1,147 @@
+"""Talking to an OpenAI-compatible server, with one retry policy."""
+
+import asyncio
+import json
+import random
+import re
+from itertools import count
+from typing import Any, NamedTuple, Self
+from urllib.parse import urlsplit
+
+import openai
+
+from curiogym.agents.base import Resources, public_address
+from curiogym.agents.servers.failures import TransientError, meaning
+from curiogym.errors import EpisodeError, RunStoppedError
+from curiogym.redaction import Redactor
+
+LONGEST_WAIT = 120.0  # seconds
+TRIES_TO_CONNECT = 4  # for a server that has never answered, whose address is probably wrong
+SERVERS_FAULT = ("error", "abort", "aborted", "insufficient_system_resource")  # finish reasons
+MASKED_KEY = re.compile(r"[\w-]+(?:\*{3,}|(?<=-)\.{3})[\w-]{2,4}\b")  # as in sk-ab****wxyz
+
+
+class Connection(NamedTuple):
+    """Agents with the same one share a client. Only the default gets the account's own headers."""
+
+    url: str
+    key: str | None
+    headers: tuple[tuple[str, str], ...]
+    secrets: frozenset[str]
+    is_default: bool
+    timeout: float
+    retries: int
+
+
+class Endpoint:
+    """Chat completions from one server. Nothing that leaves here holds its keys."""
+
+    def __init__(self, connection: Connection, resources: Resources) -> None:
+        self.address = public_address(connection.url)
+        self._connection = connection
+        self._resources = resources
+        self._redact = Redactor(connection.secrets, environment=False)
+        self._answers = 0
+        self._turnstile = asyncio.Semaphore(4)
+        parts = urlsplit(connection.url)
+        self._name = f"the server at {parts.netloc.rpartition('@')[2]}"
+        self._url = parts._replace(path=f"{parts.path.rstrip('/')}/chat/completions").geturl()
+        self._client = openai.AsyncOpenAI(
+            base_url=self.address,
+            api_key=connection.key or "none",
+            timeout=openai.Timeout(None, connect=10),
+            max_retries=0,
+            http_client=openai.DefaultAioHttpClient(),
+        )
+        headers = dict(self._client._custom_headers) if connection.is_default else {}
+        if not connection.is_default:
+            self._client.organization = self._client.project = None
+        if connection.key and "api-version=" in parts.query:  # Azure's older URLs
+            headers["api-key"] = connection.key
+        self._client._custom_headers = headers | dict(connection.headers)
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *error: object) -> None:
+        await self._client.close()
+
+    async def complete(self, request: dict[str, Any]) -> dict[str, Any]:
+        """A completion that has a choice, after as many tries as it takes, within bounds."""
+        answers_before = self._answers
+        for tries in count(1):
+            try:
+                completion = await self._post(request)
+                break
+            except TransientError as failure:
+                if self._is_hopeless(failure, tries):
+                    # If nothing else got through meanwhile, the other episodes would fail too.
+                    kind = EpisodeError if self._answers > answers_before else RunStoppedError
+                    raise kind(f"gave up on {self._name}: {failure}") from None
+                self._resources.on_retry(str(failure))
+                await asyncio.sleep(max(failure.retry_after, backoff(tries)))
+        self._answers += 1
+        return completion
+
+    def _is_hopeless(self, failure: TransientError, tries: int) -> bool:
+        never_reached = failure.unreachable and self._answers == 0
+        return (
+            tries > self._connection.retries
+            or failure.retry_after > LONGEST_WAIT
+            or (never_reached and tries >= TRIES_TO_CONNECT)
+        )
+
+    async def _post(self, request: dict[str, Any]) -> dict[str, Any]:
+        model = request["model"]
+        await self._resources.pace()
+        # A few at a time, so that they are on their way while the next are built. Otherwise all
+        # episodes move in step, and the server idles while their requests are made.
+        async with self._turnstile:
+            await asyncio.sleep(0)
+        try:
+            # The SDK's own limit is for each read, which a server that drips bytes never meets.
+            async with asyncio.timeout(self._connection.timeout):
+                # `post` skips the SDK's walk over every message, which halves the request rate.
+                content = json.dumps(request).encode()
+                body = await self._client.post(self._url, cast_to=bytes, content=content)
+        except openai.APIStatusError as error:
+            said, headers = error.body or error.message, error.response.headers
+            raise meaning(
+                error.status_code, said, headers, self._name, model, self._clean
+            ) from None
+        except TimeoutError:
+            raise TransientError("it timed out") from None
+        except openai.APIConnectionError as error:
+            cause = self._clean(str(error.__cause__ or error))
+            unreachable = "Connect" in type(error.__cause__).__name__
+            raise TransientError(f"no connection ({cause})", unreachable=unreachable) from None
+        return self._completion(body, model)
+
+    def _completion(self, body: bytes, model: str) -> dict[str, Any]:
+        """A 200 may hold an error, an interrupted reply, or nothing."""
+        try:
+            completion = json.loads(body)
+            completion = dict(completion[0] if isinstance(completion, list) else completion)
+            choice = dict((completion.get("choices") or [{}])[0])
+        except (ValueError, LookupError, TypeError):
+            completion = choice = {}
+        if error := choice.get("error") or (not choice and completion.get("error")):
+            raise meaning(200, error, {}, self._name, model, self._clean)
+        if (reason := choice.get("finish_reason")) in SERVERS_FAULT:
+            raise TransientError(f"it interrupted its reply, with {reason!r}")
+        if not isinstance(choice.get("message"), dict) and reason in (None, "stop"):
+            raise TransientError("its reply had no choices")
+        # Now, before another seat can see it.
+        choice["message"] = self._redact(choice.get("message") or {})
+        return {**completion, "choices": [choice]}
+
+    def _clean(self, text: str) -> str:
+        text = MASKED_KEY.sub("[key]", self._redact(text))
+        for secret in self._connection.secrets:  # in an error, even a short one is blanked out
+            text = re.sub(rf"(?<!\w){re.escape(secret)}(?!\w)", "[key]", text)
+        return " ".join(text.split())[:500]
+
+
+def backoff(tries: int) -> float:
+    """Seconds to wait after so many tries."""
+    return min(0.25 * 2.0 ** (tries - 1), 30) * random.uniform(0.5, 1)

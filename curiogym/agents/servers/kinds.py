@@ -1,0 +1,181 @@
+"""The options of an agent on a server, and how each kind of server confines a reply to labels."""
+
+import json
+import os
+import re
+from contextlib import nullcontext
+from typing import Any, ClassVar, Self
+from urllib.parse import urlsplit
+
+import numpy as np
+from pydantic import Field, JsonValue, field_validator, model_validator
+
+from curiogym.agents.base import ModelAgent, Players, Resources, public_address
+from curiogym.agents.servers.chat import Chat, Dialect, draw_seed
+from curiogym.agents.servers.endpoint import Connection, Endpoint
+from curiogym.envs.study import Study
+from curiogym.envs.turn import Reply
+from curiogym.errors import InputError
+from curiogym.redaction import VARIABLE, secrets_among
+
+OPENAI_URL = "https://api.openai.com/v1"
+OURS_TO_SET = ("model", "messages", "stream", "n")
+SETTINGS = ("temperature", "top_p", "max_tokens", "reasoning_effort")
+HEADER_NAME, HEADER_VALUE = re.compile(r"[\w-]+", re.ASCII), re.compile(r"[ -~]*")
+
+
+class OpenAIAgent(ModelAgent):
+    """Any OpenAI-compatible server. `choice` mode asks for JSON whose schema lists the labels.
+
+    With no `base_url` it follows `OPENAI_BASE_URL` and `OPENAI_API_KEY`. A `base_url` receives
+    only the key in the variable that `api_key_env` names.
+    """
+
+    operational = ModelAgent.operational | frozenset({"api_key_env", "retries"})
+    default_url: ClassVar[str] = OPENAI_URL
+
+    base_url: str | None = None
+    api_key_env: str | None = None
+    retries: int = Field(10, ge=0, le=100)
+    reasoning_effort: str | None = None
+    logprobs: bool = False
+    system_as_user: bool = False
+    extra_body: dict[str, JsonValue] = Field({}, validate_default=True)
+    extra_headers: dict[str, str] = {}
+
+    @field_validator("base_url")
+    @classmethod
+    def _plain_address(cls, url: str | None) -> str | None:
+        parts = urlsplit(url or OPENAI_URL)
+        if "@" in parts.netloc or not re.fullmatch(r"(api-version=[\w.-]+)?", parts.query):
+            raise ValueError(
+                "it may hold no password, and no query but api-version; "
+                "name the key with api_key_env"
+            )
+        if parts.scheme not in ("http", "https") or not parts.hostname:
+            raise ValueError("write it as http://HOST:PORT/v1 or https://HOST/v1")
+        return url
+
+    @model_validator(mode="after")
+    def _one_meaning(self) -> Self:
+        own = [name for name in SETTINGS if getattr(self, name) is not None]
+        own += list(self.constraint(())) if self.mode == "choice" else []
+        for name in self.extra_body.keys() & {*OURS_TO_SET, "logprobs", *own}:
+            raise ValueError(f"extra_body.{name} is set by curiogym or by another option")
+        if "claude" in self.target.lower() and (self.temperature or 0) > 1:
+            raise ValueError("a temperature over 1 would not be used: Anthropic's API caps it")
+        return self
+
+    def address(self) -> tuple[str, str | None]:
+        """The server's URL, and the key that it may be sent."""
+        url = self.base_url or os.environ.get("OPENAI_BASE_URL") or self.default_url
+        if self.api_key_env:
+            # The message leaves the name out, in case a key was pasted in its place.
+            if not (key := os.environ.get(self.api_key_env, "").strip()):
+                raise InputError(f"{self.model}: the variable that api_key_env names is not set")
+            return url, key
+        if self.base_url or not (os.environ.get("OPENAI_BASE_URL") or url == OPENAI_URL):
+            return url, None
+        return url, os.environ.get("OPENAI_API_KEY", "").strip() or None
+
+    def headers(self) -> dict[str, str]:
+        """`extra_headers`, with each ${NAME} read from the environment."""
+        if unset := [name for name in self._header_variables() if not os.environ.get(name)]:
+            raise InputError(f"{self.model}: extra_headers needs {unset[0]}, which is not set")
+        headers = {
+            name: VARIABLE.sub(lambda match: os.environ[match[1]], value).strip()
+            for name, value in self.extra_headers.items()
+        }
+        for name, value in headers.items():
+            if not (HEADER_NAME.fullmatch(name) and HEADER_VALUE.fullmatch(value)):
+                raise InputError(f"{self.model}: the header {name!r} must be one line of ASCII")
+        return headers
+
+    def server(self) -> str:
+        return public_address(self.address()[0])
+
+    def secrets(self) -> set[str]:
+        variables = {os.environ[name].strip() for name in self._header_variables()}
+        return {self.address()[1] or "", *variables, *secrets_among(self.model_dump())} - {""}
+
+    def environment(self) -> set[str]:
+        names = self._header_variables() | (set() if self.base_url else {"OPENAI_BASE_URL"})
+        key = self.api_key_env or (self.address()[1] and "OPENAI_API_KEY")
+        return names | {key} if key else names
+
+    def check(self, study: Study) -> None:
+        if not self.headers() and self.address() == (OPENAI_URL, None):
+            needs = (
+                "api_key_env" if self.base_url else "OPENAI_API_KEY or OPENAI_BASE_URL to be set"
+            )
+            raise InputError(f"{self.model} needs {needs}")
+
+    def skip_draws(self, rng: np.random.Generator, reply: Reply) -> None:
+        draw_seed(rng)
+
+    async def open(self, resources: Resources) -> Players:
+        connection = Connection(
+            *self.address(),
+            headers=tuple(self.headers().items()),
+            secrets=frozenset(self.secrets()),
+            is_default=self.base_url is None and self.api_key_env is None,
+            timeout=self.timeout,
+            retries=self.retries,
+        )
+        endpoint = await resources.once(connection, lambda: Endpoint(connection, resources))
+        dialect = Dialect()
+        return lambda study: nullcontext(Chat(self, endpoint, dialect))
+
+    def settings(self) -> dict[str, Any]:
+        """The fields of every request that come from the options. `None` leaves one out."""
+        return {name: getattr(self, name) for name in SETTINGS} | self.extra_body
+
+    def constraint(self, choices: tuple[str, ...]) -> dict[str, Any]:
+        """The part of a request that confines the reply to the labels."""
+        schema = {
+            "type": "object",
+            "properties": {"answer": {"type": "string", "enum": list(choices)}},
+            "required": ["answer"],
+            "additionalProperties": False,
+        }
+        wrapped = {"name": "answer", "strict": True, "schema": schema}
+        return {"response_format": {"type": "json_schema", "json_schema": wrapped}}
+
+    def constrained(self, label: str) -> str:
+        """How a label looks under the constraint, white space aside."""
+        return json.dumps({"answer": label}, ensure_ascii=False)
+
+    def _header_variables(self) -> set[str]:
+        return {name for value in self.extra_headers.values() for name in VARIABLE.findall(value)}
+
+
+class VllmAgent(OpenAIAgent):
+    """A vLLM server, by default on its usual port. `choice` mode uses its structured outputs."""
+
+    default_url = "http://127.0.0.1:8000/v1"
+
+    @field_validator("extra_body")
+    @classmethod
+    def _no_hidden_sampling(cls, body: dict[str, Any]) -> dict[str, Any]:
+        """vLLM would take these from the model's generation config, which no record shows."""
+        off = {"top_k": -1, "min_p": 0, "repetition_penalty": 1}
+        return {k: v for k, v in (off | body).items() if v is not None or k not in off}
+
+    def constraint(self, choices: tuple[str, ...]) -> dict[str, Any]:
+        return {"structured_outputs": {"choice": list(choices)}}
+
+    def constrained(self, label: str) -> str:
+        return label
+
+
+class LlamaCppAgent(OpenAIAgent):
+    """`llama-server`, by default on its usual port. `choice` mode sends a grammar."""
+
+    default_url = "http://127.0.0.1:8080/v1"
+
+    def constraint(self, choices: tuple[str, ...]) -> dict[str, Any]:
+        labels = (json.dumps(label, ensure_ascii=False) for label in choices)
+        return {"grammar": f"root ::= {' | '.join(labels)}"}
+
+    def constrained(self, label: str) -> str:
+        return label
