@@ -7,8 +7,8 @@ _NAME = r"(?:\w{1,12}:)?(?:think(?:ing)?|thoughts?|reasoning|reflection|scratchp
 _BARE_ANALYSIS = re.compile(r"analysis(?=[A-Z])")
 _TAG = re.compile(
     rf"(?P<open><{_NAME}(?: [^<>\n]{{0,80}})?(?<!/)>|\[{_NAME}\]|◁think▷|<\|begin_of_thought\|>"
-    r"|<\|channel\|>(?:analysis|commentary)(?:<\|message\|>)?)"
-    rf"|(?P<close></{_NAME} ?>|\[/{_NAME}\]|◁/think▷|<\|end_of_thought\|>)"
+    r"|<\|channel\|>(?:analysis|commentary)(?:<\|message\|>)?|<\|channel>(?:thought)?)"
+    rf"|(?P<close></{_NAME} ?>|\[/{_NAME}\]|◁/think▷|<\|end_of_thought\|>|<channel\|>)"
     r"|(?P<final><\|channel\|>final(?: ?<\|constrain\|>\w{1,12})?(?:<\|message\|>)?|assistantfinal)"
     r"|<\|start\|>(?:assistant)?|<\|(?:end|return)\|>",
     re.IGNORECASE,
