@@ -11,7 +11,7 @@ import torch
 from trl import GRPOTrainer
 from trl.models.utils import disable_gradient_checkpointing
 
-from curiogym.agents.local.passes import can_pack
+from curiogym.agents.local.probe import is_batched
 
 MAX_NODES = 4096  # attention over the tree grows with the square of this
 SMALL = 2048  # nodes whose activations a CPU does better to keep than to compute again
@@ -57,9 +57,9 @@ class TreeTrainer(GRPOTrainer):  # type: ignore[misc]
             self._sampled = None
 
     def _takes_any_mask(self) -> bool:
-        config = self.model.config
+        config = self.model.config.get_text_config()
         return (
-            can_pack(self.model)
+            is_batched(self.model)
             and config._attn_implementation == "sdpa"
             and not getattr(config, "sliding_window", None)
             and not self.aux_loss_enabled

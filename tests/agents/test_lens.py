@@ -34,7 +34,9 @@ def check_last_layer(loaded, folder, personas):
         assert found["label_mass"] == approx(sum(chances.values()), rel=1e-3)
 
 
-@pytest.mark.parametrize("family", ["llama", "qwen2", "qwen3", "gemma2", "gemma3_text"])
+@pytest.mark.parametrize(
+    "family", ["llama", "qwen2", "qwen3", "gemma2", "gemma3_text", "gemma4_text"]
+)
 def test_the_last_layer_is_the_models_own_answer(family, tmp_path):
     check_last_layer(tiny_model(family), tmp_path, ["none", "curious"])
 

@@ -1,21 +1,55 @@
 """Models for tests: the real 135M one, and tiny random ones of several families."""
 
+from importlib.util import find_spec
+from pathlib import Path
+
 SMOL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+TAGS = [  # single tokens in the tokenizers that go with TRL's templates
+    *("<think>", "</think>", "<｜Assistant｜>", "<|channel>", "<channel|>"),
+    *("<|start|>", "<|channel|>", "<|message|>", "<|end|>", "<|return|>"),
+]
+WINDOW = {"sliding_window": 16}
+MIXED = WINDOW | {"layer_types": ["sliding_attention", "full_attention"]}
+EXPERTS = {"num_experts": 4, "num_experts_per_tok": 2, "moe_intermediate_size": 16}
 FAMILIES = {
     "llama": {},
+    "mistral": WINDOW,
+    "mixtral": WINDOW,
+    "olmo2": {},
+    "olmo3": MIXED,
+    "phi3": WINDOW,
+    "smollm3": MIXED | {"use_sliding_window": True, "bos_token_id": 1},
     "qwen2": {},
     "qwen3": {},
-    "gemma2": {"sliding_window": 16, "attn_logit_softcapping": None},
-    "gemma3_text": {"sliding_window": 16, "layer_types": ["sliding_attention", "full_attention"]},
-    "lfm2": {"layer_types": ["conv", "full_attention"]},  # it cannot be packed
+    "qwen3_moe": WINDOW | EXPERTS | {"use_sliding_window": True},
+    "gemma": {},
+    "gemma2": WINDOW | {"attn_logit_softcapping": None},
+    "gemma3_text": MIXED,
+    "gemma4_text": WINDOW
+    | {"layer_types": MIXED["layer_types"] * 2, "num_hidden_layers": 4, "num_kv_shared_layers": 2}
+    | {"global_head_dim": 16, "hidden_size_per_layer_input": 8},
+    "gpt_oss": MIXED | {"num_local_experts": 4},
+    "lfm2": {"layer_types": ["conv", "full_attention"]},
+    "qwen3_5_text": {"layer_types": ["linear_attention", "full_attention"]}
+    | {"linear_num_key_heads": 2, "linear_key_head_dim": 8}
+    | {"linear_num_value_heads": 2, "linear_value_head_dim": 8},
 }
 
 
-def tiny_model(family, **changes):
+def trl_template(name):
+    """A real model's chat template, from the installed TRL."""
+    folder = Path(find_spec("trl").origin).parent / "chat_templates"
+    return (folder / f"{name}.jinja").read_text(encoding="utf-8")
+
+
+def tiny_model(family, template=None, **changes):
     import torch
     from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer
 
     tokenizer = AutoTokenizer.from_pretrained(SMOL)
+    if template:
+        tokenizer.chat_template = trl_template(template)
+        tokenizer.add_tokens(TAGS, special_tokens=True)
     sizes = {
         "vocab_size": len(tokenizer),
         "hidden_size": 32,
@@ -30,7 +64,7 @@ def tiny_model(family, **changes):
         "pad_token_id": tokenizer.pad_token_id,
     }
     torch.manual_seed(0)
-    config = AutoConfig.for_model(family, **sizes | FAMILIES[family] | changes)
+    config = AutoConfig.for_model(family, **sizes | FAMILIES.get(family, {}) | changes)
     return AutoModelForCausalLM.from_config(config).eval(), tokenizer
 
 

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Iterator
 from concurrent.futures import Future, wait
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -11,11 +11,23 @@ import torch
 
 from curiogym.agents.local.memory import Memory
 from curiogym.agents.local.openings import WORTH_SHARING, Openings
-from curiogym.agents.local.passes import Cache, can_pack, native_pass, packed_pass, shared_length
+from curiogym.agents.local.passes import (
+    Cache,
+    Work,
+    is_out_of_memory,
+    native_pass,
+    packed_pass,
+    shared_length,
+    whole_pass,
+)
+from curiogym.agents.local.probe import ForwardPath, forward_path
+from curiogym.agents.local.thinking import Block, unprompted_block
 from curiogym.agents.threads import DaemonThreads
 from curiogym.errors import EpisodeError, RunStoppedError
 
 TOKENS_PER_PASS = 1024
+PROBE_TRIES = 3
+MEMORY_ADVICE = "free some, use a smaller `dtype`, or spread the model with `device_map: auto`"
 
 
 @dataclass(eq=False)
@@ -44,11 +56,29 @@ class Engine:
         self.context: int | None = getattr(config, "max_position_embeddings", None)
         ends = model.generation_config.eos_token_id
         self.end_tokens = {*(ends if isinstance(ends, list) else [ends]), tokenizer.eos_token_id}
-        self.packs = can_pack(model)
+        self.path, self.unprompted_block = self._probe()
+        self.packs = self.path is ForwardPath.BATCHED
         self.memory = Memory(model, cache_gb)
+        self._full_budget = self.memory.tokens
+        self._set_limits(TOKENS_PER_PASS, self._full_budget)
         self._waiting: list[_Request] = []
         self._wanted = asyncio.Event()
-        self._openings = Openings(self.memory.tokens // 4)
+
+    def _probe(self) -> tuple[ForwardPath, Block | None]:
+        """Both are settled before any pass is served, since a packed pass alters the config."""
+        for _ in range(PROBE_TRIES):
+            try:
+                with self.evaluating():
+                    path = forward_path(self.model, self.tokenizer)
+                    return path, unprompted_block(self.model, self.tokenizer)
+            except Exception as error:
+                if not is_out_of_memory(error):
+                    raise RunStoppedError(f"the model failed: {error}") from error
+        raise RunStoppedError(f"the model runs out of memory on a short sample; {MEMORY_ADVICE}")
+
+    def _set_limits(self, tokens_per_pass: int, budget: int) -> None:
+        self._tokens_per_pass, self.memory.tokens = tokens_per_pass, budget
+        self._openings = Openings(budget // 4)
 
     @contextmanager
     def evaluating(self) -> Iterator[None]:
@@ -65,7 +95,7 @@ class Engine:
         self._restore = ExitStack()
         self._restore.enter_context(self.evaluating())
         self._thread = DaemonThreads()
-        self._passes: list[Future[torch.Tensor]] = []  # the latest, unless it has hung
+        self._passes: list[Future[torch.Tensor | None]] = []  # the latest, unless it has hung
         self._server = asyncio.create_task(self._serve())
         return self
 
@@ -110,9 +140,9 @@ class Engine:
             try:
                 if not (batch := self._next_batch()):
                     self._wanted.clear()
+                elif (rows := await self._pass([(r.cache, new) for r, new in batch])) is None:
+                    self._use_less_memory([request for request, _ in batch])
                 else:
-                    work = [(request.cache, new) for request, new in batch]
-                    rows = await self._pass(work)
                     for (request, _), row in zip(batch, rows, strict=True):
                         self._finish(request, row)
             except Exception as error:
@@ -120,7 +150,19 @@ class Engine:
                     if not request.result.done():
                         request.result.set_exception(RunStoppedError(f"the model failed: {error}"))
 
-    async def _pass(self, work: list[tuple[Cache, list[int]]]) -> torch.Tensor:
+    def _use_less_memory(self, failed: list[_Request]) -> None:
+        """Halve the pass and the caches, down to one token of one episode. Then that one fails."""
+        if self._tokens_per_pass > 1:
+            half = self._tokens_per_pass // 2
+            self._set_limits(half, self.memory.tokens // 2 if half > 1 else 0)
+            return
+        self._set_limits(TOKENS_PER_PASS, self._full_budget)
+        (request,) = failed
+        if not request.result.done():
+            reason = f"a conversation of {len(request.tokens):,} tokens runs out of memory"
+            request.result.set_exception(EpisodeError(f"{reason}, even alone; {MEMORY_ADVICE}"))
+
+    async def _pass(self, work: Work) -> torch.Tensor | None:
         self._passes = [self._thread.submit(self._forward, work)]
         try:
             return await asyncio.wait_for(asyncio.wrap_future(self._passes[0]), self._timeout)
@@ -138,18 +180,19 @@ class Engine:
 
     def _next_batch(self) -> list[tuple[_Request, list[int]]]:
         batch: list[tuple[_Request, list[int]]] = []
-        room = TOKENS_PER_PASS
+        room = self._tokens_per_pass
         lengths = {request.cache: len(request.tokens) for request in self._waiting}
         held_back = self.memory.make_room(lengths, self._openings.tokens)
         for request in self._waiting:
-            if room == 0:
+            if room == 0 or (batch and not self.packs):
                 break
             if request.cache in held_back:
                 continue
             if request.opening and not request.cache.tokens and not self._open(request, batch):
                 continue
             start = len(request.cache.tokens)
-            batch.append((request, request.tokens[start : start + room]))
+            end = None if self.path is ForwardPath.NO_CACHE else start + room
+            batch.append((request, request.tokens[start:end]))
             room -= len(batch[-1][1])
         return batch
 
@@ -163,19 +206,33 @@ class Engine:
         alike = (shared_length(other.tokens, request.tokens) for other, _ in batch if other.opening)
         if max(alike, default=0) >= min(length + WORTH_SHARING, len(request.tokens)):
             return False
-        request.cache.copy_from(source, length)
+        with suppress(torch.OutOfMemoryError):  # then it is read from its start
+            request.cache.copy_from(source, length)
         return True
 
-    def _forward(self, work: list[tuple[Cache, list[int]]]) -> torch.Tensor:
-        with torch.no_grad():
-            logits = (packed_pass if self.packs else native_pass)(self.model, work)
-        if logits.isnan().any():
-            raise FloatingPointError("its output is not a number; try dtype float32 or bfloat16")
-        return logits.float().log_softmax(dim=-1)
+    def _forward(self, work: Work) -> torch.Tensor | None:
+        """Log-probabilities; or `None` if memory ran out, with each cache fit for another try."""
+        plain = native_pass if self.path is ForwardPath.OWN_CACHE else whole_pass
+        lengths = [len(cache.tokens) for cache, _ in work]
+        try:
+            with torch.no_grad():
+                logits = (packed_pass if self.packs else plain)(self.model, work)
+            if not logits.isnan().any():
+                return logits.float().log_softmax(dim=-1)
+        except RuntimeError as error:
+            if not is_out_of_memory(error):
+                raise
+            for (cache, _), length in zip(work, lengths, strict=True):
+                del cache.tokens[length:]
+                if not self.packs:  # some layers of its own cache have the new tokens already
+                    cache.clear()
+            return None
+        raise FloatingPointError("its output is not a number; try dtype float32 or bfloat16")
 
     def _finish(self, request: _Request, row: torch.Tensor) -> None:
         if len(request.cache.tokens) < len(request.tokens) or request.result.done():
             return
-        if request.opening:
-            self._openings.remember(request.cache, row)
         request.result.set_result(row)
+        if request.opening:
+            with suppress(torch.OutOfMemoryError):  # the copy only saves time
+                self._openings.remember(request.cache, row)

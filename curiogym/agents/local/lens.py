@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from contextlib import ExitStack
-from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,14 @@ import torch
 from curiogym.agents.hf import LocalAgent
 from curiogym.agents.local.conversation import Conversation
 from curiogym.agents.local.engine import Engine
-from curiogym.agents.local.passes import Cache, native_pass, packed_pass, shared_length
+from curiogym.agents.local.passes import (
+    Cache,
+    Work,
+    last_positions,
+    packed_pass,
+    shared_length,
+    whole_pass,
+)
 from curiogym.envs.turn import Turn
 from curiogym.errors import InputError
 
@@ -44,13 +50,13 @@ def label_log_probabilities(engine: Engine, agent: LocalAgent, turns: Sequence[T
     return np.stack(rows)
 
 
-def _read(engine: Engine, agent: LocalAgent, work: list[tuple[Cache, list[int]]]) -> torch.Tensor:
+def _read(engine: Engine, agent: LocalAgent, work: Work) -> torch.Tensor:
     """Log-probabilities after each prompt, as prompts by layers by vocabulary."""
     model, decoder = engine.model, engine.model.get_decoder()
     unsupported = InputError(f"the lens cannot read {agent.model}: it knows Llama, Qwen and Gemma")
     if not (hasattr(decoder, "layers") and hasattr(decoder, "norm")):
         raise unsupported
-    ends = [end - 1 for end in accumulate(len(new) for _, new in work)]
+    ends = last_positions(work)
     states = []
 
     def keep(module: Any, inputs: Any, output: Any) -> None:
@@ -59,8 +65,9 @@ def _read(engine: Engine, agent: LocalAgent, work: list[tuple[Cache, list[int]]]
     with ExitStack() as hooks:
         for layer in decoder.layers:
             hooks.enter_context(layer.register_forward_hook(keep))
-        real = (packed_pass if engine.packs else native_pass)(model, work).float()
-    logits = model.get_output_embeddings()(decoder.norm(torch.stack(states, dim=1)))
+        real = (packed_pass if engine.packs else whole_pass)(model, work).float()
+    stacked = torch.stack([state.to(states[-1].device) for state in states], dim=1)
+    logits = model.get_output_embeddings()(decoder.norm(stacked)).to(real.device)
     if cap := getattr(model.config.get_text_config(), "final_logit_softcapping", None):
         logits = torch.tanh(logits / cap) * cap
     # Any further step between a model's last layer and its output would make every layer wrong.

@@ -21,14 +21,10 @@ class Memory:
     """
 
     def __init__(self, model: Any, gigabytes: float | None) -> None:
-        config = model.config.get_text_config()
-        heads = getattr(config, "num_attention_heads", 1)
-        size = getattr(config, "head_dim", None) or config.hidden_size // heads
-        heads = getattr(config, "num_key_value_heads", None) or heads
-        self.bytes_a_token = 2 * config.num_hidden_layers * heads * size * model.dtype.itemsize
-        if gigabytes is None and model.device.type == "cuda":
-            gigabytes = torch.cuda.mem_get_info(model.device)[0] / 2 / GIGABYTE
-        self.tokens = int((gigabytes or DEFAULT_GIGABYTES) * GIGABYTE / self.bytes_a_token)
+        layers = model.config.get_text_config().per_layer_config
+        self.bytes_a_token = 2 * sum(map(_key_width, layers)) * model.dtype.itemsize
+        budget = gigabytes * GIGABYTE if gigabytes else _default_bytes(model)
+        self.tokens = int(budget / self.bytes_a_token)
         # Both seats of an episode are in one task, and get room together or they could deadlock.
         self._episodes: dict[object, list[Cache]] = {}
 
@@ -56,3 +52,18 @@ class Memory:
         for cache in waiting:
             cache.clear()
         return waiting
+
+
+def _key_width(layer: Any) -> int:
+    """How many numbers a token's keys take in a layer with this config."""
+    heads = getattr(layer, "num_attention_heads", 1)
+    size = getattr(layer, "head_dim", None) or layer.hidden_size // heads
+    return int((getattr(layer, "num_key_value_heads", None) or heads) * size)
+
+
+def _default_bytes(model: Any) -> float:
+    """Each GPU caches its own layers, so the fullest one sets the budget."""
+    gpus = {weights.device for weights in model.parameters() if weights.device.type == "cuda"}
+    if not gpus:
+        return DEFAULT_GIGABYTES * GIGABYTE
+    return len(gpus) * min(torch.cuda.mem_get_info(gpu)[0] for gpu in gpus) / 2

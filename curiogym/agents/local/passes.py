@@ -1,6 +1,7 @@
 """Forward passes that extend several conversations at once, each from its own KV cache."""
 
 from dataclasses import dataclass, field
+from itertools import accumulate
 from typing import Any
 
 import torch
@@ -33,68 +34,93 @@ class Cache:
         self.tokens, self.layers, self.native = [], [], None
 
     def copy_from(self, other: "Cache", length: int) -> None:
-        self.tokens = other.tokens[:length]
         self.layers = [[part[:, :length].clone() for part in layer] for layer in other.layers]
+        self.tokens = other.tokens[:length]  # last, as the copy may run out of memory
 
 
-def can_pack(model: Any) -> bool:
-    """Whether tokens meet only in plain causal attention, so that sequences can share a row."""
-    config = model.config.get_text_config()
-    layer_types = set(getattr(config, "layer_types", None) or ())
-    rope = str(getattr(config, "rope_parameters", ""))
-    return bool(
-        model._supports_attention_backend
-        and model._supports_sdpa
-        and layer_types <= {"full_attention", "sliding_attention"}
-        # These rescale every position by the longest one in the pass.
-        and not any(f"'{kind}'" in rope for kind in ("dynamic", "longrope"))
-    )
+Work = list[tuple[Cache, list[int]]]  # each cache, and the new tokens to read after it
 
 
-def packed_pass(model: Any, work: list[tuple[Cache, list[int]]]) -> torch.Tensor:
+def as_input(model: Any, values: list[int]) -> torch.Tensor:
+    """A batch of one, where the model takes its input. Offloaded weights are on no device."""
+    device = model.get_input_embeddings().weight.device
+    return torch.tensor([values], device="cpu" if device.type == "meta" else device)
+
+
+def is_out_of_memory(error: Exception) -> bool:
+    """Only CUDA has a class for it. The words are those of MPS and of the CPU."""
+    said = any(words in str(error) for words in ("out of memory", "can't allocate memory"))
+    return isinstance(error, torch.OutOfMemoryError) or said
+
+
+def rope_switch(model: Any) -> int | None:
+    """The length past which LongRoPE encodes every position anew, so that cached keys are stale."""
+    rope = getattr(model.config.get_text_config(), "rope_parameters", None) or {}
+    return rope["original_max_position_embeddings"] if rope.get("rope_type") == "longrope" else None
+
+
+def packed_pass(model: Any, work: Work) -> torch.Tensor:
     """Read each list of new tokens after its cache, and give the logits that follow each.
 
     All go through the model as one row with no padding. Only attention tells them apart.
     """
     tokens = [token for _, new in work for token in new]
     positions = [len(cache.tokens) + at for cache, new in work for at in range(len(new))]
-    ends = torch.tensor([len(new) for _, new in work], device=model.device).cumsum(0) - 1
-    usual = model.config._attn_implementation
-    model.config._attn_implementation = ATTENTION
+    config = model.config.get_text_config()
+    usual = config._attn_implementation
+    config._attn_implementation = ATTENTION
     try:
         logits: torch.Tensor = model(
-            input_ids=torch.tensor([tokens], device=model.device),
-            position_ids=torch.tensor([positions], device=model.device),
+            input_ids=as_input(model, tokens),
+            position_ids=as_input(model, positions),
             use_cache=False,
-            logits_to_keep=ends,
+            logits_to_keep=last_positions(work),
             packing=_Packing(work),
         ).logits
     finally:
-        model.config._attn_implementation = usual
+        config._attn_implementation = usual
     for cache, new in work:
         cache.tokens += new
     return logits[0]
 
 
-def native_pass(model: Any, work: list[tuple[Cache, list[int]]]) -> torch.Tensor:
-    """The same for any other model: one conversation at a time, with the model's own cache."""
-    rows = []
+def last_positions(work: Work) -> list[int]:
+    """Where each conversation ends in a packed row. Unlike a tensor, a list indexes any device."""
+    return [end - 1 for end in accumulate(len(new) for _, new in work)]
+
+
+def native_pass(model: Any, work: Work) -> torch.Tensor:
+    """The same, one conversation at a time, with the model's own cache."""
+    rows, switch = [], rope_switch(model)
     for cache, new in work:
-        inputs = torch.tensor([new], device=model.device)
+        tokens = cache.tokens + new
+        if switch and len(cache.tokens) <= switch < len(tokens):
+            cache.clear()
+        inputs = as_input(model, tokens[len(cache.tokens) :])
         output = model(input_ids=inputs, cache=cache.native, use_cache=True, logits_to_keep=1)
-        cache.native = output.cache
-        cache.tokens += new
+        cache.tokens, cache.native = tokens, output.cache
         rows.append(output.logits[0, -1])
+    return torch.stack(rows)
+
+
+def whole_pass(model: Any, work: Work) -> torch.Tensor:
+    """The same, with no cache: each conversation is read from its start."""
+    rows = []
+    only_last = {"logits_to_keep": 1} if model._supports_logits_to_keep() else {}
+    for cache, new in work:
+        inputs = as_input(model, cache.tokens + new)
+        rows.append(model(input_ids=inputs, use_cache=False, **only_last).logits[0, -1])
+        cache.tokens += new
     return torch.stack(rows)
 
 
 class _Packing:
     """Attention for one packed pass. The layers call it in order."""
 
-    def __init__(self, work: list[tuple[Cache, list[int]]]) -> None:
+    def __init__(self, work: Work) -> None:
         self._work = work
         self._layer = 0
-        self._masks: dict[tuple[int, int, int, int | None], torch.Tensor] = {}
+        self._masks: dict[tuple[object, ...], torch.Tensor] = {}
 
     def attend(
         self,
@@ -145,7 +171,7 @@ class _Packing:
         count = queries.shape[1]
         if count == 1:
             return None
-        shape = (count, keys, groups, window)
+        shape = (count, keys, groups, window, queries.device)
         if shape not in self._masks:
             positions = torch.arange(keys, device=queries.device)
             distance = positions[-count:, None] - positions
