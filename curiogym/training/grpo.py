@@ -11,6 +11,7 @@ import pandas as pd
 from datasets import Dataset
 from trl import GRPOConfig
 
+from curiogym.agents.hf import MAX_TOKENS
 from curiogym.agents.threads import run_blocking
 from curiogym.envs.game import Game
 from curiogym.envs.study import SUBJECT
@@ -46,7 +47,8 @@ def grpo_arguments(
         "grpo.args",
         grpo.args,
         defaults
-        | {"loss_type": "grpo", "disable_dropout": True, "per_device_train_batch_size": at_once},
+        | {"loss_type": "grpo", "disable_dropout": True, "per_device_train_batch_size": at_once}
+        | {"chat_template_kwargs": agent.chat_template_kwargs or None},
         output_dir=str(config.out / "checkpoints" / "grpo"),
         seed=config.seed,
         max_steps=grpo.steps or math.ceil(grpo.epochs * tasks / grpo.groups),
@@ -54,7 +56,7 @@ def grpo_arguments(
         gradient_accumulation_steps=own // at_once,
         temperature=agent.temperature,
         top_p=agent.top_p,
-        max_completion_length=agent.max_tokens,
+        max_completion_length=agent.max_tokens or MAX_TOKENS,
         mask_truncated_completions=False,  # an episode need not end with an end token
         shuffle_dataset=False,
         logging_steps=1,

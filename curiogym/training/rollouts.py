@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from curiogym.agents.base import Agent, AsyncPolicy, Players, Resources
-from curiogym.agents.hf import LocalAgent
+from curiogym.agents.hf import MAX_TOKENS, LocalAgent
 from curiogym.agents.registry import partner_agents
 from curiogym.agents.threads import run_blocking
 from curiogym.envs.registry import study_class
@@ -41,7 +41,8 @@ class Rollouts:
         mode: "choice" opens each reply with the question's prefix, samples freely after it, and
             stops once it has a label. "text" samples the whole reply.
         options: further options of `hf:`, such as `persona` and `system`. Temperature, top_p and
-            the token limit of one reply are the trainer's.
+            the token limit of one reply are the trainer's, as are any `chat_template_kwargs`
+            that are not given here.
     """
 
     def __init__(
@@ -149,8 +150,12 @@ class Rollouts:
 
         args = trainer.args
         sampling = {"temperature": args.temperature, "top_p": args.top_p}
-        limit = args.max_completion_length or self.agent.max_tokens
-        agent = self.agent.model_copy(update={**sampling, "max_tokens": limit})
+        limit = args.max_completion_length or self.agent.max_tokens or MAX_TOKENS
+        kwargs = dict(getattr(args, "chat_template_kwargs", None) or {})
+        kwargs |= self.agent.chat_template_kwargs
+        agent = self.agent.model_copy(
+            update={**sampling, "max_tokens": limit, "chat_template_kwargs": kwargs}
+        )
         batch = (args.seed, trainer.state.global_step, trainer.accelerator.process_index)
         model = trainer.accelerator.unwrap_model(trainer.model)
 

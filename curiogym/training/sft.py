@@ -6,6 +6,7 @@ from typing import Any
 from datasets import Dataset
 from trl import SFTConfig, SFTTrainer
 
+from curiogym.agents.hf import LocalAgent
 from curiogym.training.chats import Chat
 from curiogym.training.config import Sft, TrainingConfig
 from curiogym.training.trl_settings import configured, train
@@ -30,17 +31,18 @@ def run_sft(
     tokenizer: Any,
     args: Any,
     chats: list[Chat],
-    system: str,
+    agent: LocalAgent,
     say: Callable[[str], None],
 ) -> None:
     """Train `model` in place. Each assistant turn is an example, and only it carries loss."""
-    examples = []
+    examples, system = [], agent.system_prompt()
+    options = agent.model_dump(include={"chat_template_kwargs"}, exclude_defaults=True)
     for chat in chats:
         messages = [{"role": each["role"], "content": each["content"]} for each in chat["messages"]]
         if system and messages[0]["role"] != "system":
             messages.insert(0, {"role": "system", "content": system})
         examples += [
-            {"prompt": messages[:at], "completion": [message]}
+            {"prompt": messages[:at], "completion": [message], **options}
             for at, message in enumerate(messages)
             if message["role"] == "assistant" and at
         ]

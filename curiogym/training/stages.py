@@ -1,5 +1,6 @@
 """Loading the model, passing it through SFT and GRPO, and saving it so that `hf:DIR` loads it."""
 
+import copy
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ from transformers import set_seed
 
 from curiogym.agents.hf import TRAINED_BASE
 from curiogym.agents.local.loading import has_fast_bfloat16, load
+from curiogym.agents.local.rendering import with_date
 from curiogym.errors import InputError
 from curiogym.training.chats import Chat
 from curiogym.training.config import TrainingConfig
@@ -40,6 +42,11 @@ class Stages:
             raise InputError(
                 f"{self._agent.model} is an adapter; training starts from a whole model"
             )
+        if self._agent.device_map:
+            raise InputError(
+                "agent.device_map: training keeps the whole model on each process's own device; "
+                "leave it out"
+            )
         bfloat16 = self._agent.dtype in ("auto", "bfloat16") and has_fast_bfloat16(state.device)
         defaults = trainer_defaults(state.device, bfloat16)
         self._lora = config.lora and configured(
@@ -53,13 +60,13 @@ class Stages:
         )
 
     def run(self) -> None:
-        config, agent, system = self._config, self._agent, self._agent.system_prompt()
+        config, agent = self._config, self._agent
         adapt = bool(self._lora)
         if config.sft and config.sft.full and adapt:
             base = config.out / TRAINED_BASE if config.grpo else config.out
             if not (base / "tokenizer_config.json").exists():
                 model, tokenizer = self._load(agent, adapt=False)
-                run_sft(model, tokenizer, self._sft, self._chats, system, self._say)
+                run_sft(model, _dated(tokenizer), self._sft, self._chats, agent, self._say)
                 self._save(model, tokenizer, base)
                 del model
             if not config.grpo:
@@ -69,10 +76,10 @@ class Stages:
         else:
             model, tokenizer = self._load(agent, adapt)
             if config.sft:  # if it has finished, its last checkpoint is loaded and that is all
-                run_sft(model, tokenizer, self._sft, self._chats, system, self._say)
+                run_sft(model, _dated(tokenizer), self._sft, self._chats, agent, self._say)
                 model = _without_trainers_patches(model)
         if config.grpo:
-            run_grpo(model, tokenizer, self._grpo, config.grpo, self._rollouts, self._say)
+            run_grpo(model, _dated(tokenizer), self._grpo, config.grpo, self._rollouts, self._say)
         self._save(model, tokenizer, config.out)
 
     def _load(self, agent: Any, adapt: bool) -> tuple[Any, Any]:
@@ -90,6 +97,13 @@ class Stages:
             model.save_pretrained(folder, **only)
             tokenizer.save_pretrained(folder)  # last, so that it marks the weights as whole
         self._state.wait_for_everyone()
+
+
+def _dated(tokenizer: Any) -> Any:
+    """A copy with the date that episodes see, for the prompts that TRL renders itself."""
+    dated = copy.copy(tokenizer)
+    dated.chat_template = with_date(tokenizer.get_chat_template())
+    return dated
 
 
 def _without_trainers_patches(model: torch.nn.Module) -> Any:

@@ -1,20 +1,23 @@
 """A local model's side of one episode: its tokens, its cache, and how it replies."""
 
 import math
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field, replace
 
 import torch
-from jinja2 import TemplateError
 
-from curiogym.agents.base import without_system_role
 from curiogym.agents.hf import LocalAgent
 from curiogym.agents.local.engine import Engine
+from curiogym.agents.local.loading import hub_commits
 from curiogym.agents.local.passes import Cache, shared_length
 from curiogym.agents.local.sampling import sample
-from curiogym.envs.turn import Message, Reply, Turn
+from curiogym.agents.local.template import ChatTemplate
+from curiogym.agents.local.thinking import Block
+from curiogym.envs.turn import Reply, Turn
 from curiogym.errors import InputError
 
 JOINT = 200  # characters of old text that new text is tokenised together with
+TAG_TOKENS = 24  # enough to hold any closing tag
 
 
 @dataclass
@@ -47,6 +50,8 @@ class Conversation:
     Turns join the last of `segments` while the chat template only adds text, so no sampled token
     is ever encoded again. A template that rewrites earlier turns starts a new segment.
 
+    In choice mode a thinking model first finishes its reasoning block, and the prefix follows it.
+
     Training turns `among_labels` off. Choice mode then samples freely after the prefix, since the
     trainer scores the whole vocabulary.
     """
@@ -55,22 +60,75 @@ class Conversation:
         self, engine: Engine, agent: LocalAgent, cache: Cache, among_labels: bool = True
     ) -> None:
         self.segments: list[Segment] = []
+        self._template = ChatTemplate(engine, agent)
         self._engine = engine
         self._agent = agent
         self._cache = cache
         self._among_labels = among_labels
 
     async def __call__(self, turn: Turn) -> Reply:
-        if self._agent.mode == "choice" and turn.choices and self._among_labels:
-            return await self._choose(turn)
-        # A space belongs to the token of the word after it.
-        opening = turn.prefix.rstrip() if self._agent.mode == "choice" else ""
-        return await self._generate(turn, self._render(turn.messages), opening)
+        prompt, limit = self._template.render(turn.messages), self._template.max_tokens
+        block = self._template.thinks_in
+        if self._agent.mode == "text":
+            reply = await self._generate(turn, self._extend_to(prompt), limit)
+            reply.text = self._template.open_tag + reply.text
+        elif block:
+            reply = await self._think_and_answer(turn, self._extend_to(prompt), block, limit)
+        else:
+            # A space belongs to the token of the word after it.
+            reply = await self._answer(turn, self._extend_to(prompt + turn.prefix.rstrip()), limit)
+        adaptations = self._template.adaptations(turn.messages)
+        return replace(reply, served=self._served(), adaptations=adaptations)
 
     def ask(self, turn: Turn) -> tuple[Segment, list[list[int]]]:
-        """Add a question and its prefix, up to where the labels part; and give each one's rest."""
+        """Add a question, for a model that answers at once. Give the tokens left of each label."""
+        segment = self._extend_to(self._template.render(turn.messages) + turn.prefix.rstrip())
+        return segment, self._lead_to_labels(turn, segment)
+
+    def _served(self) -> dict[str, str]:
+        served = {"server": f"transformers, {self._engine.path}", "model": self._agent.target}
+        commit = hub_commits.get(self._engine.model)
+        return served | ({"fingerprint": commit} if commit else {})
+
+    async def _think_and_answer(
+        self, turn: Turn, segment: Segment, block: Block, limit: int
+    ) -> Reply:
+        start = len(segment.tokens)
+
+        def has_closed() -> bool:
+            recent = max(start, len(segment.tokens) - TAG_TOKENS)
+            return block.closing in self._decode(segment.tokens, recent)
+
+        written, finish_reason = await self._write(turn, segment, limit, has_closed)
+        spent = len(segment.tokens) - start
+        reasoning, _, spare = written.partition(block.closing)
+        if has_closed():
+            # The token that ends the tag may hold some of the white space after it.
+            self._insert(segment, block.gap.removeprefix(spare) + turn.prefix.rstrip())
+            reply = await self._answer(turn, segment, limit - spent)
+        else:
+            reply = Reply("", finish_reason=finish_reason, usage={"completion_tokens": 0})
+        completion = spent + reply.usage["completion_tokens"]
+        usage = {"prompt_tokens": len(segment.tokens) - completion, "completion_tokens": completion}
+        return replace(reply, reasoning=reasoning.strip(), usage=usage)
+
+    async def _answer(self, turn: Turn, segment: Segment, limit: int) -> Reply:
+        """Choice mode's reply, where `segment` ends with the prefix."""
+        if turn.choices and self._among_labels:
+            return await self._choose(turn, segment)
         stem = turn.prefix.rstrip()
-        segment = self._extend_to(self._render(turn.messages) + stem)
+        # A label ends the reply, as it does when labels are sampled, unless another starts with it.
+        endings = {
+            turn.prefix[len(stem) :] + label
+            for label in turn.choices
+            if not any(other != label and other.startswith(label) for other in turn.choices)
+        }
+        reply = await self._generate(turn, segment, limit, endings)
+        return replace(reply, text=stem + reply.text)
+
+    def _lead_to_labels(self, turn: Turn, segment: Segment) -> list[list[int]]:
+        """Add what all labels start with after the prefix, and give each one's rest."""
+        stem = turn.prefix.rstrip()
         endings = [turn.prefix[len(stem) :] + label for label in turn.choices]
         labels = [self._continuation(segment.text, ending) for ending in endings]
         if None in labels:
@@ -81,11 +139,11 @@ class Conversation:
         paths = [label for label in labels if label is not None]
         common = min(min(shared_length(paths[0], path), len(path) - 1) for path in paths)
         segment.read(paths[0][:common])
-        return segment, [path[common:] for path in paths]
+        return [path[common:] for path in paths]
 
-    async def _choose(self, turn: Turn) -> Reply:
+    async def _choose(self, turn: Turn, segment: Segment) -> Reply:
         """Sample among the labels, by the likelihood of each after the prefix."""
-        segment, paths = self.ask(turn)
+        paths = self._lead_to_labels(turn, segment)
         prompt_tokens = len(segment.tokens)
 
         steps = await self._score(segment.tokens, paths)
@@ -118,56 +176,41 @@ class Conversation:
             for path in paths
         ]
 
-    async def _generate(self, turn: Turn, prompt: str, opening: str) -> Reply:
-        segment = self._extend_to(prompt + opening)
+    async def _generate(
+        self, turn: Turn, segment: Segment, limit: int, endings: Collection[str] = ()
+    ) -> Reply:
         start = len(segment.tokens)
-        # A label ends the reply, as it does when labels are sampled, unless another starts with it.
-        whole = {
-            turn.prefix + label
-            for label in (turn.choices if self._agent.mode == "choice" else ())
-            if not any(other != label and other.startswith(label) for other in turn.choices)
-        }
-        finish_reason = "length"
-        for _ in range(self._agent.max_tokens):
+
+        def is_an_ending() -> bool:
+            return bool(endings) and self._decode(segment.tokens, start) in endings
+
+        written, finish_reason = await self._write(turn, segment, limit, is_an_ending)
+        usage = {"prompt_tokens": start, "completion_tokens": len(segment.tokens) - start}
+        return Reply(written, finish_reason=finish_reason, usage=usage)
+
+    async def _write(
+        self, turn: Turn, segment: Segment, limit: int, is_done: Callable[[], bool]
+    ) -> tuple[str, str]:
+        """Sample up to `limit` tokens. Give their text, less any end token, and why they ended."""
+        start, finish_reason, ended = len(segment.tokens), "length", False
+        for _ in range(limit):
             log_probabilities = await self._engine.log_probabilities(self._cache, segment.tokens)
             token = self._sample(log_probabilities, turn)
             segment.write(token, float(log_probabilities[token]))
-            if token in self._engine.end_tokens:
+            ended = token in self._engine.end_tokens
+            if ended or is_done():
                 finish_reason = "stop"
                 break
-            if whole and opening + self._decode(segment.tokens, start) in whole:
-                finish_reason = "stop"
-                break
-
-        written = self._decode(segment.tokens, start)
-        segment.text += written
-        if token in self._engine.end_tokens:
-            written = self._decode(segment.tokens[:-1], start)
-        if prompt.rstrip().endswith("<think>"):  # the template has opened the reasoning itself
-            opening = "<think>" + opening
-        usage = {"prompt_tokens": start, "completion_tokens": len(segment.tokens) - start}
-        return Reply(opening + written, finish_reason=finish_reason, usage=usage)
+        segment.text += self._decode(segment.tokens, start)
+        return self._decode(segment.tokens[:-1] if ended else segment.tokens, start), finish_reason
 
     def _sample(self, log_probabilities: torch.Tensor, turn: Turn) -> int:
         return sample(log_probabilities, self._agent.temperature, self._agent.top_p, turn.rng)
 
-    def _render(self, messages: list[Message]) -> str:
-        try:
-            text = self._apply_template(messages)
-            if messages[0]["content"].strip() in text:
-                return text
-        except TemplateError:
-            pass
-        # The template refused the system role, or dropped it in silence.
-        return self._apply_template(without_system_role(messages))
-
-    def _apply_template(self, messages: list[Message]) -> str:
-        # Choice mode answers at once, so a template must not open a reasoning block.
-        switches = {"enable_thinking": False} if self._agent.mode == "choice" else {}
-        text: str = self._engine.tokenizer.apply_chat_template(
-            messages, tokenize=False, add_generation_prompt=True, **switches
-        )
-        return text
+    def _insert(self, segment: Segment, text: str) -> None:
+        """Add text of ours after the model's own tokens, which stay as they were sampled."""
+        segment.read(self._continuation(segment.text, text) or self._encode(text))
+        segment.text += text
 
     def _extend_to(self, text: str) -> Segment:
         new = None

@@ -1,18 +1,26 @@
 """Loading a model and its tokenizer."""
 
+import gc
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import torch
+from huggingface_hub import try_to_load_from_cache
 from transformers import AutoModelForCausalLM, AutoTokenizer
 from transformers.utils import logging
 
 from curiogym.agents.hf import TRAINED_BASE, LocalAgent
 from curiogym.errors import InputError
 
+hub_commits: WeakKeyDictionary[Any, str] = WeakKeyDictionary()  # of the models loaded here
+
 
 def load(agent: LocalAgent) -> tuple[Any, Any]:
-    """The model, on its device, and the tokenizer."""
+    """The model, on its devices, and the tokenizer."""
     name = agent.target
     if name.startswith((".", "/", "~")) and not Path(name).expanduser().is_dir():
         raise InputError(f"{agent.model}: there is no such folder")
@@ -28,17 +36,38 @@ def load(agent: LocalAgent) -> tuple[Any, Any]:
             raise ValueError("it has no chat template; use an instruction-tuned model")
         base = Path(source) / TRAINED_BASE
         has_own_base = (Path(source) / "adapter_config.json").exists() and base.is_dir()
-        model = AutoModelForCausalLM.from_pretrained(
+        weights = partial(
+            AutoModelForCausalLM.from_pretrained,
             base if has_own_base else source,
             dtype=_dtype(agent.dtype, device),
-            device_map=device,
             **hub,
         )
+        model = _placed(weights, agent, device)
         if has_own_base:
             model.load_adapter(source)
+    except torch.OutOfMemoryError as error:
+        raise InputError(
+            f"{agent.model} does not fit in memory; use a smaller `dtype`, or spread it with "
+            "`device_map: auto`"
+        ) from error
     except (OSError, ValueError, RuntimeError, AssertionError) as error:
         raise InputError(f"cannot load {agent.model}: {str(error).splitlines()[0]}") from error
+    if not Path(source).is_dir():
+        cached = try_to_load_from_cache(source, "tokenizer_config.json", revision=agent.revision)
+        if isinstance(cached, str):
+            hub_commits[model] = Path(cached).parent.name
     return model, tokenizer
+
+
+def _placed(weights: Callable[..., Any], agent: LocalAgent, device: str) -> Any:
+    """One device is faster than several, so `device: auto` spreads only what one cannot hold."""
+    if agent.device_map or agent.device != "auto" or torch.cuda.device_count() < 2:
+        return weights(device_map=agent.device_map or device)
+    with suppress(torch.OutOfMemoryError):
+        return weights(device_map=device)
+    gc.collect()  # the weights that did fit would count as memory in use
+    torch.cuda.empty_cache()
+    return weights(device_map="auto")
 
 
 def has_fast_bfloat16(device: torch.device) -> bool:

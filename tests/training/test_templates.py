@@ -1,0 +1,64 @@
+"""Training renders prompts as a run does."""
+
+import pytest
+from support.models import tiny_model, trl_template
+
+import curiogym
+from curiogym import InputError
+from curiogym.training import grpo, sft, trainer
+from curiogym.training.chats import write_chats
+
+CHAT = {"messages": [{"role": "user", "content": "Hi"}, {"role": "assistant", "content": "Ho"}]}
+
+
+@pytest.fixture
+def config(tmp_path):
+    for part in tiny_model("llama", "gptoss"):
+        part.save_pretrained(tmp_path / "model")
+    agent = {"model": f"hf:{tmp_path / 'model'}"}
+    agent["chat_template_kwargs"] = {"reasoning_effort": "low"}
+    stage = {"steps": 1, "groups": 1, "group_size": 2}
+    return {"agent": agent, "studies": "reasoning", "grpo": stage, "evaluation": None}
+
+
+@pytest.mark.parametrize("generation", ["episodes", "trl"])
+def test_each_stage_has_the_agents_kwargs_and_the_fixed_date(
+    generation, config, tmp_path, monkeypatch
+):
+    prompts, trees, compute_loss, merge = [], [], trainer.TreeTrainer._compute_loss, trainer.merge
+
+    def look_at_sft(made, on_step):
+        prompts.append(made.processing_class.decode(made.train_dataset[0]["input_ids"]))
+
+    def look_at_grpo(self, model, inputs):
+        prompts.append(self.processing_class.decode(inputs["prompt_ids"][0]))
+        return compute_loss(self, model, inputs)
+
+    monkeypatch.setattr(sft, "train", look_at_sft)
+    monkeypatch.setattr(trainer.TreeTrainer, "_compute_loss", look_at_grpo)
+    monkeypatch.setattr(trainer, "merge", lambda *batch: trees.append(1) or merge(*batch))
+    write_chats([CHAT], tmp_path / "chats.jsonl")
+    config["sft"] = {"data": tmp_path / "chats.jsonl"}
+    config["agent"]["max_tokens"] = 2
+    config["grpo"]["generation"] = generation
+    curiogym.train(config, out=tmp_path / "out", quiet=True)
+
+    assert len(prompts) == 2 and bool(trees) == (generation == "episodes")
+    assert all("Current date: 2026-01-01\n\nReasoning: low" in prompt for prompt in prompts)
+    saved = (tmp_path / "out" / "chat_template.jinja").read_text(encoding="utf-8")
+    assert saved == trl_template("gptoss")
+
+
+def test_a_thinking_model_trains_with_the_plain_token_limit(config, tmp_path, monkeypatch):
+    limits = []
+    monkeypatch.setattr(
+        grpo, "train", lambda made, on_step: limits.append(made.args.max_completion_length)
+    )
+    curiogym.train(config, out=tmp_path / "out", quiet=True)
+    assert limits == [512]
+
+
+def test_training_refuses_a_device_map(config, tmp_path):
+    config["agent"]["device_map"] = "auto"
+    with pytest.raises(InputError, match="own device"):
+        curiogym.train(config, out=tmp_path / "out", quiet=True)
