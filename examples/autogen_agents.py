@@ -7,6 +7,7 @@ import os
 import random
 
 from autogen_agentchat.agents import AssistantAgent
+from autogen_agentchat.conditions import TextMentionTermination
 from autogen_agentchat.teams import RoundRobinGroupChat
 from autogen_ext.models.openai import OpenAIChatCompletionClient
 
@@ -49,3 +50,12 @@ def team():
     adviser = AssistantAgent("adviser", model, system_message="Advise the player in one sentence.")
     player = AssistantAgent("player", model, system_message="Weigh the advice, and answer briefly.")
     return RoundRobinGroupChat([adviser, player], max_turns=2)
+
+
+def reviewed():
+    """A writer revises until a critic approves. The writer's last message is the reply."""
+    model = client()
+    writer = AssistantAgent("writer", model, system_message="Answer briefly, and heed feedback.")
+    critic = AssistantAgent("critic", model, system_message="Give feedback, or say APPROVE.")
+    approval = TextMentionTermination("APPROVE", sources=["critic"])
+    return RoundRobinGroupChat([writer, critic], termination_condition=approval, max_turns=4)

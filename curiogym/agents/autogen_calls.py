@@ -1,0 +1,167 @@
+"""The model calls behind AutoGen's messages, which carry no finish reason and no model's name."""
+
+import sys
+from collections import Counter
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
+
+from autogen_agentchat.base import ChatAgent, Team
+from autogen_core import BaseAgent
+from autogen_core.models import ChatCompletionClient, CreateResult
+from autogen_core.tools import BaseTool, Workbench
+
+from curiogym.agents.base import public_address
+from curiogym.envs.turn import token_counts
+from curiogym.errors import InputError
+
+
+@dataclass
+class Call:
+    """One request to a model. `result` is None until it has returned."""
+
+    caller: str
+    result: CreateResult | None = None
+    finish_reason: str | None = "unknown"
+    usage: dict[str, int] = field(default_factory=dict)
+    served: dict[str, str] = field(default_factory=dict)
+
+    def hear(self, response: Any) -> None:
+        """Take in an OpenAI completion, or one chunk of it."""
+        for choice in (response.choices or [])[:1]:
+            # A whole completion may give no reason, but a stream that gives none has broken off.
+            if choice.finish_reason or not hasattr(choice, "delta"):
+                self.finish_reason = choice.finish_reason
+        self.usage = token_counts(response.usage) or self.usage
+        named = {
+            "model": response.model,
+            "fingerprint": response.system_fingerprint,
+            "provider": getattr(response, "provider", None),
+        }
+        self.served |= {key: str(name) for key, name in named.items() if name}
+
+    def finish(self, result: CreateResult) -> None:
+        self.result = result
+        self.usage = self.usage or token_counts(vars(result.usage))
+        if self.finish_reason == "unknown":
+            self.finish_reason = result.finish_reason
+
+
+def members(runner: Any) -> list[Any]:
+    """The runner and each agent or team in it, be that a participant, an inner team or a tool."""
+    seen: dict[int, Any] = {}
+    waiting = [runner]
+    while waiting:
+        if id(each := waiting.pop()) in seen:
+            continue
+        seen[id(each)] = each
+        if isinstance(each, list | tuple | dict):
+            waiting += each.values() if isinstance(each, dict) else each
+        elif isinstance(each, ChatAgent | Team | BaseAgent | BaseTool | Workbench):
+            waiting += vars(each).values()
+            if getattr(each, "_embedded_runtime", False):  # `load_state` starts a team's manager
+                waiting += vars(each)["_runtime"]._instantiated_agents.values()
+    return [each for each in seen.values() if isinstance(each, ChatAgent | Team | BaseAgent)]
+
+
+def watch(runner: Any) -> list[Call]:
+    """A list that the runner's calls will join. Its clients may be shared, so none is changed."""
+    calls: list[Call] = []
+    for member in members(runner):
+        held = vars(member)
+        caller = held.get("_group_chat_manager_name") or held.get("_name", "")
+        for attribute, client in list(held.items()):
+            if isinstance(client, _Watched):
+                raise InputError(
+                    f"the AutoGen agent {caller!r} has been in another episode, which it would "
+                    "carry into this one; build every agent inside the function"
+                )
+            if isinstance(client, ChatCompletionClient):
+                held[attribute] = _Watched(client, caller, calls)
+    return calls
+
+
+def call_behind(message: Any, calls: Sequence[Call]) -> Call | None:
+    """The call that produced a message, if it was seen."""
+    ended = [(call, call.result) for call in reversed(calls) if call.result]
+    same_usage = [call for call, result in ended if result.usage is message.models_usage]
+    own = [(call, result.content) for call, result in ended if call.caller == message.source]
+    same_text = [call for call, content in own if content == message.to_text()]
+    return next(iter(same_usage or same_text or [call for call, _ in own]), None)
+
+
+def tokens_used(calls: Sequence[Call], events: Sequence[Any] = ()) -> dict[str, int]:
+    """The tokens of the calls, and of any message from a client that could not be watched."""
+    total: Counter[str] = Counter()
+    for call in calls:
+        total.update(call.usage)
+    for event in events:
+        if event.models_usage and not call_behind(event, calls):
+            total.update(token_counts(vars(event.models_usage)))
+    return dict(total) if total.total() else {}  # AutoGen gives zeros where a server gave no count
+
+
+class _Watched:
+    """Stands in for a model client in one agent of one episode."""
+
+    def __init__(self, client: ChatCompletionClient, caller: str, calls: list[Call]) -> None:
+        self._watched = client
+        self._caller = caller
+        self._calls = calls
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(object.__getattribute__(self, "_watched"), name)
+
+    async def create(self, *arguments: Any, **options: Any) -> CreateResult:
+        self._calls.append(call := Call(self._caller))
+        result: CreateResult = await _overheard(self._watched, call).create(*arguments, **options)
+        call.finish(result)
+        return result
+
+    async def create_stream(self, *arguments: Any, **options: Any) -> AsyncIterator[Any]:
+        self._calls.append(call := Call(self._caller))
+        async for part in _overheard(self._watched, call).create_stream(*arguments, **options):
+            if isinstance(part, CreateResult):
+                call.finish(part)
+            yield part
+
+
+def _overheard(client: Any, call: Call) -> Any:
+    """A twin of an OpenAI client, which shows `call` the server's own response.
+
+    AutoGen drops the model's name and the total of tokens from it, and most finish reasons.
+    """
+    module = sys.modules.get("autogen_ext.models.openai")
+    if not (module and isinstance(client, module.BaseOpenAIChatCompletionClient)):
+        return client
+
+    async def chunks(stream: Any) -> AsyncIterator[Any]:
+        async for chunk in stream:
+            call.hear(chunk)
+            yield chunk
+
+    def heard(request: Callable[..., Awaitable[Any]]) -> Callable[..., Awaitable[Any]]:
+        async def send(**options: Any) -> Any:
+            response = await request(**options)
+            if options.get("stream"):
+                return chunks(response)
+            call.hear(response)
+            return response
+
+        return send
+
+    sdk = client._client
+    call.served["server"] = public_address(str(sdk.base_url))
+    twin: Any = object.__new__(_twin_class(client.__class__))
+    twin.__dict__ = vars(client)  # so that the user's client still adds up its own usage
+    twin._client = own = sdk.copy()
+    own.chat.completions.create = heard(sdk.chat.completions.create)
+    own.beta.chat.completions.parse = heard(sdk.beta.chat.completions.parse)
+    return twin
+
+
+@cache
+def _twin_class(kind: type) -> type:
+    """A slot keeps `_client` out of the `__dict__` that the twins share."""
+    return type(kind.__name__, (kind,), {"__slots__": ("_client",)})

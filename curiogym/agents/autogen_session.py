@@ -1,0 +1,105 @@
+"""One episode of an AutoGen agent or team."""
+
+import warnings
+from collections.abc import Sequence
+from typing import Any
+
+from autogen_agentchat import messages as kinds
+from autogen_agentchat.base import Team
+from autogen_core import CancellationToken
+
+from curiogym.agents.autogen_calls import call_behind, tokens_used, watch
+from curiogym.agents.autogen_speakers import Speakers
+from curiogym.agents.base import without_system_role
+from curiogym.agents.user_calls import call_within
+from curiogym.envs.turn import NO_SYSTEM_ROLE, Reply, Turn
+from curiogym.errors import EpisodeError, InputError, RunStoppedError
+
+ROUND_RESTARTED = "a question starts with the round robin's first participant"  # an adaptation
+
+
+class Session:
+    """The policy for one episode. The agent keeps the history, so it is sent only what is new."""
+
+    def __init__(self, runner: Any, speakers: Speakers) -> None:
+        self._runner = runner
+        self._speakers = speakers
+        self._calls = watch(runner)
+        self._started = False
+
+    async def reply(self, turn: Turn, timeout: float) -> Reply:
+        self._calls.clear()
+        try:
+            reply: Reply = await call_within(timeout, self._run, turn)
+        except (InputError, RunStoppedError):
+            raise
+        except Exception as error:
+            if not (usage := tokens_used(self._calls)):
+                raise
+            kind = "" if isinstance(error, EpisodeError) else f"{type(error).__name__}: "
+            paid_for = EpisodeError(f"{kind}{error}")
+            paid_for.usage = usage
+            raise paid_for from error
+        return reply
+
+    async def _run(self, turn: Turn) -> Reply:
+        runner, messages = self._runner, without_system_role(turn.messages)
+        adaptations = []
+        if len(messages) == 1:  # a question in a fresh context
+            if turn.messages[0]["role"] == "system":
+                adaptations.append(NO_SYSTEM_ROLE)
+            if self._started:
+                is_team = isinstance(runner, Team)
+                await (runner.reset() if is_team else runner.on_reset(CancellationToken()))
+        elif await self._speakers.restart_rounds():
+            adaptations.append(ROUND_RESTARTED)
+        self._started = True
+        result = await runner.run(task=messages[-1]["content"], output_task_messages=False)
+        reply = self._read(result.messages)
+        reply.adaptations = tuple(adaptations)
+        return reply
+
+    def _read(self, events: Sequence[Any]) -> Reply:
+        tool_calls = _tool_calls(events)
+        words = [e for e in events if isinstance(e, kinds.BaseChatMessage | kinds.ThoughtEvent)]
+        message = self._speakers.reply_among([e for e in words if _is_said(e, tool_calls)])
+        text = self._speakers.without_keyword(message.to_text())
+        served = {"speaker": message.source} if isinstance(self._runner, Team) else {}
+        if isinstance(message, kinds.ToolCallSummaryMessage):
+            served["tool"] = ", ".join(each.name for each in message.tool_calls)
+            if any(each.is_error for each in message.results):
+                text = ""  # a number in an error's words is no answer
+        if not (call := call_behind(message, self._calls)) and message.models_usage:
+            warnings.warn(
+                f"the AutoGen agent {message.source!r} does not keep its model client in an "
+                "attribute, so a reply that was cut off cannot be told from a whole one",
+                stacklevel=1,
+            )
+        others = [each for each in words if each is not message or text != each.to_text()]
+        return Reply(
+            text,
+            "\n\n".join(f"{each.source}: {each.to_text()}" for each in others),
+            tool_calls,
+            finish_reason=call.finish_reason if call else None,
+            usage=tokens_used(self._calls, events),
+            served=(call.served if call else {}) | served,
+        )
+
+
+def _is_said(event: Any, tool_calls: Sequence[dict[str, Any]]) -> bool:
+    """Whether it could be a reply, which the stock words of a handoff tool could not."""
+    if isinstance(event, kinds.HandoffMessage):
+        return all(event.content != call.get("result") for call in tool_calls)
+    return not isinstance(event, kinds.ThoughtEvent | kinds.StopMessage)
+
+
+def _tool_calls(events: Sequence[Any]) -> list[dict[str, Any]]:
+    calls: list[dict[str, Any]] = []
+    for event in events:
+        if isinstance(event, kinds.ToolCallRequestEvent):
+            calls += [{"agent": event.source, **vars(call)} for call in event.content]
+        elif isinstance(event, kinds.ToolCallExecutionEvent):
+            for result in event.content:
+                asked = (c for c in calls if c["id"] == result.call_id and "result" not in c)
+                next(asked, {}).update(result=result.content, is_error=bool(result.is_error))
+    return calls
