@@ -53,7 +53,9 @@ def lens(
     }
     cells = make_plan(resolve_config(config, settings=settings))
     rows, points = read_layers(cells)
-    by_layer = pd.DataFrame(rows).groupby(["persona", "subscale", "layer"], sort=False)
+    by_layer = pd.DataFrame(rows).groupby(
+        ["persona", "subscale", "layer", "adaptations"], sort=False
+    )
     table = by_layer[["rating", "label_mass"]].mean().reset_index()
     with writing(Path(out), "lens") as staging:
         write_lens(table, points, staging)

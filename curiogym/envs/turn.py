@@ -57,7 +57,8 @@ class Reply:
             that nor a normal end, such as "stop", fails the episode.
         usage: token counts, such as `prompt_tokens` and `completion_tokens`.
         label_probabilities: the model's probability of each label, before any temperature.
-        served: what really answered: any of `server`, `model`, `fingerprint` and `provider`.
+        served: what really answered: any of `server`, `model`, `fingerprint` and `provider`, or
+            more, such as a team's `speaker`.
         adaptations: each way in which the request differed from the turn and the options.
     """
 

@@ -135,7 +135,8 @@ def _claimed(
 
 def _differences(old: Any, new: Any, path: str) -> Iterator[str]:
     if isinstance(old, dict) and isinstance(new, dict):
-        for key in {**old, **new}:
+        # An option that is newer than the folder is off by default, and was then off too.
+        for key in (key for key in {**old, **new} if key in old or new[key]):
             yield from _differences(old.get(key), new.get(key), f"{path}.{key}")
     elif old != new and path == ".data":
         yield "its data, wording or starting weights have changed"
