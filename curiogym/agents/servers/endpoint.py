@@ -4,6 +4,7 @@ import asyncio
 import json
 import random
 import re
+from contextlib import suppress
 from itertools import count
 from typing import Any, NamedTuple, Self
 from urllib.parse import urlsplit
@@ -46,25 +47,26 @@ class Endpoint:
         parts = urlsplit(connection.url)
         self._name = f"the server at {parts.netloc.rpartition('@')[2]}"
         self._url = parts._replace(path=f"{parts.path.rstrip('/')}/chat/completions").geturl()
-        self._client = openai.AsyncOpenAI(
-            base_url=self.address,
-            api_key=connection.key or "none",
-            timeout=openai.Timeout(None, connect=10),
-            max_retries=0,
-            http_client=openai.DefaultAioHttpClient(),
+        # The SDK's HTTP client alone: its other layers take a third of the time of a request.
+        self._client = openai.DefaultAioHttpClient(timeout=openai.Timeout(None, connect=10))
+        self._client.headers.update(
+            {
+                "Content-Type": "application/json",
+                "Authorization": f"Bearer {connection.key or 'none'}",
+            }
         )
-        headers = dict(self._client._custom_headers) if connection.is_default else {}
-        if not connection.is_default:
-            self._client.organization = self._client.project = None
+        if connection.is_default:
+            account = openai.AsyncOpenAI(api_key="none", http_client=self._client).default_headers
+            self._client.headers.update({k: v for k, v in account.items() if isinstance(v, str)})
         if connection.key and "api-version=" in parts.query:  # Azure's older URLs
-            headers["api-key"] = connection.key
-        self._client._custom_headers = headers | dict(connection.headers)
+            self._client.headers["api-key"] = connection.key
+        self._client.headers.update(dict(connection.headers))
 
     async def __aenter__(self) -> Self:
         return self
 
     async def __aexit__(self, *error: object) -> None:
-        await self._client.close()
+        await self._client.aclose()
 
     async def complete(self, request: dict[str, Any]) -> dict[str, Any]:
         """A completion that has a choice, after as many tries as it takes, within bounds."""
@@ -98,24 +100,24 @@ class Endpoint:
         # episodes move in step, and the server idles while their requests are made.
         async with self._turnstile:
             await asyncio.sleep(0)
+        content = json.dumps(request).encode()
         try:
-            # The SDK's own limit is for each read, which a server that drips bytes never meets.
+            # The client's own limit is for each read, which a server that drips bytes never meets.
             async with asyncio.timeout(self._connection.timeout):
-                # `post` skips the SDK's walk over every message, which halves the request rate.
-                content = json.dumps(request).encode()
-                body = await self._client.post(self._url, cast_to=bytes, content=content)
-        except openai.APIStatusError as error:
-            said, headers = error.body or error.message, error.response.headers
-            raise meaning(
-                error.status_code, said, headers, self._name, model, self._clean
-            ) from None
+                response = await self._client.post(self._url, content=content)
         except TimeoutError:
             raise TransientError("it timed out") from None
-        except openai.APIConnectionError as error:
-            cause = self._clean(str(error.__cause__ or error))
-            unreachable = "Connect" in type(error.__cause__).__name__
+        except Exception as error:  # of two libraries, with no common base
+            cause, unreachable = self._clean(str(error)), "Connect" in type(error).__name__
             raise TransientError(f"no connection ({cause})", unreachable=unreachable) from None
-        return self._completion(body, model)
+        if not response.is_success:
+            said = response.text.strip() or response.reason_phrase
+            with suppress(ValueError):
+                said = response.json()
+            raise meaning(
+                response.status_code, said, response.headers, self._name, model, self._clean
+            )
+        return self._completion(response.content, model)
 
     def _completion(self, body: bytes, model: str) -> dict[str, Any]:
         """A 200 may hold an error, an interrupted reply, or nothing."""
