@@ -17,7 +17,7 @@ EXTRAS = PROJECT["optional-dependencies"]
 DISTRIBUTIONS = {"yaml": "pyyaml"}  # where a module's name is not its distribution's
 # The code that may import from an extra. All other code has the base install only.
 NEEDS_EXTRA = {
-    "agents/autogen.py": "autogen",
+    **{f"agents/autogen{part}.py": "autogen" for part in ("", "_calls", "_session", "_speakers")},
     "agents/local": "local",
     "analysis/ordinal.py": "bayes",
     "envs/reasoning/sources.py": "train",
