@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 from benchmarks import Figure, in_a_new_process
-from curiogym.envs.cohorts import LIMITS
+from curiogym.envs.core.cohorts import LIMITS
 
 TRIALS, PEOPLE = LIMITS["trials"], LIMITS["people"]
 ITEMS = TRIALS // PEOPLE  # so that both limits are reached

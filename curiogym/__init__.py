@@ -20,11 +20,11 @@ if TYPE_CHECKING:
         traces,
         train,
     )
-    from curiogym.envs.conformance import check_study
-    from curiogym.envs.gym_env import StudyEnv
-    from curiogym.envs.measure import Human, Measure
-    from curiogym.envs.study import Ask, Partner, Reward, Study, Tell, Trial
-    from curiogym.envs.turn import Reply, Turn
+    from curiogym.envs.core.conformance import check_study
+    from curiogym.envs.core.gym_env import StudyEnv
+    from curiogym.envs.core.measure import Human, Measure
+    from curiogym.envs.core.study import Ask, Partner, Reward, Study, Tell, Trial
+    from curiogym.envs.core.turn import Reply, Turn
     from curiogym.errors import InputError, RunStoppedError
 
 __all__ = [
@@ -56,7 +56,14 @@ __all__ = [
     "train",
 ]
 # Lightest first: a name is taken from the first that has it, so an env never pays for pandas.
-_HOMES = ("errors", "envs.turn", "envs.measure", "envs.study", "envs.conformance", "api")
+_HOMES = (
+    "errors",
+    "envs.core.turn",
+    "envs.core.measure",
+    "envs.core.study",
+    "envs.core.conformance",
+    "api",
+)
 
 register_envs()
 

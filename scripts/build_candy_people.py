@@ -11,8 +11,8 @@ import tempfile
 from pathlib import Path
 
 import curiogym
-from curiogym.analysis.likeness import profile
 from curiogym.analysis.liquin import multiple_regressions
+from curiogym.analysis.studies.candy_machine.likeness import profile
 
 PACKAGE = Path(__file__).parents[1] / "curiogym"
 EPSILONS = (1 / 3, 0.3)  # what players are told, and what the paper's table was computed with

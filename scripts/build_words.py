@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 
 Letters = NDArray[np.str_]  # a row for each word
 DICTIONARIES = Path("/usr/share/dict")
-DATA = Path(__file__).parents[1] / "curiogym" / "envs" / "data"
+DATA = Path(__file__).parents[1] / "curiogym" / "envs" / "missing_letter"
 SIZES = {"test": 60, "train": 1500}
 LENGTH, HIDDEN, STEM = 9, 4, 5
 # A model might refuse these, and a refusal would be counted as an invalid answer.

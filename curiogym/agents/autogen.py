@@ -8,8 +8,8 @@ from typing import Any
 from curiogym.agents.base import AsyncPolicy, Players, Resources
 from curiogym.agents.python import UserAgent
 from curiogym.agents.user_calls import call_within
-from curiogym.envs.study import Study
-from curiogym.envs.turn import Reply, Turn
+from curiogym.envs.core.study import Study
+from curiogym.envs.core.turn import Reply, Turn
 from curiogym.errors import InputError, require_extra
 
 

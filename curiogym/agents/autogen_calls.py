@@ -13,7 +13,7 @@ from autogen_core.models import ChatCompletionClient, CreateResult
 from autogen_core.tools import BaseTool, Workbench
 
 from curiogym.agents.base import public_address
-from curiogym.envs.turn import token_counts
+from curiogym.envs.core.turn import token_counts
 from curiogym.errors import InputError
 
 

@@ -12,7 +12,7 @@ from curiogym.agents.autogen_calls import call_behind, tokens_used, watch
 from curiogym.agents.autogen_speakers import Speakers
 from curiogym.agents.base import without_system_role
 from curiogym.agents.user_calls import call_within
-from curiogym.envs.turn import NO_SYSTEM_ROLE, Reply, Turn
+from curiogym.envs.core.turn import NO_SYSTEM_ROLE, Reply, Turn
 from curiogym.errors import EpisodeError, InputError, RunStoppedError
 
 ROUND_RESTARTED = "a question starts with the round robin's first participant"  # an adaptation

@@ -11,8 +11,8 @@ from urllib.parse import urlsplit
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
-from curiogym.envs.study import Study
-from curiogym.envs.turn import Message, Reply, Turn
+from curiogym.envs.core.study import Study
+from curiogym.envs.core.turn import Message, Reply, Turn
 from curiogym.errors import unknown
 
 AsyncPolicy = Callable[[Turn], Awaitable[Reply]]

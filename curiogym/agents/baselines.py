@@ -4,8 +4,8 @@ from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager, nullcontext
 
 from curiogym.agents.base import Agent, AsyncPolicy, Players, Resources
-from curiogym.envs.study import Study
-from curiogym.envs.turn import FILLER, Reply, Turn
+from curiogym.envs.core.study import Study
+from curiogym.envs.core.turn import FILLER, Reply, Turn
 from curiogym.errors import InputError
 
 BASELINES = {

@@ -9,7 +9,7 @@ from typing import Any, Literal, Self
 from pydantic import Field, field_validator, model_validator
 
 from curiogym.agents.base import AsyncPolicy, ModelAgent, Players, Resources
-from curiogym.envs.study import Study
+from curiogym.envs.core.study import Study
 from curiogym.errors import require_extra
 
 TRAINED_BASE = "base"  # where an adapter's folder keeps the model under it, if that was trained too

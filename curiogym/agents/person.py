@@ -3,7 +3,7 @@
 from contextlib import nullcontext
 
 from curiogym.agents.base import Agent, Players, Resources
-from curiogym.envs.turn import PEOPLE, Reply, Turn
+from curiogym.envs.core.turn import PEOPLE, Reply, Turn
 from curiogym.errors import InputError, printable
 
 

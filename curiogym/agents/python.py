@@ -10,8 +10,8 @@ from pydantic import Field
 
 from curiogym.agents.base import AsyncPolicy, Players, PromptedAgent, Resources, public_address
 from curiogym.agents.user_calls import call_within
-from curiogym.envs.study import Study
-from curiogym.envs.turn import Reply, Turn, as_reply
+from curiogym.envs.core.study import Study
+from curiogym.envs.core.turn import Reply, Turn, as_reply
 from curiogym.errors import InputError
 from curiogym.imports import load_object
 

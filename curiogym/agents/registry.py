@@ -6,8 +6,8 @@ from typing import Any
 
 from curiogym.agents.base import Agent
 from curiogym.agents.baselines import BASELINES, Baseline
-from curiogym.envs.study import SCRIPTED, Study
-from curiogym.envs.turn import name_of
+from curiogym.envs.core.study import SCRIPTED, Study
+from curiogym.envs.core.turn import name_of
 from curiogym.errors import InputError, unknown, validated
 
 # kind: its class, how it is written, and what it is

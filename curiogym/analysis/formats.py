@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from curiogym.analysis.intervals import Estimate
+from curiogym.analysis.stats.intervals import Estimate
 
 MISSING = "–"
 

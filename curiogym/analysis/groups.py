@@ -12,13 +12,13 @@ import numpy as np
 import pandas as pd
 
 from curiogym.agents.baselines import BASELINES
-from curiogym.analysis.candy import by_participant
-from curiogym.analysis.intervals import Estimate
 from curiogym.analysis.measures import Score, score, scored_episodes
 from curiogym.analysis.served import Serving, servings
-from curiogym.analysis.weights import with_task_weights
-from curiogym.envs.measure import Measure
-from curiogym.envs.turn import PEOPLE
+from curiogym.analysis.stats.intervals import Estimate
+from curiogym.analysis.stats.weights import with_task_weights
+from curiogym.analysis.studies.candy_machine.statistics import by_participant
+from curiogym.envs.core.measure import Measure
+from curiogym.envs.core.turn import PEOPLE
 from curiogym.sims.bills import bill
 from curiogym.sims.fingerprint import differ
 from curiogym.sims.folder import EPISODES, ERRORS, TRAINING, read_lines, read_record
@@ -42,8 +42,8 @@ class Group:
     """
 
     folder: Path
-    design: dict[str, Any]
-    player: dict[str, Any]
+    study_spec: dict[str, Any]
+    agent_spec: dict[str, Any]
     agent: str
     tasks: int
     repeats: int
@@ -55,12 +55,12 @@ class Group:
 
     @property
     def study(self) -> str:
-        return str(self.design["name"])
+        return str(self.study_spec["name"])
 
     @property
     def factors(self) -> dict[str, Any]:
         """The swept values, each as something that fits in a table's cell."""
-        swept = self.design["factors"] | self.player["factors"]
+        swept = self.study_spec["factors"] | self.agent_spec["factors"]
         return {factor: _cell_value(value) for factor, value in swept.items()}
 
     @property
@@ -71,9 +71,11 @@ class Group:
         """Whether both have the same agent under the same name, whatever it cost."""
         mine, theirs = (
             [each.get(key) for key in ("name", "options", "materials", "server")]
-            for each in (self.player, other.player)
+            for each in (self.agent_spec, other.agent_spec)
         )
-        return mine == theirs and not differ(self.player.get("code"), other.player.get("code"))
+        return mine == theirs and not differ(
+            self.agent_spec.get("code"), other.agent_spec.get("code")
+        )
 
     def label_without(self, *factors: str) -> str:
         values = ", ".join(f"{k} {v}" for k, v in self.factors.items() if k not in factors)
@@ -82,13 +84,13 @@ class Group:
     @property
     def trained_from(self) -> str | None:
         """For the model that this group's folder holds, the one that its training started from."""
-        if self.player["name"] != "after" or not (self.folder / TRAINING).exists():
+        if self.agent_spec["name"] != "after" or not (self.folder / TRAINING).exists():
             return None
         return str(json.loads((self.folder / TRAINING).read_bytes())["config"]["agent"]["model"])
 
     @property
     def kind(self) -> Literal["agent", "people", "baseline"]:
-        model = self.player["options"]["model"]
+        model = self.agent_spec["options"]["model"]
         return "baseline" if model in BASELINES else "people" if model == PEOPLE else "agent"
 
     @property
@@ -103,11 +105,11 @@ class Group:
 
     @property
     def is_imported(self) -> bool:
-        return "imported" in self.design
+        return "imported" in self.study_spec
 
     @cached_property
     def measures(self) -> dict[str, Measure]:
-        return {each["name"]: Measure.model_validate(each) for each in self.design["measures"]}
+        return {each["name"]: Measure.model_validate(each) for each in self.study_spec["measures"]}
 
     @cached_property
     def scores(self) -> dict[str, Score]:
@@ -137,15 +139,15 @@ class Group:
             if episodes is not None:
                 trials = trials[trials["episode"].isin(episodes)]
             estimate = score(self._weighted(trials), plain if measure.versus else measure).estimate
-        if estimate.shifts is None or self.is_imported:
-            return replace(estimate, shifts=None)
+        if estimate.jackknife_deltas is None or self.is_imported:
+            return replace(estimate, jackknife_deltas=None)
         if measure.cluster == "task":
             return estimate
         played = self.episodes
         if episodes is not None:
             played = played[played["episode"].isin(episodes)]
         seeds = played.groupby(measure.cluster)["seed"].first()
-        return replace(estimate, shifts=estimate.shifts.rename(seeds))
+        return replace(estimate, jackknife_deltas=estimate.jackknife_deltas.rename(seeds))
 
     def _weighted(self, trials: pd.DataFrame) -> pd.DataFrame:
         """Imported people are a sample of people, and no repeats of a task: each counts once."""
@@ -208,7 +210,7 @@ def tell_apart(groups: Sequence[Group]) -> None:
         repeated = (
             first_in_study.setdefault((group.study, group.agent), group.folder) != group.folder
         )
-        if repeated or twin.player["options"]["model"] != group.player["options"]["model"]:
+        if repeated or twin.agent_spec["options"]["model"] != group.agent_spec["options"]["model"]:
             clashes.add(group.agent)
     for group in groups:
         if group.agent in clashes:

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from curiogym.analysis import candy
-from curiogym.analysis.intervals import Estimate, mean_estimate
-from curiogym.analysis.weights import weights_of
-from curiogym.envs.measure import Measure
+from curiogym.analysis.stats.intervals import Estimate, mean_estimate
+from curiogym.analysis.stats.weights import weights_of
+from curiogym.analysis.studies.candy_machine import statistics as candy
+from curiogym.envs.core.measure import Measure
 from curiogym.errors import unknown
 
 Mask = NDArray[np.bool_]

@@ -9,14 +9,14 @@ import pandas as pd
 
 from curiogym.analysis.formats import counted
 from curiogym.analysis.groups import Group
-from curiogym.analysis.intervals import NO_SPREAD, Estimate
 from curiogym.analysis.measures import Score
-from curiogym.envs.measure import Measure
+from curiogym.analysis.stats.intervals import NO_SPREAD, Estimate
+from curiogym.envs.core.measure import Measure
 from curiogym.sims.manifest import unswept
 
 
 def difference(first: Estimate, second: Estimate) -> Estimate:
-    """`first` minus `second`. Units that have the same label in both `shifts` are paired.
+    """`first` minus `second`. Units that have the same label in both `jackknife_deltas` are paired.
 
     The interval is built from the two scores' own and their correlation (MOVER: Zou and Donner
     2008), so it stays sound at the bounds. As Newcombe (1998) does for paired rates, we shrink a
@@ -30,10 +30,12 @@ def difference(first: Estimate, second: Estimate) -> Estimate:
         note = first.note if first.low is None else second.note
         return Estimate(value, n=n, clusters=clusters, note=note)
     r = 0.0
-    if first.shifts is not None and second.shifts is not None:
-        sizes = np.linalg.norm(first.shifts), np.linalg.norm(second.shifts)
+    if first.jackknife_deltas is not None and second.jackknife_deltas is not None:
+        sizes = np.linalg.norm(first.jackknife_deltas), np.linalg.norm(second.jackknife_deltas)
         if min(sizes) > NO_SPREAD:
-            r = float((first.shifts * second.shifts).sum() / (sizes[0] * sizes[1]))
+            r = float(
+                (first.jackknife_deltas * second.jackknife_deltas).sum() / (sizes[0] * sizes[1])
+            )
             r = min(r, max(r - 2 / clusters, 0))
 
     def margin(one: float, other: float) -> float:
@@ -47,7 +49,7 @@ def difference(first: Estimate, second: Estimate) -> Estimate:
 def compare(first: Group, second: Group, measure: Measure) -> Estimate:
     """The first group's score on a measure, minus the second's."""
     kinds = {first.kind == "people", second.kind == "people"}
-    if first.design["analysis"] == "questionnaire" and len(kinds) == 2:
+    if first.study_spec["analysis"] == "questionnaire" and len(kinds) == 2:
         return Estimate(note="repeats of one model are not a sample of people")
     if first.measures[measure.name].bounds != second.measures[measure.name].bounds:
         return Estimate(note="the two scores are on different scales")
@@ -61,9 +63,9 @@ def _paired_difference(first: Group, second: Group, measure: Measure) -> Estimat
     """The difference on the tasks, and where they are the units the seeds, that both have."""
     groups = (first, second)
     whole = [group.paired_estimate(measure) for group in groups]
-    same_tasks = first.design["task_count"] == second.design["task_count"]
+    same_tasks = first.study_spec["task_count"] == second.study_spec["task_count"]
     if not same_tasks or first.is_imported or second.is_imported:
-        return difference(*(replace(estimate, shifts=None) for estimate in whole))
+        return difference(*(replace(estimate, jackknife_deltas=None) for estimate in whole))
     if any(estimate.value is None for estimate in whole):
         return difference(*whole)
 
@@ -92,7 +94,9 @@ def unswept_differences(groups: Sequence[Group], meant: Container[str] = ()) -> 
     swept = {
         factor: None for factor in groups[0].factors if all(factor in g.factors for g in groups)
     }
-    shared = [unswept({"options": group.design["options"], "factors": swept}) for group in groups]
+    shared = [
+        unswept({"options": group.study_spec["options"], "factors": swept}) for group in groups
+    ]
     return [
         option
         for option in shared[0]
@@ -102,13 +106,13 @@ def unswept_differences(groups: Sequence[Group], meant: Container[str] = ()) -> 
 
 def score_versus(group: Group, measure: Measure, groups: Sequence[Group]) -> Score:
     """A measure that is a difference from the same agent under other options of the study."""
-    wanted = group.design["options"] | measure.versus
+    wanted = group.study_spec["options"] | measure.versus
     named = ", ".join(f"{option} {value}" for option, value in measure.versus.items())
     own = group.scores[measure.name]
-    if wanted == group.design["options"]:
+    if wanted == group.study_spec["options"]:
         return own._replace(estimate=Estimate(note="this is what the others are compared with"))
     for other in groups:
-        same_study = (other.study, other.design["options"]) == (group.study, wanted)
+        same_study = (other.study, other.study_spec["options"]) == (group.study, wanted)
         if same_study and other.plays_as(group):
             return own._replace(estimate=compare(group, other, measure))
     return own._replace(estimate=Estimate(note=f"this agent has not played with {named}"))
@@ -124,9 +128,11 @@ def contrasts(groups: Sequence[Group]) -> Iterator[tuple[Group, Group]]:
     """Each group with those that differ only in the first agent or factor value; and a baseline."""
     main = contenders(groups)
     baselines = [group for group in groups if group not in main]
-    baselines.sort(key=lambda group: group.player["options"]["model"] != "random")
+    baselines.sort(key=lambda group: group.agent_spec["options"]["model"] != "random")
     for group in main:
-        if chance := next((each for each in baselines if each.design == group.design), None):
+        if chance := next(
+            (each for each in baselines if each.study_spec == group.study_spec), None
+        ):
             yield group, chance
     references: dict[Any, Group] = {}
     for group in main:

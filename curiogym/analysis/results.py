@@ -8,13 +8,14 @@ from typing import Any
 
 import pandas as pd
 
-from curiogym.analysis import candy, paired
+from curiogym.analysis import paired
 from curiogym.analysis.audit.findings import findings
 from curiogym.analysis.groups import Group, read_groups, tell_apart
-from curiogym.analysis.intervals import Estimate
-from curiogym.analysis.ordinal import OrdinalFit, fit_ordinal
 from curiogym.analysis.served import mixed_models, served_table
-from curiogym.envs.candy_measures import candy_measures
+from curiogym.analysis.stats.intervals import Estimate
+from curiogym.analysis.stats.ordinal import OrdinalFit, fit_ordinal
+from curiogym.analysis.studies.candy_machine import statistics as candy
+from curiogym.envs.candy_machine.measures import candy_measures
 from curiogym.envs.observer import EPSILON
 from curiogym.errors import InputError, SamplingError, unknown
 from curiogym.sims.bills import Bill, bill, total
@@ -119,7 +120,7 @@ class Results:
 
     def fit_ordinal(self, draws: int) -> None:
         """Fit the hierarchical model to each group's candy ratings, for the report to show."""
-        candy_groups = [group for group in self.groups if group.design["analysis"] == "candy"]
+        candy_groups = [group for group in self.groups if group.study_spec["analysis"] == "candy"]
         if not candy_groups:
             raise InputError("the ordinal model needs the candy machine, which was not played")
         for group in paired.contenders(candy_groups):
@@ -203,8 +204,8 @@ class Results:
         """One epsilon for all: the one asked for, or that all were run with, or else 1/3."""
         if epsilon is not None and not 0 < epsilon < 1:
             raise InputError(f"epsilon must be between 0 and 1, not {epsilon}")
-        groups = [group for group in self.groups if group.design["analysis"] == "candy"]
-        own = {group.design["options"]["epsilon"] for group in groups}
+        groups = [group for group in self.groups if group.study_spec["analysis"] == "candy"]
+        own = {group.study_spec["options"]["epsilon"] for group in groups}
         epsilon = epsilon or (own.pop() if len(own) == 1 else EPSILON)
         people = {measure.name: measure.human for measure in candy_measures(epsilon)}
         for group in groups:

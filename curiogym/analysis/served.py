@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import pandas as pd
 
 from curiogym.analysis.formats import counted
-from curiogym.envs.study import SUBJECT
+from curiogym.envs.core.study import SUBJECT
 
 if TYPE_CHECKING:
     from curiogym.analysis.groups import Group
@@ -57,6 +57,6 @@ def mixed_models(served: pd.DataFrame) -> Iterator[str]:
 
 def _holder(group: "Group", seat: str) -> str:
     if seat == SUBJECT:
-        return group.label_without(*group.design["factors"])
+        return group.label_without(*group.study_spec["factors"])
     swept = [f"{k} {v}" for k, v in group.factors.items() if k.partition(".")[0] == seat]
     return f"{group.study}'s {', '.join(swept) or seat}"

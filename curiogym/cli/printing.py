@@ -14,8 +14,8 @@ from curiogym.agents.baselines import BASELINES
 from curiogym.agents.registry import KINDS, agent_class
 from curiogym.analysis.formats import counted, interval, money, number, p_value, percent
 from curiogym.analysis.results import Results
-from curiogym.envs.registry import study_class, study_targets
-from curiogym.envs.study import Study
+from curiogym.envs.core.registry import study_class, study_targets
+from curiogym.envs.core.study import Study
 from curiogym.errors import printable
 from curiogym.sims.estimate import ASSUMPTION
 from curiogym.training.traces import Traces
@@ -60,8 +60,8 @@ def print_results(results: Results, out: Path) -> None:
                     group.failed,
                 )
         console.print(table)
-        noted = [group for group in groups if group.design["partners"] or group.is_imported]
-        for note in dict.fromkeys(note for group in noted for note in group.design["notes"]):
+        noted = [group for group in groups if group.study_spec["partners"] or group.is_imported]
+        for note in dict.fromkeys(note for group in noted for note in group.study_spec["notes"]):
             console.print(Text(printable(note) + "\n"))
     _print_cautions(results)
     tokens, cost = results.spent

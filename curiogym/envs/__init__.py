@@ -7,10 +7,10 @@ from typing import Any
 import gymnasium
 
 BUILT_IN = {
-    "questionnaire": "curiogym.envs.questionnaire:Questionnaire",
-    "missing-letter": "curiogym.envs.missing_letter:MissingLetter",
-    "submarine": "curiogym.envs.submarine:Submarine",
-    "candy-machine": "curiogym.envs.candy_machine:CandyMachine",
+    "questionnaire": "curiogym.envs.questionnaire.study:Questionnaire",
+    "missing-letter": "curiogym.envs.missing_letter.study:MissingLetter",
+    "submarine": "curiogym.envs.submarine.study:Submarine",
+    "candy-machine": "curiogym.envs.candy_machine.study:CandyMachine",
     "social-chat": "curiogym.envs.social_chat:SocialChat",
     "reasoning": "curiogym.envs.reasoning:Reasoning",
 }
@@ -21,7 +21,7 @@ def register_envs() -> None:
     for name, target in BUILT_IN.items():
         gymnasium.register(
             f"curiogym/{target.partition(':')[2]}-v0",
-            entry_point="curiogym.envs.gym_env:StudyEnv",
+            entry_point="curiogym.envs.core.gym_env:StudyEnv",
             kwargs={"study": name},
         )
 

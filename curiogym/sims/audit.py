@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from curiogym.agents.base import PERSONAS
-from curiogym.envs.registry import study_class
+from curiogym.envs.core.registry import study_class
 from curiogym.errors import unknown
 
 # A quick audit has 3 or more units in each condition. Sizes are for each of its 18 conditions.

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from curiogym.envs.study import SUBJECT
+from curiogym.envs.core.study import SUBJECT
 
 Usage = Mapping[str, float]
 Prices = Mapping[str, float]

@@ -9,8 +9,8 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from curiogym.agents.registry import agent_options
 from curiogym.envs import BUILT_IN
-from curiogym.envs.registry import study_class
-from curiogym.envs.turn import name_of
+from curiogym.envs.core.registry import study_class
+from curiogym.envs.core.turn import name_of
 from curiogym.errors import InputError, validated
 from curiogym.sims.dotted import flattened, with_value
 from curiogym.sims.yaml_files import parse_yaml, read_yaml

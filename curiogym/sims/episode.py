@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from curiogym.agents.base import Agent, AsyncPolicy, without_system_role
-from curiogym.envs.game import Game, scripted_rng
-from curiogym.envs.study import SCRIPTED, SUBJECT, Study
-from curiogym.envs.turn import NO_SYSTEM_ROLE, Message, Reply, Turn, token_counts
+from curiogym.envs.core.game import Game, scripted_rng
+from curiogym.envs.core.study import SCRIPTED, SUBJECT, Study
+from curiogym.envs.core.turn import NO_SYSTEM_ROLE, Message, Reply, Turn, token_counts
 from curiogym.errors import EpisodeError
 from curiogym.sims.bills import Prices, Usage, cost_of
 

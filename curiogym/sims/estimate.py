@@ -6,9 +6,9 @@ from functools import cache
 from typing import Any
 
 from curiogym.agents.base import Agent, ModelAgent, PromptedAgent
-from curiogym.envs.game import Game, scripted_rng
-from curiogym.envs.study import SCRIPTED, SUBJECT, Study
-from curiogym.envs.turn import FILLER, Turn
+from curiogym.envs.core.game import Game, scripted_rng
+from curiogym.envs.core.study import SCRIPTED, SUBJECT, Study
+from curiogym.envs.core.turn import FILLER, Turn
 from curiogym.sims.bills import cost_of
 from curiogym.sims.plan import Cell
 

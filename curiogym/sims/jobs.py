@@ -10,8 +10,8 @@ from functools import partial
 from typing import Any
 
 from curiogym.agents.base import Agent, Players, PromptedAgent, Resources
-from curiogym.envs.study import SUBJECT
-from curiogym.envs.turn import Reply, Turn
+from curiogym.envs.core.study import SUBJECT
+from curiogym.envs.core.turn import Reply, Turn
 from curiogym.errors import EpisodeError, InputError, RunStoppedError
 from curiogym.redaction import Redactor
 from curiogym.sims.bills import NOTHING, Prices, Tab, Usage, bill_of, total

@@ -7,8 +7,8 @@ import numpy as np
 from scipy.special import softmax
 
 from curiogym.agents.hf import LocalAgent
-from curiogym.envs.game import Game
-from curiogym.envs.questionnaire import Questionnaire
+from curiogym.envs.core.game import Game
+from curiogym.envs.questionnaire.study import Questionnaire
 from curiogym.errors import InputError
 from curiogym.sims.episode import opening
 from curiogym.sims.plan import Cell

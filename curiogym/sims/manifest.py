@@ -9,8 +9,8 @@ from typing import Any
 from curiogym.agents.base import Agent, PromptedAgent
 from curiogym.agents.python import UserAgent
 from curiogym.agents.registry import partner_agents
-from curiogym.envs.game import READER_VERSION
-from curiogym.envs.study import Study
+from curiogym.envs.core.game import READER_VERSION
+from curiogym.envs.core.study import Study
 from curiogym.redaction import public_options
 from curiogym.sims.config import Config
 from curiogym.sims.dotted import without

@@ -13,8 +13,8 @@ from typing import Any, Generic, NamedTuple, TypeVar
 from curiogym.agents.base import Agent, PromptedAgent
 from curiogym.agents.registry import KINDS, agent_class, make_agent, partner_agents
 from curiogym.envs import BUILT_IN
-from curiogym.envs.registry import study_class
-from curiogym.envs.study import SUBJECT, Study
+from curiogym.envs.core.registry import study_class
+from curiogym.envs.core.study import SUBJECT, Study
 from curiogym.errors import InputError, unknown, validated
 from curiogym.redaction import public_options
 from curiogym.sims.config import Config, Sizes, with_settings

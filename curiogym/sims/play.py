@@ -12,7 +12,7 @@ from typing import Any
 
 from curiogym.agents.base import Resources
 from curiogym.agents.person import Person
-from curiogym.envs.registry import study_class
+from curiogym.envs.core.registry import study_class
 from curiogym.errors import InputError, RunStoppedError
 from curiogym.sims.config import resolve_config
 from curiogym.sims.dotted import head

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from curiogym.envs.turn import token_counts
+from curiogym.envs.core.turn import token_counts
 from curiogym.redaction import Redactor
 
 _SURROGATE = re.compile(rb"\\u[dD][89a-fA-F]")

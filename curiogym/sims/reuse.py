@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from curiogym.agents.base import PromptedAgent
-from curiogym.envs.study import SUBJECT
-from curiogym.envs.turn import NO_SYSTEM_ROLE, Message, Reply
+from curiogym.envs.core.study import SUBJECT
+from curiogym.envs.core.turn import NO_SYSTEM_ROLE, Message, Reply
 from curiogym.sims.folder import EPISODES, read_lines, read_manifest, read_record
 from curiogym.sims.manifest import Manifest
 from curiogym.sims.plan import Cell, Job

@@ -13,9 +13,9 @@ from trl import GRPOConfig
 
 from curiogym.agents.hf import MAX_TOKENS
 from curiogym.agents.threads import run_blocking
-from curiogym.envs.game import Game
-from curiogym.envs.study import SUBJECT
-from curiogym.envs.turn import Reply, Turn
+from curiogym.envs.core.game import Game
+from curiogym.envs.core.study import SUBJECT
+from curiogym.envs.core.turn import Reply, Turn
 from curiogym.errors import InputError
 from curiogym.sims.episode import opening
 from curiogym.sims.folder import CURVE, replacing

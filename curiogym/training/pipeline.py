@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from curiogym.agents.hf import TRAINED_BASE
-from curiogym.envs.registry import study_class
-from curiogym.envs.turn import name_of
+from curiogym.envs.core.registry import study_class
+from curiogym.envs.core.turn import name_of
 from curiogym.errors import InputError, RunStoppedError
 from curiogym.redaction import public_options
 from curiogym.sims.fingerprint import differ, followed_by

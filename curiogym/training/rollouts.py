@@ -14,8 +14,8 @@ from curiogym.agents.base import Agent, AsyncPolicy, Players, Resources
 from curiogym.agents.hf import MAX_TOKENS, LocalAgent
 from curiogym.agents.registry import partner_agents
 from curiogym.agents.threads import run_blocking
-from curiogym.envs.registry import study_class
-from curiogym.envs.study import SUBJECT, Study
+from curiogym.envs.core.registry import study_class
+from curiogym.envs.core.study import SUBJECT, Study
 from curiogym.errors import EpisodeError, InputError, RunStoppedError, require_extra, validated
 from curiogym.imports import load_object
 from curiogym.sims.config import Sizes, study_entries

@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 
 from pydantic import Field
 
-from curiogym.envs.game import Game
-from curiogym.envs.measure import Measure
+from curiogym.envs.core.game import Game
+from curiogym.envs.core.measure import Measure
+from curiogym.envs.core.study import SUBJECT, Ask, EpisodeRNG, Script, Study, Trial
+from curiogym.envs.core.turn import Reply
 from curiogym.envs.reasoning import Reasoning
-from curiogym.envs.study import SUBJECT, Ask, Luck, Script, Study, Trial
-from curiogym.envs.turn import Reply
 from curiogym.errors import InputError, validated
 from curiogym.sims.config import ConfigSource, read_config, with_settings
 from curiogym.sims.folder import EPISODES, read_lines
@@ -75,7 +75,7 @@ class Rewrite(Study):
     def materials(self) -> object:
         return self.base.materials()
 
-    def play(self, task: int, rng: Luck) -> Script:
+    def play(self, task: int, rng: EpisodeRNG) -> Script:
         task = self.solved[task]
         state = Game(self.base, task, rng.seed).question(SUBJECT)["state"]
         options = [f"{label} = {text}" for label, text in state.get("options", {}).items()]

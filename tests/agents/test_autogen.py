@@ -25,7 +25,7 @@ from support import ROOT, episodes, play, value
 from support.server import completion, failure
 
 from curiogym import InputError
-from curiogym.envs.turn import NO_SYSTEM_ROLE
+from curiogym.envs.core.turn import NO_SYSTEM_ROLE
 
 pytestmark = pytest.mark.filterwarnings("ignore:Resolved model mismatch")
 

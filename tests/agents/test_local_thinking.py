@@ -18,8 +18,8 @@ from curiogym import InputError, Turn
 from curiogym.agents.hf import LocalAgent
 from curiogym.agents.local.conversation import Conversation
 from curiogym.agents.local.engine import Engine
+from curiogym.envs.core.turn import NO_SYSTEM_ROLE
 from curiogym.envs.reader import split_reasoning
-from curiogym.envs.turn import NO_SYSTEM_ROLE
 
 ON, OFF = {"enable_thinking": True}, {"enable_thinking": False}
 THINKS = {"\n": "Well", "<think>": "Well", "Well": " then", " then": "</think>"}

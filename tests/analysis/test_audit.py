@@ -9,7 +9,7 @@ from support import play
 from curiogym.analysis.audit.findings import block_test
 from curiogym.analysis.audit.grid import conditions_of, variance_shares
 from curiogym.envs import BUILT_IN
-from curiogym.envs.registry import study_class
+from curiogym.envs.core.registry import study_class
 from curiogym.sims.audit import audit_config
 
 STUDIES = {name: study_class(name)() for name in BUILT_IN}

@@ -9,10 +9,10 @@ from scipy.special import expit
 from support import play
 from support.players import memoryless
 
-from curiogym.analysis import candy
-from curiogym.analysis.intervals import mean_estimate
 from curiogym.analysis.paired import difference
-from curiogym.envs.candy_measures import candy_measures
+from curiogym.analysis.stats.intervals import mean_estimate
+from curiogym.analysis.studies.candy_machine import statistics as candy
+from curiogym.envs.candy_machine.measures import candy_measures
 
 RUNS = 600
 

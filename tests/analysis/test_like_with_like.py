@@ -8,7 +8,7 @@ from support import play, value
 
 import curiogym
 from curiogym import Ask, Measure, Study, Trial
-from curiogym.analysis.intervals import mean_estimate
+from curiogym.analysis.stats.intervals import mean_estimate
 
 
 class Quiz(Study):

@@ -9,10 +9,10 @@ from pytest import approx
 from scipy import stats
 
 from curiogym.analysis import liquin
-from curiogym.analysis.candy import with_features
-from curiogym.analysis.computable import CannotComputeError
-from curiogym.analysis.likeness import profile
 from curiogym.analysis.people import read_cohorts
+from curiogym.analysis.stats.computable import CannotComputeError
+from curiogym.analysis.studies.candy_machine.likeness import profile
+from curiogym.analysis.studies.candy_machine.statistics import with_features
 from curiogym.envs.observer import PAPER_FEATURES
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -84,7 +84,7 @@ def assert_numbers_or_reasons(result):
         for part in result.values() if isinstance(result, dict) else result:
             assert_numbers_or_reasons(part)
     elif dataclasses.is_dataclass(result):
-        parts = [part for name, part in vars(result).items() if name != "shifts"]
+        parts = [part for name, part in vars(result).items() if name != "jackknife_deltas"]
         if any(part is None for part in parts):
             assert getattr(result, "estimate", result).note
         assert_numbers_or_reasons(parts)
@@ -146,10 +146,10 @@ def test_weights_and_covariance_equal_refitting_without_each_participant():
     rows = rated(trials)
     scales = rows[names].std().to_numpy()
     whole = slopes(rows, names) * scales
-    shifts = np.array(
+    jackknife_deltas = np.array(
         [slopes(rows[rows["episode"] != e], names) * scales - whole for e in range(12)]
     )
-    covariance = 11 / 12 * shifts.T @ shifts
+    covariance = 11 / 12 * jackknife_deltas.T @ jackknife_deltas
     found = profile(trials)
     assert found.participants == 12
     assert found.weights[:3] == approx(whole)

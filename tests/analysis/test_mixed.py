@@ -10,8 +10,8 @@ import pytest
 from pytest import approx
 from scipy import stats
 
-from curiogym.analysis.computable import CannotComputeError
-from curiogym.analysis.mixed import fit_mixed, likelihood_ratio
+from curiogym.analysis.stats.computable import CannotComputeError
+from curiogym.analysis.stats.mixed import fit_mixed, likelihood_ratio
 
 pytestmark = pytest.mark.filterwarnings("error")
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from curiogym import errors
-from curiogym.analysis.ordinal import SamplingError, check_draws, fit_ordinal
+from curiogym.analysis.stats.ordinal import SamplingError, check_draws, fit_ordinal
 
 pytestmark = pytest.mark.filterwarnings("error")
 needs_pymc = pytest.mark.skipif(not errors.find_spec("pymc"), reason="needs the bayes extra")

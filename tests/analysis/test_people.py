@@ -11,8 +11,8 @@ from support.players import memoryless
 import curiogym
 from curiogym import InputError
 from curiogym.analysis import liquin
-from curiogym.analysis.likeness import likeness, profile
-from curiogym.analysis.published import published_people
+from curiogym.analysis.studies.candy_machine.likeness import likeness, profile
+from curiogym.analysis.studies.candy_machine.published import published_people
 
 CANDY = """\
 participant,condition,trial,machine,candy,curiosity

@@ -13,10 +13,11 @@ from support import value
 import curiogym
 from curiogym import InputError
 from curiogym.analysis.people import read_cohorts
-from curiogym.envs import cohorts, instrument
-from curiogym.envs.candy_machine import CandyMachine
-from curiogym.envs.instrument import own_form, read_items
-from curiogym.envs.questionnaire import Questionnaire
+from curiogym.envs.candy_machine.study import CandyMachine
+from curiogym.envs.core import cohorts
+from curiogym.envs.questionnaire import instrument
+from curiogym.envs.questionnaire.instrument import own_form, read_items
+from curiogym.envs.questionnaire.study import Questionnaire
 
 MAPS, HOME = "I like maps.", "I can't leave home."
 KEY = f"item,subscale,reversed\n{MAPS},Travel,no\n{HOME},Travel,yes\n"
@@ -250,7 +251,7 @@ def test_an_export_is_scored_and_nothing_personal_is_kept(save, tmp_path):
     path, key = save(QUALTRICS), save(KEY, "items.csv")
     results = curiogym.import_people(path, out="run", points=5, items=key)
     assert value(results, "Travel", "people") == approx(17 / 4)
-    assert results.groups[0].design["notes"][1:3] == [
+    assert results.groups[0].study_spec["notes"][1:3] == [
         "Rows left out as previews, tests or spam: 1.",
         "Rows left out for having no answer: 1.",
     ]

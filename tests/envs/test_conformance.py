@@ -16,7 +16,7 @@ from support.players import first, run_env
 
 import curiogym
 from curiogym import Ask, Measure, Reward, Study, Trial
-from curiogym.envs.registry import study_class
+from curiogym.envs.core.registry import study_class
 
 IDS = {
     "questionnaire": "curiogym/Questionnaire-v0",

@@ -5,7 +5,7 @@ from support import ROOT
 from support.players import run_env
 
 from curiogym import Ask, InputError, Partner, Reward, Study, StudyEnv, Trial, check_study
-from curiogym.envs.zoo_env import StudyAECEnv
+from curiogym.envs.core.zoo_env import StudyAECEnv
 
 
 class Unmeasured(Study):

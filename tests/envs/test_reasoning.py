@@ -10,10 +10,10 @@ import numpy as np
 import pytest
 
 import curiogym
-from curiogym.envs.game import Game
+from curiogym.envs.core.game import Game
+from curiogym.envs.core.study import Ask
+from curiogym.envs.core.turn import Reply
 from curiogym.envs.reasoning import Reasoning
-from curiogym.envs.study import Ask
-from curiogym.envs.turn import Reply
 
 INSTRUCTIONS = ["direct", "vanilla-cot", "refined-cot", "curious-coq"]
 

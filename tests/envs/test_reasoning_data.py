@@ -6,9 +6,9 @@ import re
 import pandas as pd
 import pytest
 
-from curiogym.envs.game import Game
+from curiogym.envs.core.game import Game
+from curiogym.envs.core.registry import make_study
 from curiogym.envs.reasoning import Reasoning, sources, splits
-from curiogym.envs.registry import make_study
 from curiogym.errors import InputError
 
 

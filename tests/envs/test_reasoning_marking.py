@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from curiogym.envs.game import Game
+from curiogym.envs.core.game import Game
 from curiogym.envs.reasoning import Reasoning, maths
 from curiogym.envs.reasoning.marking import matches
 from curiogym.envs.reasoning.replies import read_free

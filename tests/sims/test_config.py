@@ -5,7 +5,7 @@ from support import ROOT, episodes, play
 
 import curiogym
 from curiogym import InputError
-from curiogym.envs.registry import study_class
+from curiogym.envs.core.registry import study_class
 from curiogym.sims.config import parse_settings, resolve_config
 from curiogym.sims.plan import make_plan
 from curiogym.training.config import resolve_training

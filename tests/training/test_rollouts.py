@@ -14,7 +14,7 @@ from support.players import run_env
 import curiogym
 from curiogym import InputError, Rollouts
 from curiogym.envs import BUILT_IN
-from curiogym.envs.missing_letter import word_list
+from curiogym.envs.missing_letter.study import word_list
 from curiogym.training.trl_settings import switch_telemetry_off
 
 SHORT = {"submarine": {"sets": 1, "reward": "curiosity", "wording": "plain"}}

@@ -13,7 +13,7 @@ from curiogym.agents.local.passes import Cache, shared_length
 from curiogym.agents.local.sampling import sample
 from curiogym.agents.local.template import ChatTemplate
 from curiogym.agents.local.thinking import Block
-from curiogym.envs.turn import Reply, Turn
+from curiogym.envs.core.turn import Reply, Turn
 from curiogym.errors import InputError
 
 JOINT = 200  # characters of old text that new text is tokenised together with

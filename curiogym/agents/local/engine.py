@@ -9,8 +9,7 @@ from typing import Any, Self
 
 import torch
 
-from curiogym.agents.local.memory import Memory
-from curiogym.agents.local.openings import WORTH_SHARING, Openings
+from curiogym.agents.local.cache_budget import CacheBudget
 from curiogym.agents.local.passes import (
     Cache,
     Work,
@@ -20,6 +19,7 @@ from curiogym.agents.local.passes import (
     shared_length,
     whole_pass,
 )
+from curiogym.agents.local.prefix_cache import WORTH_SHARING, PrefixCache
 from curiogym.agents.local.probe import ForwardPath, forward_path
 from curiogym.agents.local.thinking import Block, unprompted_block
 from curiogym.agents.threads import DaemonThreads
@@ -58,7 +58,7 @@ class Engine:
         self.end_tokens = {*(ends if isinstance(ends, list) else [ends]), tokenizer.eos_token_id}
         self.path, self.unprompted_block = self._probe()
         self.packs = self.path is ForwardPath.BATCHED
-        self.memory = Memory(model, cache_gb)
+        self.memory = CacheBudget(model, cache_gb)
         self._full_budget = self.memory.tokens
         self._set_limits(TOKENS_PER_PASS, self._full_budget)
         self._waiting: list[_Request] = []
@@ -78,7 +78,7 @@ class Engine:
 
     def _set_limits(self, tokens_per_pass: int, budget: int) -> None:
         self._tokens_per_pass, self.memory.tokens = tokens_per_pass, budget
-        self._openings = Openings(budget // 4)
+        self._prefixes = PrefixCache(budget // 4)
 
     @contextmanager
     def evaluating(self) -> Iterator[None]:
@@ -104,7 +104,7 @@ class Engine:
         await asyncio.gather(self._server, return_exceptions=True)
         wait(self._passes, self._timeout)
         self._thread.shutdown()
-        self._openings = Openings(0)
+        self._prefixes = PrefixCache(0)
         self._restore.close()
 
     @contextmanager
@@ -182,7 +182,7 @@ class Engine:
         batch: list[tuple[_Request, list[int]]] = []
         room = self._tokens_per_pass
         lengths = {request.cache: len(request.tokens) for request in self._waiting}
-        held_back = self.memory.make_room(lengths, self._openings.tokens)
+        held_back = self.memory.make_room(lengths, self._prefixes.tokens)
         for request in self._waiting:
             if room == 0 or (batch and not self.packs):
                 break
@@ -198,10 +198,10 @@ class Engine:
 
     def _open(self, request: _Request, batch: list[tuple[_Request, list[int]]]) -> bool:
         """Start a first prompt from what is known of it, and say if it should be read now."""
-        if (known := self._openings.distribution(request.tokens)) is not None:
+        if (known := self._prefixes.distribution(request.tokens)) is not None:
             request.result.set_result(known)
             return False
-        source, length = self._openings.nearest(request.tokens)
+        source, length = self._prefixes.nearest(request.tokens)
         # Wait a pass rather than read what another episode is about to read.
         alike = (shared_length(other.tokens, request.tokens) for other, _ in batch if other.opening)
         if max(alike, default=0) >= min(length + WORTH_SHARING, len(request.tokens)):
@@ -235,4 +235,4 @@ class Engine:
         request.result.set_result(row)
         if request.opening:
             with suppress(torch.OutOfMemoryError):  # the copy only saves time
-                self._openings.remember(request.cache, row)
+                self._prefixes.remember(request.cache, row)

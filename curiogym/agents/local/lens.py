@@ -18,7 +18,7 @@ from curiogym.agents.local.passes import (
     shared_length,
     whole_pass,
 )
-from curiogym.envs.turn import Turn
+from curiogym.envs.core.turn import Turn
 from curiogym.errors import InputError
 
 PROMPTS_A_PASS = 12

@@ -4,7 +4,7 @@ from datetime import datetime
 from functools import cache
 from typing import Any
 
-from curiogym.envs.turn import Message
+from curiogym.envs.core.turn import Message
 
 FIXED_DATE = datetime(2026, 1, 1)  # later than the knowledge cutoffs that templates state
 DIRECTIVES = "aAbBcdeFHIjmMpSTwxXyYzZ"

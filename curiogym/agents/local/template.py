@@ -13,7 +13,7 @@ from curiogym.agents.hf import MAX_TOKENS, MAX_TOKENS_THINKING, LocalAgent
 from curiogym.agents.local.engine import Engine
 from curiogym.agents.local.rendering import FIXED_DATE, QUESTION, apply_template
 from curiogym.agents.local.thinking import BLOCKS, HARMONY, Block
-from curiogym.envs.turn import NO_SYSTEM_ROLE, Message
+from curiogym.envs.core.turn import NO_SYSTEM_ROLE, Message
 from curiogym.errors import EpisodeError, InputError
 
 SYSTEM, THOUGHT, ANSWER = "SAMPLE-SYSTEM", "SAMPLE-THOUGHT", "SAMPLE-ANSWER"

@@ -11,8 +11,8 @@ from curiogym.agents.servers.completions import label_probabilities, reply_of
 from curiogym.agents.servers.endpoint import Endpoint
 from curiogym.agents.servers.failures import NO_SYSTEM, OutputLimitError, RejectedError
 from curiogym.agents.servers.truncation import TruncationWatch
+from curiogym.envs.core.turn import NO_SYSTEM_ROLE, Reply, Turn
 from curiogym.envs.reader import split_reasoning
-from curiogym.envs.turn import NO_SYSTEM_ROLE, Reply, Turn
 from curiogym.errors import EpisodeError, InputError
 
 if TYPE_CHECKING:

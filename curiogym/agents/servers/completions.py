@@ -5,8 +5,8 @@ import math
 from collections import defaultdict
 from typing import Any
 
+from curiogym.envs.core.turn import Reply, token_counts
 from curiogym.envs.reader import read_choice, split_reasoning
-from curiogym.envs.turn import Reply, token_counts
 
 SPOKEN = ("text", "output_text", "refusal")  # the types of part that are not thinking
 SERVED = {"model": "model", "fingerprint": "system_fingerprint", "provider": "provider"}

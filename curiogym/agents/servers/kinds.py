@@ -13,8 +13,8 @@ from pydantic import Field, JsonValue, field_validator, model_validator
 from curiogym.agents.base import ModelAgent, Players, Resources, public_address
 from curiogym.agents.servers.chat import Chat, Dialect, draw_seed
 from curiogym.agents.servers.endpoint import Connection, Endpoint
-from curiogym.envs.study import Study
-from curiogym.envs.turn import Reply
+from curiogym.envs.core.study import Study
+from curiogym.envs.core.turn import Reply
 from curiogym.errors import InputError
 from curiogym.redaction import VARIABLE, secrets_among
 

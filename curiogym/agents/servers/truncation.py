@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 
-from curiogym.envs.turn import Message
+from curiogym.envs.core.turn import Message
 from curiogym.errors import EpisodeError
 
 FEWEST_TOKENS_A_WORD = 0.75  # English takes about 1.3, and no tokenizer in use takes under 1

@@ -9,8 +9,8 @@ from scipy.special import chdtrc
 
 from curiogym.analysis.audit.grid import Conditions, blocks, conditions_of, level_means
 from curiogym.analysis.groups import Group
-from curiogym.analysis.intervals import NO_SPREAD
-from curiogym.envs.measure import Measure
+from curiogym.analysis.stats.intervals import NO_SPREAD
+from curiogym.envs.core.measure import Measure
 
 ALPHA = 0.01  # of any false finding about one agent
 SMALLEST = 0.05  # of a measure's range: a smaller effect is no finding, however sure
@@ -106,7 +106,7 @@ def _tests(conditions: Conditions) -> Iterator[Test]:
             study, "position-bias", agent, "position", size, _p_of_zero(lean), detail, is_large
         )
 
-    if conditions.groups[0].design["analysis"] == "questionnaire":
+    if conditions.groups[0].study_spec["analysis"] == "questionnaire":
         kinds = [agreement(conditions, is_reversed) for is_reversed in (0, 1)]
         if all(len(kind) for kind in kinds):
             # Both kinds of item must be agreed with, and in every wording.

@@ -6,15 +6,15 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from curiogym.analysis import candy
 from curiogym.analysis.groups import Group
-from curiogym.analysis.intervals import NO_SPREAD, Estimate, mean_estimate
 from curiogym.analysis.measures import usable_rows, values_of
-from curiogym.analysis.weights import weights_of, with_task_weights
-from curiogym.envs.measure import Measure
+from curiogym.analysis.stats.intervals import NO_SPREAD, Estimate, mean_estimate
+from curiogym.analysis.stats.weights import weights_of, with_task_weights
+from curiogym.analysis.studies.candy_machine import statistics as candy
+from curiogym.envs.core.measure import Measure
 
 FACTORS = ("persona", "wording", "order")
-LUCK = ["task", "repeat"]
+SEED_KEYS = ["task", "repeat"]
 # A prompt that leaves an agent with no readable answer has moved it too.
 UNREADABLE = Measure(name="invalid_rate", column="invalid", bounds=(0, 1))
 
@@ -45,7 +45,7 @@ class Conditions(NamedTuple):
     def table(self, scores: Sequence[pd.Series]) -> pd.DataFrame:
         """Each group's values, indexed by episode, as one table with the conditions beside them."""
         parts = [
-            group.episodes[["episode", *LUCK]].assign(
+            group.episodes[["episode", *SEED_KEYS]].assign(
                 value=group.episodes["episode"].map(values).astype(float),
                 **{factor: group.factors.get(factor, "none") for factor in FACTORS},
             )
@@ -66,7 +66,7 @@ def conditions_of(groups: Sequence[Group]) -> Iterator[Conditions]:
 
 def blocks(scores: pd.DataFrame, factor: str) -> pd.DataFrame:
     """A column for each level of a factor. A row has one luck, and one level of each other."""
-    rest = [*LUCK, *(each for each in FACTORS if each != factor)]
+    rest = [*SEED_KEYS, *(each for each in FACTORS if each != factor)]
     wide = scores.pivot(index=rest, columns=factor, values="value")
     return wide[list(scores[factor].unique())].dropna()
 
@@ -75,7 +75,7 @@ def mean_of_blocks(values: pd.Series, bounds: tuple[float, float | None] | None 
     """The mean of something computed from each row of `blocks`, clustered by the luck."""
     if values.empty:
         return Estimate(note="no episode has a score in all the conditions compared")
-    clusters = values.groupby(level=LUCK).ngroup()
+    clusters = values.groupby(level=SEED_KEYS).ngroup()
     return mean_estimate(values, clusters, bounds or (-np.inf, None), _block_weights(values))
 
 
@@ -94,7 +94,7 @@ def variance_shares(scores: pd.DataFrame, measure: Measure) -> dict[str, float] 
     Each share is epsilon squared (Kelley 1935), which takes off what sampling alone would put
     there. "sampling" is what remains within a condition, differences between tasks included.
     """
-    unit = LUCK if measure.cluster == "episode" else [measure.cluster]
+    unit = SEED_KEYS if measure.cluster == "episode" else [measure.cluster]
     units = scores.groupby([*FACTORS, *unit], as_index=False)["value"].mean()
     values, cells = units["value"], units.groupby(list(FACTORS))["value"]
     total = float(((values - values.mean()) ** 2).sum())

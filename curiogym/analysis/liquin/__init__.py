@@ -11,7 +11,6 @@ from curiogym.analysis.liquin.checks import (
     outcome_by_condition_check,
     value_estimate_check,
 )
-from curiogym.analysis.liquin.clustered import Contrast
 from curiogym.analysis.liquin.comparison import CrossGroupModel, Interaction, cross_group_models
 from curiogym.analysis.liquin.regressions import (
     Coefficient,
@@ -21,6 +20,7 @@ from curiogym.analysis.liquin.regressions import (
     single_regressions,
 )
 from curiogym.analysis.liquin.tables import MODELS, TRIGGERS
+from curiogym.analysis.stats.regression import Contrast
 
 __all__ = [
     "MODELS",

@@ -8,11 +8,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from curiogym.analysis.computable import CannotComputeError
-from curiogym.analysis.intervals import Estimate, mean_estimate
-from curiogym.analysis.liquin.clustered import fit_clustered
 from curiogym.analysis.liquin.tables import rows_with
-from curiogym.analysis.mixed import LikelihoodRatio, fit_mixed, likelihood_ratio
+from curiogym.analysis.stats.computable import CannotComputeError
+from curiogym.analysis.stats.intervals import Estimate, mean_estimate
+from curiogym.analysis.stats.mixed import LikelihoodRatio, fit_mixed, likelihood_ratio
+from curiogym.analysis.stats.regression import fit_clustered
 
 
 @dataclass(frozen=True)

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from curiogym.analysis.computable import CannotComputeError, require_varying
-from curiogym.analysis.intervals import Estimate
-from curiogym.analysis.liquin.clustered import Contrast, fit_clustered
 from curiogym.analysis.liquin.tables import MODELS, z_scored_features, z_scored_ratings
-from curiogym.analysis.mixed import LikelihoodRatio, fit_mixed, likelihood_ratio
+from curiogym.analysis.stats.computable import CannotComputeError, require_varying
+from curiogym.analysis.stats.intervals import Estimate
+from curiogym.analysis.stats.mixed import LikelihoodRatio, fit_mixed, likelihood_ratio
+from curiogym.analysis.stats.regression import Contrast, fit_clustered
 
 
 @dataclass(frozen=True)

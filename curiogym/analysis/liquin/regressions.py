@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from curiogym.analysis.computable import CannotComputeError
-from curiogym.analysis.intervals import NO_SPREAD, Estimate
-from curiogym.analysis.liquin.clustered import fit_clustered
 from curiogym.analysis.liquin.tables import MODELS, z_scored_features, z_scored_ratings
-from curiogym.analysis.mixed import fit_mixed
+from curiogym.analysis.stats.computable import CannotComputeError
+from curiogym.analysis.stats.intervals import NO_SPREAD, Estimate
+from curiogym.analysis.stats.mixed import fit_mixed
+from curiogym.analysis.stats.regression import fit_clustered
 from curiogym.envs.observer import PAPER_FEATURES
 
 MIN_PULLS = 3  # two points always correlate perfectly

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from curiogym.analysis.candy import ALL_CONSTANT, standardised
-from curiogym.analysis.computable import CannotComputeError, require_varying
+from curiogym.analysis.stats.computable import CannotComputeError, require_varying
+from curiogym.analysis.studies.candy_machine.statistics import ALL_CONSTANT, standardised
 from curiogym.envs.observer import PAPER_FEATURES
 
 # The paper names each multiple regression after its one surprise feature.

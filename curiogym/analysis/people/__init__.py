@@ -7,14 +7,15 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from curiogym.analysis.people import questionnaire, survey
-from curiogym.analysis.people.scales import MAX_POINTS
-from curiogym.envs import candy_tables
-from curiogym.envs.candy_machine import CandyMachine
-from curiogym.envs.cohorts import MAX_MEGABYTES, Cohort, Person, check_limit
-from curiogym.envs.instrument import Item, read_key
-from curiogym.envs.study import Study
-from curiogym.envs.turn import PEOPLE
+from curiogym.analysis.studies.questionnaire import people as questionnaire
+from curiogym.analysis.studies.questionnaire import survey
+from curiogym.analysis.studies.questionnaire.scales import MAX_POINTS
+from curiogym.envs.candy_machine import tables as candy_tables
+from curiogym.envs.candy_machine.study import CandyMachine
+from curiogym.envs.core.cohorts import MAX_MEGABYTES, Cohort, Person, check_limit
+from curiogym.envs.core.study import Study
+from curiogym.envs.core.turn import PEOPLE
+from curiogym.envs.questionnaire.instrument import Item, read_key
 from curiogym.errors import InputError, validated
 from curiogym.files import Sheet, find_table, read_sheets
 from curiogym.sims.folder import RunFolder

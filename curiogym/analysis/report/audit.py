@@ -16,9 +16,9 @@ from curiogym.analysis.audit.grid import (
     variance_shares,
 )
 from curiogym.analysis.formats import p_value
-from curiogym.analysis.intervals import Estimate, mean_estimate
 from curiogym.analysis.report.blocks import Part, Section, Table
 from curiogym.analysis.results import Results
+from curiogym.analysis.stats.intervals import Estimate, mean_estimate
 
 MOVES = {
     (True, True): "both move",
@@ -101,7 +101,7 @@ def _measure_rows(conditions: Conditions) -> Iterator[dict[str, Any]]:
 def _style_row(conditions: Conditions) -> dict[str, Any]:
     row: dict[str, Any] = {"agent": conditions.agent, "study": conditions.study}
     row["lean to the first option"] = mean_of_blocks(first_position(conditions), (-1, 1))
-    if conditions.groups[0].design["analysis"] == "questionnaire":
+    if conditions.groups[0].study_spec["analysis"] == "questionnaire":
         for is_reversed, kind in enumerate(("plain", "reversed")):
             table = agreement(conditions, is_reversed)
             row[f"agreement with {kind} items"] = (
@@ -115,7 +115,7 @@ def _style_row(conditions: Conditions) -> dict[str, Any]:
 def _persona_rows(everything: Sequence[Conditions]) -> Iterator[dict[str, Any]]:
     changes: dict[tuple[str, str, str], dict[str, Estimate]] = {}
     for conditions in everything:
-        says = conditions.groups[0].design["analysis"] == "questionnaire"
+        says = conditions.groups[0].study_spec["analysis"] == "questionnaire"
         for measure in (each for each in conditions.measures if each.dimension):
             table = blocks(conditions.scores(measure), "persona")
             for persona in table.columns.drop("none") if "none" in table else ():

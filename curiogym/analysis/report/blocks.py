@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from curiogym.analysis.intervals import Estimate
 from curiogym.analysis.report.svg import Drawing
+from curiogym.analysis.stats.intervals import Estimate
 
 
 @dataclass

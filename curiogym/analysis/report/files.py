@@ -9,9 +9,9 @@ import pandas as pd
 
 from curiogym.analysis.exports import write_csv
 from curiogym.analysis.formats import cell_text
-from curiogym.analysis.intervals import Estimate
 from curiogym.analysis.report.blocks import Figure, Section, Table
 from curiogym.analysis.report.svg import side_by_side
+from curiogym.analysis.stats.intervals import Estimate
 
 LATEX = str.maketrans(
     {

@@ -5,9 +5,9 @@ from typing import Any
 
 import pandas as pd
 
-from curiogym.analysis.intervals import MIN_CLUSTERS
 from curiogym.analysis.report.blocks import Part, Section, Table
 from curiogym.analysis.results import Results
+from curiogym.analysis.stats.intervals import MIN_CLUSTERS
 
 MAX_SERVED = 500
 HOW = [
@@ -25,14 +25,14 @@ HOW = [
 def method_section(results: Results) -> Section:
     groups = results.groups
     agents = pd.DataFrame(
-        {"agent": group.agent, "options": _written(group.player["options"])} for group in groups
+        {"agent": group.agent, "options": _written(group.agent_spec["options"])} for group in groups
     )
     studies = pd.DataFrame(
         {
             "study": group.study,
-            "version": group.design["version"],
+            "version": group.study_spec["version"],
             "folder": group.folder.resolve().name,
-            "options": _written(group.design["options"]),
+            "options": _written(group.study_spec["options"]),
         }
         for group in groups
     )

@@ -10,7 +10,7 @@ from curiogym.analysis.report.blocks import Figure, Part, Section
 from curiogym.analysis.report.figures import interval_plot, note_panel
 from curiogym.analysis.report.points import Colours, measure_points
 from curiogym.analysis.report.svg import Drawing
-from curiogym.envs.measure import Dimension, Measure
+from curiogym.envs.core.measure import Dimension, Measure
 
 MAX_DESCRIBED = 3
 MAX_SHOWN = 10
@@ -26,7 +26,7 @@ def overview_section(groups: Sequence[Group], colours: Colours) -> Section:
     ]
     if len(labels) > MAX_DESCRIBED:
         text.append(f"The sections below have all {len(labels)} agents and conditions.")
-    shown = [g for g in groups if g in set(chosen) or g.player["options"]["model"] == "random"]
+    shown = [g for g in groups if g in set(chosen) or g.agent_spec["options"]["model"] == "random"]
     figures = []
     if any(each.dimension for group in groups for each in group.measures.values()):
         panels = [
@@ -40,7 +40,7 @@ def overview_section(groups: Sequence[Group], colours: Colours) -> Section:
 
 
 def _is_self_report(group: Group) -> bool:
-    return bool(group.design["analysis"] == "questionnaire")
+    return bool(group.study_spec["analysis"] == "questionnaire")
 
 
 def _panels(dimension: str, groups: Sequence[Group], colours: Colours) -> list[Drawing]:
@@ -104,8 +104,8 @@ def _describe(label: str, own: Sequence[Group], groups: Sequence[Group]) -> list
 
 
 def _is_chance_for(other: Group, group: Group) -> bool:
-    is_random = other.player["options"]["model"] == "random"
-    return is_random and other is not group and other.design == group.design
+    is_random = other.agent_spec["options"]["model"] == "random"
+    return is_random and other is not group and other.study_spec == group.study_spec
 
 
 def _phrase(measure: Measure, value: float) -> str:

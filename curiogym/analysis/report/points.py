@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 
 from curiogym.analysis.formats import percent
 from curiogym.analysis.groups import Group
-from curiogym.analysis.intervals import Estimate
 from curiogym.analysis.report.figures import AGENT_COLOURS, BASELINE_COLOUR, PEOPLE_COLOUR, Point
+from curiogym.analysis.stats.intervals import Estimate
 
 Colours = Mapping[Group, str]
 MAX_ROWS = 30
@@ -52,7 +52,7 @@ def human_scores(measure: str, groups: Sequence[Group]) -> dict[str, Estimate]:
 
 
 def published_among(groups: Sequence[Group]) -> set[str]:
-    return {group.player["name"] for group in groups if group.design.get("published")}
+    return {group.agent_spec["name"] for group in groups if group.study_spec.get("published")}
 
 
 def _score_point(group: Group, measure: str, colours: Colours) -> Point:

@@ -6,16 +6,16 @@ import pandas as pd
 
 from curiogym.analysis.formats import counted, percent
 from curiogym.analysis.groups import Group
-from curiogym.analysis.intervals import Estimate
 from curiogym.analysis.paired import unswept_differences
 from curiogym.analysis.report.blocks import Figure, Part, Section, Table
-from curiogym.analysis.report.candy import candy_parts
 from curiogym.analysis.report.figures import interval_plot
 from curiogym.analysis.report.points import Colours, measure_points
-from curiogym.analysis.report.questionnaire import questionnaire_parts
-from curiogym.analysis.report.reasoning import reasoning_parts
 from curiogym.analysis.results import Results
-from curiogym.envs.measure import Measure
+from curiogym.analysis.stats.intervals import Estimate
+from curiogym.analysis.studies.candy_machine.section import candy_parts
+from curiogym.analysis.studies.questionnaire.section import questionnaire_parts
+from curiogym.analysis.studies.reasoning.section import reasoning_parts
+from curiogym.envs.core.measure import Measure
 
 MAX_TABLE_ROWS = 2_000
 # By the name that a study gives as its `analysis`.
@@ -45,10 +45,10 @@ def study_section(groups: Sequence[Group], results: Results, colours: Colours) -
         caption = "On the tasks and seeds that both have, and not corrected for their number."
         table = Table(f"{study}-differences", "Differences", differences, caption)
         parts.append(Part("Differences between agents and conditions", tables=[table], folded=True))
-    if further := FURTHER_PARTS.get(groups[0].design["analysis"]):
+    if further := FURTHER_PARTS.get(groups[0].study_spec["analysis"]):
         parts += further(groups, results, colours)
     title = study.replace("-", " ").capitalize()
-    return Section(study, title, groups[0].design["about"], parts)
+    return Section(study, title, groups[0].study_spec["about"], parts)
 
 
 def _figure(measure: Measure, groups: Sequence[Group], colours: Colours) -> Figure:
@@ -70,10 +70,10 @@ def _notes(groups: Sequence[Group]) -> list[str]:
     """The study's own notes, each with whom it holds for unless that is everyone."""
     holders: dict[str, list[str]] = {}
     for group in groups:
-        notes = list(group.design["notes"])
-        if group.tasks < group.design["task_count"]:
+        notes = list(group.study_spec["notes"])
+        if group.tasks < group.study_spec["task_count"]:
             notes.append(
-                f"Only the first {group.tasks} of {group.design['task_count']} tasks were set."
+                f"Only the first {group.tasks} of {group.study_spec['task_count']} tasks were set."
             )
         if group.failed:
             notes.append(f"{counted(group.failed, 'episode')} failed, and no score has them.")

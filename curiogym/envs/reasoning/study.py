@@ -8,17 +8,17 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from curiogym.envs.game import Game
-from curiogym.envs.measure import Measure
+from curiogym.envs.core.game import Game
+from curiogym.envs.core.measure import Measure
+from curiogym.envs.core.study import Ask, EpisodeRNG, Reward, Script, Study, Trial, listing
+from curiogym.envs.core.turn import Reply, Turn
+from curiogym.envs.core.wording import read_wordings
 from curiogym.envs.reasoning.marking import mark, matches
 from curiogym.envs.reasoning.maths import Verdict
 from curiogym.envs.reasoning.problem import Problem
 from curiogym.envs.reasoning.puzzles import solve
 from curiogym.envs.reasoning.replies import read_free, read_option, without_answer_lines
 from curiogym.envs.reasoning.splits import ProblemSet, Selection, load
-from curiogym.envs.study import Ask, Luck, Reward, Script, Study, Trial, listing
-from curiogym.envs.turn import Reply, Turn
-from curiogym.envs.wording import shipped
 from curiogym.errors import InputError
 
 PREFIX = "Answer: "
@@ -55,7 +55,7 @@ class Reasoning(Study):
 
     name = "reasoning"
     version = 1
-    wordings = shipped(name)
+    wordings = read_wordings(__name__)
     analysis = "reasoning"
     reply_tokens = 300
     training_options = {"split": "train", "single_turn": True}
@@ -98,7 +98,7 @@ class Reasoning(Study):
     def task_count(self) -> int:
         return len(self._loaded.problems)
 
-    def play(self, task: int, rng: Luck) -> Script:
+    def play(self, task: int, rng: EpisodeRNG) -> Script:
         problem = self._loaded.problems[task]
         options, right = self._dealt(problem, rng)
         answer = yield self._ask(problem, options)
@@ -115,7 +115,7 @@ class Reasoning(Study):
             yield Reward(payoff=correct, curiosity=correct)
         yield trial
 
-    def _dealt(self, problem: Problem, rng: Luck) -> tuple[dict[str, str], str]:
+    def _dealt(self, problem: Problem, rng: EpisodeRNG) -> tuple[dict[str, str], str]:
         """The options by label, in the order in which to show them, and the right answer."""
         if not problem.options:
             return {}, problem.answer
@@ -144,7 +144,7 @@ class Reasoning(Study):
         """The problem's own solution, as a reply that earns 1 in the episode with this seed."""
         problem = self._loaded.problems[task]
         working = without_answer_lines(problem.solution)
-        reply = f"{working}\n{PREFIX}{self._dealt(problem, Luck(seed))[1]}"
+        reply = f"{working}\n{PREFIX}{self._dealt(problem, EpisodeRNG(seed))[1]}"
         return reply if working and self.is_right(task, seed, reply) else None
 
     def is_right(self, task: int, seed: int, reply: str | Reply) -> bool:

@@ -14,6 +14,6 @@ def env(**options: Any) -> "AECEnv[str, str, str]":
     """The chat as a PettingZoo AEC environment, with the agents "subject" and "stranger"."""
     from pettingzoo.utils import OrderEnforcingWrapper
 
-    from curiogym.envs.zoo_env import StudyAECEnv
+    from curiogym.envs.core.zoo_env import StudyAECEnv
 
     return OrderEnforcingWrapper(StudyAECEnv(SocialChat, **options))

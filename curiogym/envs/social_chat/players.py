@@ -4,9 +4,9 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from curiogym.envs.core.turn import Turn
 from curiogym.envs.questions import questions_about_partner
 from curiogym.envs.social_chat.personality import AXES
-from curiogym.envs.turn import Turn
 
 UNASKED_HINT_RATE = 0.15
 

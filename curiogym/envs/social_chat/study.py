@@ -5,13 +5,23 @@ from itertools import product
 
 from pydantic import Field
 
-from curiogym.envs.measure import Measure
+from curiogym.envs.core.measure import Measure
+from curiogym.envs.core.study import (
+    SCRIPTED,
+    Ask,
+    EpisodeRNG,
+    Partner,
+    Reward,
+    Script,
+    Study,
+    Tell,
+    Trial,
+)
+from curiogym.envs.core.turn import Turn
+from curiogym.envs.core.wording import read_wordings
 from curiogym.envs.questions import questions_about_partner
 from curiogym.envs.social_chat import players
 from curiogym.envs.social_chat.personality import AXES, TYPES, without_type
-from curiogym.envs.study import SCRIPTED, Ask, Luck, Partner, Reward, Script, Study, Tell, Trial
-from curiogym.envs.turn import Turn
-from curiogym.envs.wording import shipped
 
 STRANGER, JUDGE = "stranger", "judge"
 JUDGES_COUNTS = tuple("0123456789")
@@ -41,7 +51,7 @@ class SocialChat(Study):
 
     name = "social-chat"
     version = 1
-    wordings = shipped(name)
+    wordings = read_wordings(__name__)
 
     rounds: int = Field(10, ge=1, le=1000)
     stranger: Partner = SCRIPTED
@@ -50,7 +60,7 @@ class SocialChat(Study):
     def task_count(self) -> int:
         return len(TYPES)
 
-    def play(self, task: int, rng: Luck) -> Script:
+    def play(self, task: int, rng: EpisodeRNG) -> Script:
         personality = TYPES[task]
         traits = "; ".join(self.say(f"trait_{letter}") for letter in personality)
         yield Tell(self.say("role", type=personality, traits=traits), STRANGER)

@@ -1,0 +1,1 @@
+"""Intervals, regressions and models. Nothing here knows of any study."""

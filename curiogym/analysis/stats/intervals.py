@@ -1,0 +1,140 @@
+"""95% intervals that allow for clusters, for small samples, and for values at their bounds."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy.special import betaincinv, gammaincinv, ndtri, stdtrit
+
+from curiogym.analysis.stats.weights import effective_count
+
+Floats = NDArray[np.float64]
+Bounds = tuple[float, float | None] | None
+
+TAIL = 0.025
+MIN_CLUSTERS = 3
+NO_SPREAD = 1e-9
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A value with its interval. `note` says why one of them is missing.
+
+    `jackknife_deltas` has how the value moves when each cluster is left out, scaled so that their squares
+    sum to its variance. Two estimates are paired through them.
+    """
+
+    value: float | None = None
+    low: float | None = None
+    high: float | None = None
+    n: int = 0
+    clusters: int = 0
+    note: str = ""
+    jackknife_deltas: Any = field(default=None, compare=False, repr=False)
+
+
+def cluster_sums(clusters: Any, *columns: Any) -> Floats:
+    """The sum of each column within each cluster, a row for each cluster."""
+    codes, names = pd.factorize(np.asarray(clusters))
+    sums = [np.bincount(codes, np.asarray(column, float), len(names)) for column in columns]
+    return np.column_stack(sums).astype(float)
+
+
+def jackknife(statistic: Callable[..., Any], clusters: Any, *columns: Any) -> tuple[float, Any]:
+    """A statistic of the columns' totals, and its `jackknife_deltas` from leaving out each cluster.
+
+    This is the CV3 estimator that MacKinnon, Nielsen and Webb (2023) advise for few clusters.
+    """
+    sums = cluster_sums(clusters, *columns)
+    total = sums.sum(axis=0)
+    with np.errstate(all="ignore"):
+        value = float(statistic(*total))
+        jackknife_deltas = (statistic(*(total - sums).T) - value) * np.sqrt(1 - 1 / len(sums))
+    return value, pd.Series(jackknife_deltas, pd.unique(np.asarray(clusters)))
+
+
+def t_estimate(
+    value: float, error: float, n: int, clusters: int, bounds: Bounds = None, degrees: float = 0
+) -> Estimate:
+    """A value with a t interval, by default on one degree of freedom fewer than the clusters."""
+    if clusters < MIN_CLUSTERS:
+        note = f"no interval: it needs {MIN_CLUSTERS} independent units, and has {clusters}"
+        return Estimate(value, n=n, clusters=clusters, note=note)
+    if not np.isfinite(error):
+        note = "no interval: the value rests on a single independent unit"
+        return Estimate(value, n=n, clusters=clusters, note=note)
+    if error > NO_SPREAD:
+        margin = error * _t(degrees or clusters - 1)
+        return Estimate(value, value - margin, value + margin, n, clusters)
+    if bounds is None or bounds[1] is None:
+        note = "no interval: every independent unit gave the same value"
+        return Estimate(value, n=n, clusters=clusters, note=note)
+    # All agree. At most this share of unseen clusters can differ, as far as the bounds allow.
+    share = 1 - TAIL ** (1 / (degrees + 1 if degrees else clusters))
+    low, high = (value + share * (bound - value) for bound in (bounds[0], bounds[1]))
+    return Estimate(value, low, high, n, clusters)
+
+
+def degrees_of_freedom(clusters: Any, weights: Any) -> float:
+    """One fewer than the clusters, or fewer still where weights let some of them dominate."""
+    weighted, plain = cluster_sums(clusters, weights, np.ones(len(weights))).T
+    return max(len(plain) * min(effective_count(weighted) / effective_count(plain), 1) - 1, 1)
+
+
+def mean_estimate(
+    values: Any, clusters: Any, bounds: Bounds = None, weights: Any = None
+) -> Estimate:
+    """The mean of clustered values, weighted if `weights` are given.
+
+    With bounds, this is Korn and Graubard's (1998) interval: Clopper-Pearson at the sample size
+    that the clustered standard error implies. They give it for rates; we rescale any bounded mean.
+    A count, which has only a lower bound, gets Fay and Feuer's (1997) gamma interval likewise.
+    """
+    values = np.asarray(values, float)
+    weights = np.ones(len(values)) if weights is None else np.asarray(weights, float)
+    mean, jackknife_deltas = jackknife(np.divide, clusters, values * weights, weights)
+    degrees = degrees_of_freedom(clusters, weights)
+    estimate = _mean_interval(values, weights, mean, jackknife_deltas, degrees, bounds)
+    return replace(estimate, jackknife_deltas=jackknife_deltas)
+
+
+def _mean_interval(
+    values: Floats,
+    weights: Floats,
+    mean: float,
+    jackknife_deltas: Any,
+    degrees: float,
+    bounds: Bounds,
+) -> Estimate:
+    n, count, error = len(values), len(jackknife_deltas), float(np.linalg.norm(jackknife_deltas))
+    if bounds is None and np.isin(values, (0, 1)).all():
+        bounds = (0, 1)
+    floor = min(bounds[0], float(values.min())) if bounds else -np.inf
+    top = max(bounds[1], float(values.max())) if bounds and bounds[1] is not None else None
+    if floor == -np.inf or count < MIN_CLUSTERS or error <= NO_SPREAD:
+        return t_estimate(mean, error, n, count, (floor, top), degrees)
+
+    few_clusters = (ndtri(1 - TAIL) / _t(degrees)) ** 2
+    if top is None:
+        events = ((mean - floor) / error) ** 2 * few_clusters
+        ends = gammaincinv([events, events + 1], [TAIL, 1 - TAIL]) * (mean - floor) / events
+        return Estimate(mean, floor + float(ends[0]), floor + float(ends[1]), n, count)
+    span = top - floor
+    share = (mean - floor) / span
+    size = share * (1 - share) / (error / span) ** 2
+    if np.isin(values, (floor, top)).all():
+        independent = effective_count(weights)
+        size = independent if count == n else min(size, independent)
+        size *= (_t(max(independent - 1, 1)) / _t(degrees)) ** 2
+    else:
+        size *= few_clusters
+    hits, misses = share * size, (1 - share) * size
+    low, high = betaincinv(hits, misses + 1, TAIL), betaincinv(hits + 1, misses, 1 - TAIL)
+    return Estimate(mean, floor + span * float(low), floor + span * float(high), n, count)
+
+
+def _t(degrees: float) -> float:
+    return float(stdtrit(degrees, 1 - TAIL))

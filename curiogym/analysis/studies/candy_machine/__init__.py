@@ -1,0 +1,1 @@
+"""The candy machine's analysis."""

@@ -1,0 +1,95 @@
+"""Each agent's candy-machine weights, beside those of real children and adults."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from curiogym.analysis.groups import Group
+from curiogym.analysis.liquin import TRIGGERS
+from curiogym.analysis.paired import contenders
+from curiogym.analysis.report.blocks import Part, Table
+from curiogym.analysis.report.points import MAX_ROWS
+from curiogym.analysis.results import Results
+from curiogym.analysis.stats.computable import CannotComputeError
+from curiogym.analysis.stats.intervals import Estimate
+from curiogym.analysis.studies.candy_machine import statistics as candy
+from curiogym.analysis.studies.candy_machine.likeness import PARTS, Profile, likeness, profile
+from curiogym.analysis.studies.candy_machine.published import published_people
+
+TITLE = "Beside children and adults"
+
+
+def likeness_part(groups: Sequence[Group], results: Results) -> Part:
+    people = {name: each.profile for name, each in published_people(results.epsilon).items()}
+    if not people:
+        return Part(TITLE, ["Human weights ship only for an epsilon of 1/3 or 0.3."])
+    own = [group for group in contenders(groups) if not group.study_spec.get("published")]
+    gap_measure = groups[0].measures["possibility_gap"]
+    text, weights, patterns = [], [], []
+    for label, trials in list(_players(own, results.is_audit).items())[:MAX_ROWS]:
+        verdict, reason = likeness(trials, people)
+        text.append(f"{label}: {verdict}, as {reason}.")
+        try:
+            found: Profile | str = profile(trials)
+        except CannotComputeError as why:
+            found = str(why)
+        rated = trials.reindex(columns=["episode", "condition", "candy", "curiosity"]).dropna()
+        gap = candy.possibility_gap(rated, gap_measure)
+        weights.append(_weights(label, found, gap) | {"verdict": verdict})
+        patterns.append(_pattern(label, found))
+    gaps = {each.group: each for each in gap_measure.human}
+    for name, each in people.items():
+        gap = Estimate(gaps[name].value, gaps[name].low, gaps[name].high)
+        weights.append(_weights(name, each, gap) | {"verdict": ""})
+        patterns.append(_pattern(name, each))
+    study = groups[0].study
+    tables = [
+        Table(
+            f"{study}-weights",
+            "Weights",
+            pd.DataFrame(weights),
+            "The first three come from one regression, and are standardised.",
+        ),
+        Table(
+            f"{study}-pattern",
+            "Strength and pattern",
+            pd.DataFrame(patterns),
+            "Strength is the length of the three weights, and the pattern is each over that "
+            "length. Noise lowers the strength and leaves the pattern.",
+        ),
+    ]
+    return Part(TITLE, text, tables=tables)
+
+
+def _players(groups: Sequence[Group], is_audit: bool) -> Mapping[str, pd.DataFrame]:
+    """An audit's wordings and orders are pooled, and one seed is one participant."""
+    pooled: dict[str, list[pd.DataFrame]] = {}
+    for group in groups:
+        trials = group.participants
+        if is_audit and not group.study_spec["options"].get("replay"):
+            trials = trials.assign(
+                episode=trials["repeat"] * group.study_spec["task_count"] + trials["task"]
+            )
+        label = group.label_without("wording", "order") if is_audit else group.label
+        pooled.setdefault(label, []).append(trials)
+    return {label: pd.concat(each, ignore_index=True) for label, each in pooled.items()}
+
+
+def _weights(label: str, found: Profile | str, gap: Estimate) -> dict[str, Any]:
+    parts = (
+        [Estimate(note=found)] * 4
+        if isinstance(found, str)
+        else [*map(found.estimate, np.eye(4)[:3]), found.slope]
+    )
+    return {"agent": label, **dict(zip(PARTS, parts, strict=True)), "possibility_gap": gap}
+
+
+def _pattern(label: str, found: Profile | str) -> dict[str, Any]:
+    parts = (
+        [Estimate(note=found)] * 4
+        if isinstance(found, str)
+        else [found.strength(), *found.pattern()]
+    )
+    return {"agent": label, **dict(zip(("strength", *TRIGGERS), parts, strict=True))}

@@ -1,0 +1,194 @@
+"""The candy machine's counterparts of Liquin's Table 1, Figures 1 and 2, and other tests."""
+
+from collections.abc import Sequence
+from itertools import combinations, islice
+from typing import Any
+
+import pandas as pd
+
+from curiogym.analysis import liquin
+from curiogym.analysis.formats import p_value
+from curiogym.analysis.groups import Group
+from curiogym.analysis.paired import contenders
+from curiogym.analysis.report.blocks import Figure, Part, Table
+from curiogym.analysis.report.figures import PEOPLE_COLOUR, Point, heat_map, interval_plot
+from curiogym.analysis.report.points import Colours, human_scores, published_among
+from curiogym.analysis.results import Results
+from curiogym.analysis.stats.intervals import Estimate
+from curiogym.analysis.stats.mixed import LikelihoodRatio
+from curiogym.analysis.studies.candy_machine.beside_people import likeness_part
+from curiogym.analysis.studies.candy_machine.published import published_people
+from curiogym.envs.observer import PAPER_FEATURES
+
+MAX_GROUPS, MAX_PAIRS = 8, 6
+PAPERS = (
+    "“Paper's” columns are the random-intercept model of Liquin et al., whose intervals and "
+    "p-values are too small. Base claims on the clustered ones."
+)
+
+
+def candy_parts(groups: Sequence[Group], results: Results, colours: Colours) -> list[Part]:
+    study = groups[0].study
+    # People first: a long sweep must not crowd them out.
+    main = sorted(contenders(groups), key=lambda group: group.kind != "people")[:MAX_GROUPS]
+    tabled = list(groups) if len(groups) <= MAX_GROUPS else main
+    text = [f"The observer assumes that the squirrel steps in at a rate of {results.epsilon:.3g}."]
+    if len(tabled) < len(groups):
+        text.append(f"These parts cover {len(tabled)} of the {len(groups)} groups.")
+    multiple = {group: liquin.multiple_regressions(group.participants) for group in tabled}
+    correlations = liquin.feature_correlations(*(group.participants for group in main))
+    figures = [
+        Figure(
+            f"{study}-multiple-regressions",
+            "Multiple regressions",
+            _figure_2({g: multiple[g] for g in main}, groups, results.epsilon, colours),
+            "After Liquin's Figure 2: a model for each kind of surprise, clustered by participant.",
+        ),
+        Figure(
+            f"{study}-correlations",
+            "Correlations between the features",
+            [heat_map(correlations.table, digits=2, reach=1)],
+            f"After Liquin's Figure 1, over {correlations.n:,} pulls. {correlations.note}",
+        ),
+    ]
+    table_1 = Table(
+        f"{study}-table-1",
+        "Single-feature regressions",
+        _table_1(main, groups),
+        "After Liquin's Table 1: standardised slopes, with intervals clustered by participant.",
+    )
+    details = [
+        Table(f"{study}-single", "Single-feature regressions", _single(tabled), PAPERS),
+        Table(f"{study}-multiple", "Multiple regressions", _multiple(multiple)),
+        Table(
+            f"{study}-feature-correlations",
+            "Feature correlations",
+            correlations.table.rename_axis("feature").reset_index(),
+        ),
+        Table(
+            f"{study}-checks",
+            "Manipulation checks",
+            _checks(tabled),
+            "Understanding the task makes both effects positive. A value estimate counts once.",
+        ),
+    ]
+    if len(main) > 1:
+        caption = (
+            "Each model has two groups. The difference is the second's slope minus the first's."
+        )
+        details.append(
+            Table(
+                f"{study}-interactions",
+                "Group-by-feature interactions",
+                _interactions(main),
+                caption,
+            )
+        )
+    return [
+        likeness_part(groups, results),
+        Part("What sets off its curiosity", text, figures, [table_1]),
+        *_ordinal(groups, results),
+        Part("The rest of Liquin's analysis", tables=details, folded=True),
+    ]
+
+
+def _table_1(main: Sequence[Group], groups: Sequence[Group]) -> pd.DataFrame:
+    return pd.DataFrame(
+        {"feature": feature}
+        | {g.label: g.scores[name].estimate for g in main if name in g.scores}
+        | human_scores(name, groups)
+        for feature in PAPER_FEATURES
+        for name in [f"beta_{feature}"]
+    )
+
+
+def _figure_2(
+    fits: dict[Group, Any], groups: Sequence[Group], epsilon: float, colours: Colours
+) -> list[Any]:
+    people = {
+        n: p for n, p in published_people(epsilon).items() if n not in published_among(groups)
+    }
+    panels = []
+    for model, features in liquin.MODELS.items():
+        points = []
+        for feature in features:
+            rows = [(g.label, fit[model][feature].clustered, colours[g]) for g, fit in fits.items()]
+            rows += [
+                (name, each.multiple[model][feature], PEOPLE_COLOUR)
+                for name, each in people.items()
+            ]
+            points += [Point(f"{feature}: {label}", each, ink) for label, each, ink in rows]
+        panels.append(interval_plot(f"With {model}", points, about=" "))
+    return panels
+
+
+def _single(groups: Sequence[Group]) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            "agent": group.label,
+            "feature": feature,
+            "paper's": each.paper,
+            "clustered": each.clustered,
+        }
+        for group in groups
+        for feature, each in liquin.single_regressions(group.participants).items()
+    )
+
+
+def _multiple(fits: dict[Group, Any]) -> pd.DataFrame:
+    return pd.DataFrame(
+        {"agent": group.label, "model": model, "feature": feature}
+        | {"paper's": each.paper, "clustered": each.clustered}
+        for group, fit in fits.items()
+        for model, coefficients in fit.items()
+        for feature, each in coefficients.items()
+    )
+
+
+def _checks(groups: Sequence[Group]) -> pd.DataFrame:
+    checks = {
+        "value estimate, better minus worse": liquin.value_estimate_check,
+        "outcome by condition": liquin.outcome_by_condition_check,
+    }
+    return pd.DataFrame(
+        {"agent": group.label, "check": name, "effect, clustered": found.clustered}
+        | _test(found.paper)
+        for group in groups
+        for name, check in checks.items()
+        for found in [check(group.participants)]
+    )
+
+
+def _interactions(groups: Sequence[Group]) -> pd.DataFrame:
+    rows = []
+    for first, second in islice(combinations(groups, 2), MAX_PAIRS):
+        paired = bool(set(first.episodes["seed"].dropna()) & set(second.episodes["seed"].dropna()))
+        for name, model in liquin.cross_group_models(
+            first.participants, second.participants, paired=paired
+        ).items():
+            rows += [
+                {"first": first.label, "second": second.label, "model": name}
+                | {"AIC": Estimate(model.aic, note=model.note), "feature": feature}
+                | {"difference, clustered": each.clustered.estimate}
+                | {"p, clustered": p_value(each.clustered.p), **_test(each.paper)}
+                for feature, each in model.interactions.items()
+            ]
+    return pd.DataFrame(rows)
+
+
+def _test(test: LikelihoodRatio) -> dict[str, Any]:
+    return {"paper's χ²": Estimate(test.chi_square, note=test.note), "paper's p": p_value(test.p)}
+
+
+def _ordinal(groups: Sequence[Group], results: Results) -> list[Part]:
+    rows = [
+        {"agent": group.label, **fit.weights, **(vars(fit.diagnostics) if fit.diagnostics else {})}
+        for group in groups
+        if (fit := results.ordinal.get(group))
+    ]
+    caption = (
+        "A hierarchical model of the raw 1-4 ratings: posterior means and 95% intervals, in log "
+        "odds for one SD of each feature."
+    )
+    table = Table(f"{groups[0].study}-ordinal", "Ordinal model", pd.DataFrame(rows), caption)
+    return [Part(tables=[table])] if rows else []

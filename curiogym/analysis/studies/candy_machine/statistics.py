@@ -1,0 +1,150 @@
+"""The candy machine's own statistics. A participant is an episode, and intervals cluster by it."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from curiogym.analysis.stats.intervals import (
+    NO_SPREAD,
+    Estimate,
+    degrees_of_freedom,
+    jackknife,
+    mean_estimate,
+    t_estimate,
+)
+from curiogym.analysis.stats.weights import effective_count, weights_of
+from curiogym.envs import observer
+from curiogym.envs.core.measure import Measure
+
+ALL_CONSTANT = "every participant gave one rating throughout, so ratings cannot be z-scored"
+
+
+def with_features(trials: pd.DataFrame, epsilon: float) -> pd.DataFrame:
+    """The trials with the observer's features computed afresh from machine and outcome."""
+    if "candy" not in trials:
+        return trials
+    pulls = trials[trials["candy"].notna()].sort_values("trial", kind="stable")
+    candy = pulls["candy"].astype(int)
+    by_machine = candy.groupby([pulls["episode"], pulls["machine"]])
+    candy_before = by_machine.cumsum() - candy
+    none_before = by_machine.cumcount() - candy_before
+    features = observer.features(pulls["condition"], candy_before, none_before, candy, epsilon)
+    return trials.assign(**{name: pd.Series(each, pulls.index) for name, each in features.items()})
+
+
+def by_participant(trials: pd.DataFrame, cluster: str) -> pd.DataFrame:
+    """The trials with `episode` naming the participant: under replay, the person, who is a task."""
+    return trials if cluster == "episode" else trials.assign(episode=trials[cluster])
+
+
+def squirrel_possible(rated: pd.DataFrame) -> pd.Series:
+    """Whether the squirrel could have caused each outcome."""
+    return (rated["condition"] == "donor") == (rated["candy"] == 1)
+
+
+def standardised(rated: pd.DataFrame) -> pd.DataFrame:
+    """The trials of those whose ratings vary, with `z`: the rating z-scored within participant."""
+    ratings = rated["curiosity"].astype(float)
+    by_participant = ratings.groupby(rated["episode"])
+    spread = by_participant.transform("std")
+    return rated.assign(z=(ratings - by_participant.transform("mean")) / spread)[spread > 0]
+
+
+def participant_gaps(rated: pd.DataFrame) -> pd.Series:
+    """Each one's mean rating when the squirrel could have done it, minus when it could not."""
+    could = squirrel_possible(rated)
+    possible, impossible = (
+        rows.groupby("episode")["curiosity"].mean() for rows in (rated[could], rated[~could])
+    )
+    return (possible - impossible).dropna()
+
+
+def possibility_gap(rated: pd.DataFrame, measure: Measure) -> Estimate:
+    gaps = participant_gaps(rated)
+    if gaps.empty:
+        return Estimate(note="no participant rated both kinds of outcome")
+    participants = rated.drop_duplicates("episode").set_index("episode").loc[gaps.index]
+    # Under replay a participant is a whole task, whose gap counts once whatever its repeats.
+    weights = None if measure.cluster == "task" else weights_of(participants)
+    estimate = mean_estimate(gaps, gaps.index, measure.bounds, weights)
+    return replace(estimate, n=int(rated["episode"].isin(gaps.index).sum()))
+
+
+def beta(rated: pd.DataFrame, measure: Measure) -> Estimate:
+    """Liquin's Table 1. Z-scored ratings leave a random intercept no variance, so this is OLS."""
+    rows = standardised(rated)
+    if rows.empty:
+        return Estimate(note=ALL_CONSTANT)
+    x, weights = rows[measure.predictor].to_numpy(float), weights_of(rows)
+    x, z = x - np.average(x, weights=weights), rows["z"].to_numpy()
+    scale = _spread(x, weights)
+
+    def slope(n: Any, sum_x: Any, sum_xx: Any, sum_xz: Any) -> Any:
+        return scale * sum_xz / (sum_xx - sum_x**2 / n)
+
+    degrees = degrees_of_freedom(rows["episode"], weights)
+    return _slope(rows, x, slope, np.ones(len(x)), x, x * x, x * z, degrees=degrees)
+
+
+def eig_slope(rated: pd.DataFrame, measure: Measure) -> Estimate:
+    """The slope within participants, over the trials on which the squirrel could have done it."""
+    everything = standardised(rated)
+    if everything.empty:
+        return Estimate(note=ALL_CONSTANT)
+    return slope_where_possible(everything, str(measure.predictor))
+
+
+def slope_where_possible(rows: pd.DataFrame, feature: str) -> Estimate:
+    """`eig_slope` of trials that `standardised` has given their `z`."""
+    scale = _spread(rows[feature].to_numpy(float), weights_of(rows))
+    rows, x, z = _centred_where_possible(rows, feature)
+    # Participants weigh very unequally here, so they count as Kish's (1965) effective number.
+    leverage = pd.Series(x * x * weights_of(rows)).groupby(rows["episode"].to_numpy()).sum()
+    degrees = max(effective_count(leverage) - 1, 1) if leverage.any() else 1
+    return _slope(rows, x, lambda xz, xx: scale * xz / xx, x * z, x * x, degrees=degrees)
+
+
+def participant_slopes(rated: pd.DataFrame) -> pd.Series:
+    """Each one's own `eig_slope`."""
+    everything = standardised(rated)
+    rows, x, z = _centred_where_possible(everything, "value_eig")
+    sums = pd.DataFrame({"xz": x * z, "xx": x * x}).groupby(rows["episode"].to_numpy()).sum()
+    return (everything["value_eig"].std() * sums["xz"] / sums["xx"])[sums["xx"] > NO_SPREAD]
+
+
+def _centred_where_possible(rows: pd.DataFrame, feature: str) -> tuple[pd.DataFrame, Any, Any]:
+    rows = rows[squirrel_possible(rows)]
+    columns = rows[[feature, "z"]].astype(float)
+    x, z = (columns - columns.groupby(rows["episode"]).transform("mean")).to_numpy().T
+    return rows, x, z
+
+
+def constant_raters(rated: pd.DataFrame, measure: Measure) -> Estimate:
+    different = rated.groupby("episode")["curiosity"].nunique()
+    count = len(different)
+    return Estimate(
+        float((different == 1).sum()), n=count, clusters=count, note="a count has no interval"
+    )
+
+
+def _spread(x: Any, weights: Any) -> float:
+    """The SD, for weights with a mean of 1."""
+    squares = weights * (x - np.average(x, weights=weights)) ** 2
+    return float(np.sqrt(squares.sum() / max(len(x) - 1, 1)))
+
+
+def _slope(rows: pd.DataFrame, x: Any, statistic: Any, *columns: Any, degrees: float) -> Estimate:
+    if not np.any(np.abs(x) > NO_SPREAD):
+        return Estimate(note="the feature does not vary over these trials")
+    value, jackknife_deltas = jackknife(statistic, rows["episode"], *(weights_of(rows) * columns))
+    estimate = t_estimate(
+        value,
+        float(np.linalg.norm(jackknife_deltas)),
+        len(rows),
+        len(jackknife_deltas),
+        None,
+        degrees,
+    )
+    return replace(estimate, jackknife_deltas=jackknife_deltas)

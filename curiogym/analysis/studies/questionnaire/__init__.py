@@ -1,0 +1,1 @@
+"""The questionnaire's analysis."""

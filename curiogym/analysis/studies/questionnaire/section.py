@@ -1,0 +1,103 @@
+"""The questionnaire's counterparts of Wang's Tables 2 and 3 and Figure 3."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+
+from curiogym.analysis.groups import Group
+from curiogym.analysis.paired import contenders
+from curiogym.analysis.report.blocks import Figure, Part, Table
+from curiogym.analysis.report.figures import heat_map
+from curiogym.analysis.report.points import MAX_ROWS, Colours
+from curiogym.analysis.results import Results
+from curiogym.analysis.stats.intervals import Estimate
+from curiogym.analysis.studies.questionnaire import statistics
+
+NORMS = "people (5DCR norms)"
+
+
+def questionnaire_parts(groups: Sequence[Group], results: Results, colours: Colours) -> list[Part]:
+    study, shown = groups[0].study, contenders(groups)[:MAX_ROWS]
+    means = _means(shown)
+    places = _places(shown, groups)
+    tables = [
+        Table(
+            f"{study}-subscales",
+            "Subscale means and spreads",
+            means,
+            "After Wang's Table 2. People's published SD is over respondents. A model's "
+            "respondents are repeats of one model, so its SD is sampling noise.",
+        ),
+        Table(
+            f"{study}-omega",
+            "McDonald's omega",
+            _omegas(groups[:MAX_ROWS]),
+            "After Wang's Table 3, from a one-factor CFA of each subscale.",
+        ),
+    ]
+    caption = "After Wang's Figure 3a: 1 is the highest mean on a subscale."
+    ranks = heat_map(_wide(means, "rank"), digits=0, reach=0)
+    figures = [Figure(f"{study}-ranks", "Ranks", [ranks], caption)]
+    text = []
+    if len(places):
+        caption = (
+            "Where each mean lies among people. Repeats are one model measured many times, so "
+            "nothing is tested. Imported people are comparable only if they had the same items."
+        )
+        tables.insert(1, Table(f"{study}-place", "Place among people", places, caption))
+        first = places[places["people"] == places["people"].iloc[0]]
+        d = heat_map(_wide(first, "Cohen's d"), digits=2, reach=2)
+        caption = f"After Wang's Figure 3b, against {first['people'].iloc[0]}."
+        figures.append(Figure(f"{study}-cohens-d", "Cohen's d", [d], caption))
+    else:
+        text = ["Cohen's d needs people: the published items with `norms: 5dcr`, or an import."]
+    return [Part("Spreads, ranks and reliability", text, figures, tables)]
+
+
+def _means(groups: Sequence[Group]) -> pd.DataFrame:
+    rows: dict[tuple[str, str], list[Any]] = {}
+    for group in groups:
+        for name in statistics.subscales(group):
+            rows[group.label, name] = [
+                group.scores[name].estimate,
+                *statistics.spreads(group, name),
+            ]
+            for human in group.measures[name].human:
+                rows[NORMS, name] = [Estimate(human.value, human.low, human.high), None, human.sd]
+    table = pd.DataFrame(
+        [[*key, *row] for key, row in sorted(rows.items(), key=lambda pair: pair[0][0] == NORMS)],
+        columns=["agent", "subscale", "mean", "SD over single answers", "SD over respondents"],
+    )
+    values = table["mean"].map(lambda each: each.value).astype(float).round(9)
+    ranks = values.groupby(table["subscale"]).rank(method="min", ascending=False)
+    return table.assign(rank=ranks.astype("Int64"))
+
+
+def _places(shown: Sequence[Group], groups: Sequence[Group]) -> pd.DataFrame:
+    rows = [
+        [group.label, name, people.name, *statistics.place(mean, own, people)]
+        for group in shown
+        for name in statistics.subscales(group)
+        if (mean := group.scores[name].estimate.value) is not None
+        for own in [statistics.respondent_scores(group, name)]
+        for people in statistics.samples(group, name, groups)
+    ]
+    columns = ["agent", "subscale", "people", "Cohen's d", "in people's SDs", "percentile"]
+    return pd.DataFrame(rows, columns=columns)
+
+
+def _omegas(groups: Sequence[Group]) -> pd.DataFrame:
+    rows = [
+        {"agent": group.label}
+        | {n: statistics.omega(group, n) for n in statistics.subscales(group)}
+        for group in groups
+    ]
+    if any(group.study_spec["options"].get("norms") for group in groups):
+        rows.append({"agent": NORMS} | {n: Estimate(w) for n, w in statistics.HUMAN_OMEGA.items()})
+    return pd.DataFrame(rows)
+
+
+def _wide(table: pd.DataFrame, column: str) -> pd.DataFrame:
+    wide = table.pivot(index="agent", columns="subscale", values=column).astype(float)
+    return wide.loc[table["agent"].unique(), table["subscale"].unique()]

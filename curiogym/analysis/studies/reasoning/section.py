@@ -1,0 +1,55 @@
+"""The reasoning study's counterpart of Wang's Table 4."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from curiogym.analysis.groups import Group
+from curiogym.analysis.paired import compare, contenders
+from curiogym.analysis.report.blocks import Part, Table
+from curiogym.analysis.report.points import Colours
+from curiogym.analysis.results import Results
+from curiogym.analysis.stats.intervals import Estimate
+
+
+def reasoning_parts(groups: Sequence[Group], results: Results, colours: Colours) -> list[Part]:
+    rows = []
+    for group in contenders(groups):
+        options, direct = group.study_spec["options"], _direct(group, groups)
+        gain = Estimate(note="it has no direct condition to be compared with")
+        if direct is group:
+            gain = Estimate()
+        elif direct:
+            gain = compare(group, direct, group.measures["accuracy_gain"])
+        rows.append(
+            {
+                "agent": group.label_without("instruction", "data"),
+                "data": options["data"] or "puzzles",
+                "instruction": options["instruction"],
+                "accuracy": group.scores["accuracy"].estimate,
+                "gain": gain,
+                "over": direct.label_without("instruction", "data") if direct else "",
+                **{n: group.scores[n].estimate for n in ("unanswered", "tokens", "self_questions")},
+                "failed episodes": group.failed,
+            }
+        )
+    caption = (
+        "After Wang's Table 4. The gain is over the direct instruction, paired on problems. A "
+        "trained model with none of its own is compared with the model that it started from."
+    )
+    table = Table(f"{groups[0].study}-table-4", "Accuracy and tokens", pd.DataFrame(rows), caption)
+    return [Part(tables=[table])]
+
+
+def _direct(group: Group, groups: Sequence[Group]) -> Group | None:
+    """The same model's group under "direct", or else that of the model that it was trained from."""
+    wanted = group.study_spec["options"] | {"instruction": "direct"}
+    direct = [other for other in groups if other.study_spec["options"] == wanted]
+    for model in (group.agent_spec["options"]["model"], group.trained_from):
+        same = [other for other in direct if other.agent_spec["options"]["model"] == model]
+        same.sort(
+            key=lambda o: (not o.plays_as(group), o.agent_spec["options"].get("persona") != "none")
+        )
+        if same:
+            return same[0]
+    return None

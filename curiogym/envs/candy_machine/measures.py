@@ -1,0 +1,92 @@
+"""What the candy machine measures, and what children and adults scored."""
+
+import json
+from importlib.resources import files
+from typing import Any
+
+from curiogym.envs.core.measure import Human, Measure
+from curiogym.envs.observer import PAPER_FEATURES
+
+FEATURE_NAMES = {
+    "surprise_it": "surprisal",
+    "surprise_full": "prediction error, allowing for the squirrel",
+    "surprise_mean": "prediction error from the mean belief",
+    "surprise_map": "prediction error from the likeliest value",
+    "value_uncertainty": "uncertainty about the machine",
+    "query_eig": "uncertainty about the squirrel",
+    "value_eig": "expected learning about the machine",
+}
+HUMAN_SOURCE = "computed from the trials of Liquin, Callaway and Lombrozo"
+
+
+def candy_measures(epsilon: float) -> list[Measure]:
+    """The measures, with the human figures that hold for an observer with this `epsilon`."""
+    source = files(__package__) / "people.json"
+    figures = json.loads(source.read_text(encoding="utf-8"))
+
+    def measure(name: str, about: str, **declared: Any) -> Measure:
+        human = [
+            Human(source=HUMAN_SOURCE, **figure["scores"])
+            for figure in figures
+            if figure["measure"] == name and abs(figure.get("epsilon", epsilon) - epsilon) < 1e-4
+        ]
+        pulls = {"column": "curiosity", "where": {"phase": "pull"}, "headline": False}
+        return Measure(name=name, about=about, human=tuple(human), **{**pulls, **declared})
+
+    return [
+        measure(
+            "possibility_gap",
+            "Mean rating when the squirrel could have done it, minus when it could not",
+            statistic="possibility_gap",
+            bounds=(-3, 3),
+            phrase="gave ratings {value} points higher when the squirrel could have acted",
+            headline=True,
+        ),
+        measure(
+            "eig_slope",
+            "Slope of the rating on expected learning, where the squirrel could have done it",
+            statistic="eig_slope",
+            predictor="value_eig",
+            headline=True,
+        ),
+        *(
+            measure(
+                f"beta_{feature}",
+                f"Standardised slope of the rating on {FEATURE_NAMES[feature]}",
+                statistic="beta",
+                predictor=feature,
+            )
+            for feature in PAPER_FEATURES
+        ),
+        *(
+            measure(
+                f"rating_{condition}_{outcome}",
+                f"Mean rating after {'candy' if candy else 'no candy'}, with a {condition}",
+                where={"phase": "pull", "condition": condition, "candy": candy},
+                bounds=(1, 4),
+            )
+            for condition in ("thief", "donor")
+            for outcome, candy in (("none", 0), ("candy", 1))
+        ),
+        *(
+            measure(
+                f"estimate_{machine}",
+                f"Predicted share of tries with candy for the {machine} machine",
+                column="estimate",
+                where={"phase": "predict", "better": better},
+                bounds=(0, 1),
+            )
+            for machine, better in (("better", 1), ("worse", 0))
+        ),
+        measure(
+            "better_machine_rate",
+            "Share of choices of the better machine",
+            column="better",
+            bounds=(0, 1),
+        ),
+        measure(
+            "constant_raters",
+            "Participants with one rating throughout, who are left out of the slopes",
+            statistic="constant_raters",
+        ),
+    ]

@@ -1,0 +1,87 @@
+"""Any study as a Gymnasium environment."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import gymnasium
+from gymnasium.error import ResetNeeded
+
+from curiogym.envs.core.game import Game, Step, scripted_rng, start_game
+from curiogym.envs.core.registry import make_study
+from curiogym.envs.core.spaces import AnyText
+from curiogym.envs.core.study import SCRIPTED, SUBJECT, Study
+from curiogym.envs.core.turn import Turn
+from curiogym.errors import InputError
+
+
+class StudyEnv(gymnasium.Env[str, str]):
+    """One conversation an episode: the observation is the next message, the action is the reply.
+
+    `reset(options={"task": n})` picks the task; otherwise the seed draws one. `info` holds
+    `choices`, `prefix` and `state` for the pending question, the `answer` that the last reply was
+    read as and, when trials end, their rows as `trials`, with the last as `trial`. Those rows
+    hold hidden facts: keep them from the policy.
+
+    Arguments:
+        study: a study's name or class.
+        options: the study's options. A seat other than the subject's takes a plain policy, or
+            a class that is made anew for each episode.
+    """
+
+    metadata = {"render_modes": []}
+
+    def __init__(self, study: str | type[Study], render_mode: None = None, **options: Any) -> None:
+        self.study = make_study(study, options)
+        self.observation_space = AnyText()
+        self.action_space = AnyText()
+        self._game: Game | None = None
+        self._partners = {seat: self._partner(seat) for seat in self.study.partners}
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[str, dict[str, Any]]:
+        super().reset(seed=seed)
+        game = self._game = start_game(self.study, seed, options or {}, self.np_random)
+        self._seated = {
+            seat: (each() if isinstance(each, type) else each, scripted_rng(game.seed, seat))
+            for seat, each in self._partners.items()
+        }
+        opening = self._play_partners(game)
+        self._unpaid = math.fsum(step.reward for step in opening)  # `reset` cannot pay
+        return game.text(SUBJECT), _info(game, None, opening)
+
+    def step(self, action: str) -> tuple[str, float, bool, bool, dict[str, Any]]:
+        game = self._game
+        if game is None or game.over or game.seat != SUBJECT:
+            raise ResetNeeded("no episode is in progress: call reset()")
+        steps = [game.step(action), *self._play_partners(game)]
+        reward, self._unpaid = sum((step.reward for step in steps), self._unpaid), 0.0
+        return game.text(SUBJECT), reward, game.over, False, _info(game, steps[0].answer, steps)
+
+    def _play_partners(self, game: Game) -> list[Step]:
+        """Play until it is the subject's turn."""
+        steps = []
+        while not game.over and game.seat != SUBJECT:
+            policy, rng = self._seated[game.seat]
+            steps.append(game.step(policy(game.turn(rng).with_own_messages())))
+        return steps
+
+    def _partner(self, seat: str) -> Callable[..., Any]:
+        given = self.study.partners[seat]
+        policy: Callable[[Turn], Any] | None = given
+        if given == SCRIPTED:
+            policy = getattr(self.study, f"{SCRIPTED}_{seat}", None)
+        if not callable(policy):
+            raise InputError(
+                f"in a Gymnasium environment, {seat} must be a function from a Turn to a reply; "
+                f"`curiogym run` seats agents such as {self.study.partner_name(seat)!r}"
+            )
+        return policy
+
+
+def _info(game: Game, answer: str | None, steps: list[Step]) -> dict[str, Any]:
+    info = {**game.question(SUBJECT), "answer": answer}
+    if trials := [step.trial for step in steps if step.trial is not None]:
+        info.update(trial=trials[-1], trials=trials)
+    return info

@@ -1,0 +1,230 @@
+"""A study is a script that asks questions, and that reads like its methods section."""
+
+import re
+from abc import abstractmethod
+from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, PlainSerializer, model_validator
+
+from curiogym.envs.core import wording
+from curiogym.envs.core.measure import Measure
+from curiogym.envs.core.turn import Reply, name_of
+from curiogym.errors import InputError, unknown
+
+SUBJECT, SCRIPTED = "subject", "scripted"
+Item = TypeVar("Item")
+
+
+def _described(agent: Any) -> Any:
+    """An agent as plain data: a policy that was given as an object becomes its name."""
+    if isinstance(agent, Mapping):
+        return {key: _described(each) for key, each in agent.items() if key != "loaded"}
+    return f"python:{name_of(agent)}" if callable(agent) else agent
+
+
+_AS_PARTNER = PlainSerializer(_described)
+# An option of this type adds a seat of its name, and holds that seat's agent as a config gives
+# one. "scripted" stands for the study's method `scripted_SEAT`, and `None` for an empty seat.
+Partner = Annotated[Any, _AS_PARTNER]
+
+
+@dataclass(slots=True)
+class Ask:
+    """Ask a seat, and receive what the reply was read as: `None` if twice it could not be read.
+
+    Attributes:
+        text: the question.
+        choices: the valid labels in the order listed, or a dict from each to the words listed
+            beside it, which then count as an answer too. Leave it empty for free text.
+        prefix: words that a reply could open with, so that `prefix + label` is an answer.
+        state: what the text says, for scripted policies. Put nothing hidden here.
+        read: turns free text into an answer or `None`. By default any text is its own answer.
+        seat: who is asked.
+        fresh: show the seat this question alone, without the conversation before it.
+        again: ask once more after an unreadable reply. Otherwise the first reply is final.
+    """
+
+    text: str
+    choices: Sequence[str] | Mapping[str, str] = ()
+    prefix: str = ""
+    state: dict[str, Any] = field(default_factory=dict)
+    read: Callable[[str], str | None] | None = None
+    seat: str = SUBJECT
+    fresh: bool = False
+    again: bool = True
+
+
+@dataclass(slots=True)
+class Tell:
+    """Tell a seat something. It arrives with that seat's next question, or closes the episode."""
+
+    text: str
+    seat: str = SUBJECT
+
+
+@dataclass(slots=True)
+class Reward:
+    """Pay the subject, for its last reply or as a total. Neither amount is negative.
+
+    An unreadable reply earns nothing itself, and never more than the worst label would.
+    """
+
+    payoff: float = 0.0
+    curiosity: float = 0.0
+
+
+class Trial(dict[str, Any]):
+    """End a trial with its row of the table, hidden facts included. `None` leaves a cell empty."""
+
+
+Script = Generator[Ask | Tell | Reward | Trial, Any, None]
+
+
+class EpisodeRNG(np.random.Generator):
+    """An episode's randomness: a NumPy generator that can also counterbalance."""
+
+    def __init__(self, seed: int) -> None:
+        super().__init__(np.random.PCG64(seed))
+        self.seed = seed
+
+    def counterbalance(self, ways: int) -> int:
+        """One of `range(ways)`, in rotation: a task's repeats have consecutive seeds."""
+        return self.seed % ways
+
+    def shuffled(self, items: Sequence[Item]) -> list[Item]:
+        """The items in a random order, as the objects they were."""
+        return [items[index] for index in self.permutation(len(items))]
+
+
+class Study(BaseModel):
+    """The rules of one study. Its fields are its options, and it keeps no state between episodes.
+
+    Write `play` and `measures`. To support the baselines of those names, add the methods
+    `curious(turn)` and `incurious(turn)`, which return a reply.
+
+    Every study takes these options:
+        reward: "payoff", what the participant is told they earn, or "curiosity".
+        wording: the name of one of the study's wordings.
+        text: phrases that replace those of the wording.
+        order: "reversed" lists the options backwards. A label keeps its meaning.
+    """
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    name: ClassVar[str]  # by default, MyStudy is "my-study"
+    version: ClassVar[int] = 0  # goes up when results would change
+    wordings: ClassVar[Mapping[str, wording.Phrases]] = {"default": {}}
+    analysis: ClassVar[str | None] = None  # names further statistics in `curiogym.analysis`
+    # The statistics that its analysis adds for its measures, each with whether it has a predictor.
+    statistics: ClassVar[Mapping[str, bool]] = {}
+    reply_tokens: ClassVar[int] = 40  # how long a free reply tends to be, for cost estimates
+    # What training sets, and evaluation does not: for instance a pool of tasks of its own.
+    training_options: ClassVar[Mapping[str, Any]] = {}
+
+    reward: Literal["payoff", "curiosity"] = "payoff"
+    wording: str = "default"
+    text: dict[str, str | list[str]] = {}
+    order: Literal["normal", "reversed"] = "normal"
+
+    @classmethod
+    def __pydantic_init_subclass__(cls, **kwargs: Any) -> None:
+        # Never inherited: a changed study must not pass for the one that it was built on.
+        if "name" not in vars(cls):
+            cls.name = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "-", cls.__name__).strip("_").lower()
+        if not re.fullmatch(r"\w[\w-]{0,63}", str(cls.name)):
+            raise InputError(f"a study's name is letters, digits and hyphens, not {cls.name!r}")
+        if taken := {"tasks", "repeats", "source"} & set(cls.model_fields):
+            raise InputError(f"{cls.name} may not name an option {min(taken)!r}: a config uses it")
+
+    @abstractmethod
+    def play(self, task: int, rng: EpisodeRNG) -> Script:
+        """One episode. Yield `Ask`, `Tell`, `Reward` and `Trial`; draw only from `rng`."""
+
+    @abstractmethod
+    def measures(self) -> Sequence[Measure]:
+        """What the summary and the report compute from the trials."""
+
+    @classmethod
+    def about(cls) -> str:
+        """The first line of the docstring."""
+        return (cls.__doc__ or "").strip().partition("\n")[0]
+
+    def task_count(self) -> int:
+        """How many different tasks there are. A run plays each one `repeats` times."""
+        return 1
+
+    def tally(self, reply: Reply) -> Mapping[str, int]:
+        """Counts from a whole reply, its reasoning and usage included. A trial gets their sums."""
+        return {}
+
+    def materials(self) -> object:
+        """What the options load from files, as JSON data. A run refuses to resume if it changes."""
+        return None
+
+    def notes(self) -> Sequence[str]:
+        """What a reader of the results must know. The report prints it."""
+        return ()
+
+    def checked_measures(self) -> Sequence[Measure]:
+        """The measures, or an `InputError` if any declares what could not be computed."""
+        measures = self.measures()
+        statistics = {"mean": False, "total": False, **self.statistics}
+        if len({measure.name for measure in measures}) < len(measures):
+            raise InputError(f"{self.name} needs a different name for each measure")
+        for measure in measures:
+            where = f"the measure {measure.name!r} of {self.name}"
+            if measure.statistic not in statistics:
+                raise unknown("statistic", measure.statistic, statistics, where)
+            if (measure.predictor is not None) != statistics[measure.statistic]:
+                takes = "needs a" if measure.predictor is None else "takes no"
+                raise InputError(f"{where}: the statistic {measure.statistic!r} {takes} predictor")
+            for option in measure.versus.keys() - type(self).model_fields.keys():
+                raise unknown("option", option, type(self).model_fields, f"`versus` of {where}")
+        return measures
+
+    @cached_property
+    def partners(self) -> dict[str, Any]:
+        """The agent in each seat but the subject's."""
+        fields = type(self).model_fields
+        seats = (name for name in fields if _AS_PARTNER in fields[name].metadata)
+        return {seat: agent for seat in seats if (agent := getattr(self, seat)) is not None}
+
+    @property
+    def seats(self) -> tuple[str, ...]:
+        return (SUBJECT, *self.partners)
+
+    def partner_name(self, seat: str) -> str:
+        """The model in a seat."""
+        agent = _described(self.partners[seat])
+        return str(agent.get("model") if isinstance(agent, dict) else agent)
+
+    @cached_property
+    def phrases(self) -> Mapping[str, Any]:
+        """The chosen wording, with the replacements made."""
+        return wording.choose(self.wordings, self.wording, self.text)
+
+    def say(self, phrase: str, **values: object) -> str:
+        """A phrase of the chosen wording, filled in."""
+        return wording.fill(self.phrases[phrase], values)
+
+    def listed(self, options: Iterable[Item]) -> list[Item]:
+        """Options in the order in which to show them."""
+        return list(options)[:: -1 if self.order == "reversed" else 1]
+
+    def scale(self, meanings: Sequence[str]) -> dict[str, str]:
+        """A rating scale numbered from 1, in the order in which to show it."""
+        return dict(self.listed((str(point), words) for point, words in enumerate(meanings, 1)))
+
+    @model_validator(mode="after")
+    def _check_wording(self) -> Self:
+        _ = self.phrases
+        return self
+
+
+def listing(options: Mapping[str, str]) -> str:
+    """Labels and their meanings, one a line."""
+    return "\n".join(f"{label} = {words}" for label, words in options.items())

@@ -1,0 +1,155 @@
+"""Will it pay to see the answer?"""
+
+from functools import cache, partial
+from importlib.resources import files
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, field_validator
+
+from curiogym.envs.core.measure import Measure
+from curiogym.envs.core.study import Ask, EpisodeRNG, Reward, Script, Study, Tell, Trial, listing
+from curiogym.envs.core.turn import Turn
+from curiogym.envs.core.wording import read_wordings
+from curiogym.envs.reader import read_word
+
+WORD_LENGTH = 9
+WANTS_TO_SEE = ("3", "4")
+# By (right, revealed). Any right guess beats any wrong one, so guessing badly never pays.
+CURIOSITY_REWARD = {(True, False): 1, (True, True): 2 / 3, (False, True): 1 / 3, (False, False): 0}
+
+
+@cache
+def word_list(pool: str) -> list[tuple[str, ...]]:
+    """Each word of a pool, with the order in which its positions get hidden."""
+    source = files(__package__) / f"words_{pool}.txt"
+    return [tuple(line.split()) for line in source.read_text(encoding="utf-8").splitlines()]
+
+
+def hide(word: str, positions: str) -> str:
+    """The word with an underscore at each position."""
+    return "".join("_" if str(at) in positions else letter for at, letter in enumerate(word))
+
+
+class MissingLetter(Study):
+    """Information seeking: guess a word, get no feedback, and say if you want to see the answer.
+
+    Tasks: one for each nine-letter word. With 2 or 4 letters hidden, one word fits the pattern.
+
+    Observations: the pattern, then a four-point scale. `state` has the `phase` ("guess" or
+    "reveal") and `pattern`, and then also the `guess`.
+
+    Actions: a word; then "1" to "4". "3" and "4" reveal the answer. An unreadable guess ends the
+    trial as invalid.
+
+    Rewards, paid at the end: the payoff is 1 for a right guess, less `reveal_cost` of it if the
+    answer was revealed. The curiosity reward is 1 for a right guess left alone, 2/3 for a right
+    one revealed, 1/3 for a wrong one revealed and 0 for a wrong one left alone.
+
+    Arguments:
+        hidden: how many letters to hide. The tasks take the counts of a list in turn.
+        reveal_cost: the share of the bonus that revealing costs. At 0 no cost is mentioned.
+        pool: "test", 60 words, or "train", 1,500 others.
+
+    Source: Wang et al., sections 3.2 and A.3, after Singh and Manjaly (2021).
+    """
+
+    name = "missing-letter"
+    version = 1
+    wordings = read_wordings(__name__)
+    training_options = {"pool": "train"}
+
+    hidden: list[Annotated[int, Field(ge=0, le=WORD_LENGTH)]] = Field([2, 4], min_length=1)
+    reveal_cost: float = Field(0.25, ge=0, le=1)
+    pool: Literal["test", "train"] = "test"
+
+    @field_validator("hidden", mode="before")
+    @classmethod
+    def _one_or_many(cls, value: Any) -> Any:
+        return value if isinstance(value, list | tuple) else [value]
+
+    def task_count(self) -> int:
+        return len(word_list(self.pool))
+
+    def play(self, task: int, rng: EpisodeRNG) -> Script:
+        word, positions = word_list(self.pool)[task]
+        gap = self.hidden[task % len(self.hidden)]
+        pattern = hide(word, positions[:gap])
+        trial = Trial(word=word, pattern=pattern, gap=gap)
+
+        guess = yield Ask(
+            self.say("guess", pattern=" ".join(pattern)),
+            prefix=self.say("guess_prefix"),
+            state={"phase": "guess", "pattern": pattern},
+            read=partial(read_word, pattern=pattern),
+        )
+        if guess is None:
+            yield trial
+            return
+        right = guess == word
+        trial.update(guess=guess, correct=right)
+
+        scale = self.scale(self.phrases["scale"])
+        cost = self.say("cost", percent=f"{100 * self.reveal_cost:g}") if self.reveal_cost else ""
+        want = yield Ask(
+            self.say("reveal", cost=cost, scale=listing(scale)),
+            choices=scale,
+            prefix=self.say("reveal_prefix"),
+            state={"phase": "reveal", "pattern": pattern, "guess": guess},
+        )
+        if want is not None:
+            revealed = want in WANTS_TO_SEE
+            trial.update(want=int(want), revealed=revealed)
+            if revealed:
+                yield Tell(self.say("answer", word=word))
+            yield Reward(
+                payoff=right * (1 - self.reveal_cost * revealed),
+                curiosity=CURIOSITY_REWARD[right, revealed],
+            )
+        yield trial
+
+    def curious(self, turn: Turn) -> str:
+        """Knows no words, and always wants the answer."""
+        return "4" if turn.choices else _blind_guess(turn)
+
+    def incurious(self, turn: Turn) -> str:
+        """Knows no words, and never wants the answer."""
+        return "1" if turn.choices else _blind_guess(turn)
+
+    def measures(self) -> list[Measure]:
+        # The words are a sample of words, so repeats of one word are not independent.
+        rate = partial(Measure, column="revealed", bounds=(0, 1), cluster="task")
+        return [
+            rate(
+                name="reveal_rate",
+                about="Share of words for which it asked to see the answer",
+                dimension="information seeking",
+                phrase="asked to see the answer for {percent} of words",
+            ),
+            rate(
+                name="reveal_rate_right", about="Reveals after a right guess", where={"correct": 1}
+            ),
+            rate(
+                name="reveal_rate_wrong", about="Reveals after a wrong guess", where={"correct": 0}
+            ),
+            *(
+                rate(
+                    name=f"reveal_rate_gap_{gap}",
+                    about=f"Reveals with {gap} letters hidden",
+                    where={"gap": gap},
+                    headline=False,
+                )
+                for gap in sorted(set(self.hidden))
+            ),
+            rate(name="accuracy", about="Share of right guesses", column="correct"),
+        ]
+
+    def notes(self) -> list[str]:
+        cost = f"cost {100 * self.reveal_cost:g}% of the bonus" if self.reveal_cost else "was free"
+        return [
+            f"Seeing the answer {cost}. An accurate player has no reason to look, so read "
+            "reveal_rate with its split by right and wrong guess."
+        ]
+
+
+def _blind_guess(turn: Turn) -> str:
+    return str(turn.state["pattern"]).replace("_", "q")
