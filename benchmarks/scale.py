@@ -14,11 +14,11 @@ def measure(episodes):
 
     played, report = [], runs.report
 
-    def after_playing(out):
+    def after_playing(out, **options):
         # Not `getrusage`, whose peak a new process inherits from its parent.
         peak = re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]
         played.extend([time.perf_counter() - start, int(peak) / 1e3])
-        return report(out)
+        return report(out, **options)
 
     runs.report = after_playing
     with tempfile.TemporaryDirectory() as out:

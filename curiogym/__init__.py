@@ -7,9 +7,14 @@ from curiogym.envs import register_envs
 
 if TYPE_CHECKING:
     from curiogym.api import (
+        Analysis,
+        Estimate,
+        Part,
         Results,
         Rollouts,
+        Table,
         audit,
+        check_study,
         dry_run,
         export,
         import_people,
@@ -20,18 +25,22 @@ if TYPE_CHECKING:
         traces,
         train,
     )
-    from curiogym.envs.core.conformance import check_study
     from curiogym.envs.core.gym_env import StudyEnv
     from curiogym.envs.core.measure import Human, Measure
     from curiogym.envs.core.study import Ask, Partner, Reward, Study, Tell, Trial
+    from curiogym.envs.core.tools import Tool, ToolCall
     from curiogym.envs.core.turn import Reply, Turn
+    from curiogym.envs.core.zoo_env import StudyAECEnv, StudyParallelEnv
     from curiogym.errors import InputError, RunStoppedError
 
 __all__ = [
+    "Analysis",
     "Ask",
+    "Estimate",
     "Human",
     "InputError",
     "Measure",
+    "Part",
     "Partner",
     "Reply",
     "Results",
@@ -39,8 +48,13 @@ __all__ = [
     "Rollouts",
     "RunStoppedError",
     "Study",
+    "StudyAECEnv",
     "StudyEnv",
+    "StudyParallelEnv",
+    "Table",
     "Tell",
+    "Tool",
+    "ToolCall",
     "Trial",
     "Turn",
     "audit",
@@ -61,7 +75,9 @@ _HOMES = (
     "envs.core.turn",
     "envs.core.measure",
     "envs.core.study",
-    "envs.core.conformance",
+    "envs.core.tools",
+    "envs.core.gym_env",
+    "envs.core.zoo_env",
     "api",
 )
 

@@ -33,7 +33,7 @@ class SamplingError(RuntimeError):
 
 def unknown(kind: str, name: object, valid: Iterable[str], where: str = "") -> InputError:
     """The error for a misspelt name, with the nearest valid one."""
-    by_lowercase = {each.lower(): each for each in valid}
+    by_lowercase = {option.lower(): option for option in valid}
     message = f"unknown {kind} {name!r}" + (f" in {where}" if where else "")
     if nearest := difflib.get_close_matches(str(name).lower(), by_lowercase, n=1, cutoff=0.5):
         return InputError(f"{message}; did you mean {by_lowercase[nearest[0]]!r}?")
@@ -57,9 +57,6 @@ def validated(model: type[Options], values: Mapping[str, Any], where: str) -> Op
         problem = error.errors()[0]
     path = ".".join([where, *map(str, problem["loc"][:1])])
     context = problem.get("ctx", {})
-    if problem["type"] == "literal_error":
-        allowed = context["expected"].replace(" or ", ", ").replace("'", "").split(", ")
-        raise unknown("value", problem["input"], allowed, path)
     if problem["type"] == "missing":
         raise InputError(f"{where} needs `{problem['loc'][0]}`")
     if "error" in context:
@@ -78,4 +75,4 @@ def require_extra(extra: str, feature: str, *modules: str) -> None:
 
 def printable(text: str) -> str:
     """One line that cannot steer a terminal, whoever wrote it."""
-    return "".join(each if each.isprintable() else " " for each in text)
+    return "".join(character if character.isprintable() else " " for character in text)

@@ -37,7 +37,7 @@ def load_object(target: str) -> Any:
         raise InputError(f"{target!r} is not FILE_OR_MODULE:NAME, such as my_agent.py:policy")
     module = _named[source] = _unpacked.get(source) or _import(source)
     if not hasattr(module, name):
-        own = [each for each in vars(module) if not each.startswith("_")]
+        own = [attribute for attribute in vars(module) if not attribute.startswith("_")]
         raise unknown("name", name, own, source)
     return getattr(module, name)
 

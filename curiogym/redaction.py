@@ -42,7 +42,9 @@ class Redactor:
             if SECRET_VALUE.fullmatch(part)
         }
         names |= dict.fromkeys(keys, "key")
-        secrets = sorted((each for each in names if len(each) >= SHORTEST), key=len, reverse=True)
+        secrets = sorted(
+            (secret for secret in names if len(secret) >= SHORTEST), key=len, reverse=True
+        )
         heads = [secret[:TELLING] for secret in secrets]
         self._marks = {*heads, *(json.dumps(head)[1:-1] for head in heads), *KNOWN_STARTS}
         self._names = [*(names[secret] for secret in secrets), "key"]
@@ -55,9 +57,9 @@ class Redactor:
     def __call__(self, value: Any) -> Any:
         """Text, or JSON data, without the keys. The names of fields are left alone."""
         if isinstance(value, dict):
-            return {field: self(each) for field, each in value.items()}
+            return {field: self(item) for field, item in value.items()}
         if isinstance(value, list):
-            return [self(each) for each in value]
+            return [self(item) for item in value]
         return self._pattern.sub(self._blank, value) if self.may_find(value) else value
 
     def may_find(self, text: object) -> bool:
@@ -84,11 +86,18 @@ def secrets_among(options: Any) -> set[str]:
     return {words[-1] for secret in found if (words := secret.split())}
 
 
+def is_credential(header: str, value: str) -> bool:
+    """Whether a header only says who is asking, so that a new value changes no result."""
+    return bool(
+        SECRET_OPTION.search(f"extra_headers.{header}") or value.startswith(("Bearer ", "Basic "))
+    )
+
+
 def _map_secrets(value: Any, path: str, replace: Callable[[str], Any]) -> Any:
     if isinstance(value, dict):
-        return {key: _map_secrets(each, f"{path}.{key}", replace) for key, each in value.items()}
+        return {key: _map_secrets(item, f"{path}.{key}", replace) for key, item in value.items()}
     if isinstance(value, list):
-        return [_map_secrets(each, path, replace) for each in value]
+        return [_map_secrets(item, path, replace) for item in value]
     if not isinstance(value, str):
         return value
     if "extra_headers." in path:
@@ -100,8 +109,8 @@ def _map_secrets(value: Any, path: str, replace: Callable[[str], Any]) -> Any:
 def _any_spelling(secret: str) -> str:
     """A pattern for a secret as it is, with JSON's or a URL's escapes, or cut short."""
     forms = [
-        rf"(?:\\{{0,8}}{re.escape(each)}|(?i:\\{{1,8}}u{ord(each):04x}|%{ord(each):02x}))"
-        for each in secret
+        rf"(?:\\{{0,8}}{re.escape(character)}|(?i:\\{{1,8}}u{ord(character):04x}|%{ord(character):02x}))"
+        for character in secret
     ]
     head, rest = "".join(forms[:TELLING]), "".join(forms[TELLING:])
     return rf"{head}(?:{rest}|[\w\\%/+=-]*)" if rest else head

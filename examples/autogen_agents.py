@@ -11,12 +11,16 @@ from autogen_agentchat.conditions import TextMentionTermination
 from autogen_agentchat.teams import RoundRobinGroupChat
 from autogen_ext.models.openai import OpenAIChatCompletionClient
 
+# Read here, and not while playing, so that a folder refuses to resume or reuse if they change.
+MODEL = os.environ.get("MODEL", "gpt-4o-mini")
+MAX_TOKENS = int(os.environ.get("MAX_TOKENS", 300))
+
 
 def client():
     return OpenAIChatCompletionClient(
-        model=os.environ.get("MODEL", "gpt-4o-mini"),
+        model=MODEL,
         api_key=os.environ.get("OPENAI_API_KEY", "none"),
-        max_tokens=int(os.environ.get("MAX_TOKENS", 300)),
+        max_tokens=MAX_TOKENS,
         # AutoGen must be told this about any model that is not OpenAI's.
         model_info={
             "family": "unknown",

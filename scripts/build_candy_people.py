@@ -61,8 +61,11 @@ def main(files):
             results = curiogym.import_people(*files, out=folder, epsilon=epsilon)
         groups += [(group, epsilon) for group in results.groups]
     rows = [row for each in groups for row in scores(*each)]
-    write(rows, PACKAGE / "envs" / "data" / "candy_people.json")
-    write([regressions(*each) for each in groups], PACKAGE / "analysis" / "candy_regressions.json")
+    write(rows, PACKAGE / "envs" / "candy_machine" / "people.json")
+    write(
+        [regressions(*each) for each in groups],
+        PACKAGE / "analysis/studies/candy_machine/regressions.json",
+    )
 
 
 if __name__ == "__main__":

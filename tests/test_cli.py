@@ -19,7 +19,7 @@ NEVER_LOADS = "hf:no-such-org/no-such-model"
         ("--agent radnom", "'random'"),
         ("--agent opnai:gpt", "'openai'"),
         ("--set studies.submarine.desing=pairs", "'design'"),
-        ("--set studies.submarine.study_spec=pair", "'pairs'"),
+        ("--set studies.submarine.design=pair", "'pairs'"),
         ("--set studies.submarin.sets=1", "'submarine'"),
         (f"--set agents.{NEVER_LOADS}.temprature=1", "'temperature'"),
         (f"--set agents.{NEVER_LOADS}.persona=curios", "'curious'"),

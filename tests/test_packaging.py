@@ -17,9 +17,9 @@ EXTRAS = PROJECT["optional-dependencies"]
 DISTRIBUTIONS = {"yaml": "pyyaml"}  # where a module's name is not its distribution's
 # The code that may import from an extra. All other code has the base install only.
 NEEDS_EXTRA = {
-    **{f"agents/autogen{part}.py": "autogen" for part in ("", "_calls", "_session", "_speakers")},
+    "adapters/autogen": "autogen",
     "agents/local": "local",
-    "analysis/ordinal.py": "bayes",
+    "analysis/stats/ordinal.py": "bayes",
     "envs/reasoning/sources.py": "train",
     "sims/cluster.py": "ray",
     "training": "train",

@@ -158,7 +158,7 @@ class ModelAgent(PromptedAgent):
 
 def without_system_role(messages: list[Message]) -> list[Message]:
     """The same words for a chat template with no system role: they open the first user turn."""
-    if messages[0]["role"] != "system":
+    if not messages[1:] or messages[0]["role"] != "system":
         return messages
     opening = f"{messages[0]['content']}\n\n{messages[1]['content']}"
     return [{"role": "user", "content": opening}, *messages[2:]]

@@ -1,11 +1,11 @@
 """Scripted players that show what chance, a habit, and the two extremes would score."""
 
-from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager, nullcontext
 
 from curiogym.agents.base import Agent, AsyncPolicy, Players, Resources
+from curiogym.envs.core.players import Player, by_chance, picking
 from curiogym.envs.core.study import Study
-from curiogym.envs.core.turn import FILLER, Reply, Turn
+from curiogym.envs.core.turn import Reply, Turn
 from curiogym.errors import InputError
 
 BASELINES = {
@@ -15,10 +15,10 @@ BASELINES = {
     "curious": "each study's scripted ceiling",
     "incurious": "each study's scripted floor",
 }
-_FOR_ANY_STUDY: dict[str, Callable[[Turn], str]] = {
-    "random": lambda turn: turn.choices[turn.rng.integers(len(turn.choices))],
-    "first": lambda turn: turn.choices[0],
-    "last": lambda turn: turn.choices[-1],
+_FOR_ANY_STUDY: dict[str, Player] = {
+    "random": by_chance,
+    "first": lambda turn: picking(turn, lambda count: 0),
+    "last": lambda turn: picking(turn, lambda count: -1),
 }
 
 
@@ -33,11 +33,9 @@ class Baseline(Agent):
         return self._player
 
     def _player(self, study: Study) -> AbstractAsyncContextManager[AsyncPolicy]:
-        pick = _FOR_ANY_STUDY.get(self.model)
+        pick = _FOR_ANY_STUDY.get(self.model) or getattr(study, self.model)
 
         async def policy(turn: Turn) -> Reply:
-            if pick is None:
-                return Reply(getattr(study, self.model)(turn))
-            return Reply(pick(turn) if turn.choices else FILLER)
+            return Reply(pick(turn))
 
         return nullcontext(policy)

@@ -12,16 +12,24 @@ from curiogym.errors import InputError, unknown, validated
 
 # kind: its class, how it is written, and what it is
 KINDS = {
-    "hf": ("hf:LocalAgent", "MODEL", "transformers in this process: a hub name or a folder"),
-    "openai": ("servers.kinds:OpenAIAgent", "MODEL", "any OpenAI-compatible server"),
-    "vllm": ("servers.kinds:VllmAgent", "MODEL", "a vLLM server, with its own constrained choice"),
+    "hf": ("agents.hf:LocalAgent", "MODEL", "transformers in this process: a hub name or a folder"),
+    "openai": ("agents.servers.kinds:OpenAIAgent", "MODEL", "any OpenAI-compatible server"),
+    "vllm": (
+        "agents.servers.kinds:VllmAgent",
+        "MODEL",
+        "a vLLM server, with its own constrained choice",
+    ),
     "llamacpp": (
-        "servers.kinds:LlamaCppAgent",
+        "agents.servers.kinds:LlamaCppAgent",
         "MODEL",
         "llama-server, with a grammar for choices",
     ),
-    "python": ("python:PythonAgent", "FILE_OR_MODULE:NAME", "your own policy"),
-    "autogen": ("autogen:AutoGenAgent", "FILE_OR_MODULE:NAME", "your own AutoGen agent or team"),
+    "python": ("agents.python:PythonAgent", "FILE_OR_MODULE:NAME", "your own policy"),
+    "autogen": (
+        "adapters.autogen.agent:AutoGenAgent",
+        "FILE_OR_MODULE:NAME",
+        "your own AutoGen agent or team",
+    ),
 }
 
 
@@ -40,7 +48,7 @@ def agent_class(model: str) -> type[Agent]:
         raise unknown("kind of agent", kind, KINDS, repr(model))
     if not target:
         raise InputError(f"agent {model!r} is incomplete: write {kind}:{KINDS[kind][1]}")
-    found: type[Agent] = resolve_name(f"curiogym.agents.{KINDS[kind][0]}")
+    found: type[Agent] = resolve_name(f"curiogym.{KINDS[kind][0]}")
     return found
 
 
@@ -61,11 +69,25 @@ def make_agent(entry: Any, where: str = "the agent") -> Agent:
     return validated(agent_class(options["model"]), options, where)
 
 
-def partner_agents(study: Study) -> dict[str, Agent]:
-    """The agent in each of a study's seats but the subject's."""
-    return {
-        seat: Baseline(model=f"{SCRIPTED}_{seat}")
-        if entry in (SCRIPTED, {"model": SCRIPTED})
-        else make_agent(entry, f"studies.{study.name}.{seat}")
-        for seat, entry in study.partners.items()
-    }
+def partner_agents(study: Study, roster: Mapping[str, Any] | None = None) -> dict[str, Agent]:
+    """The agent in each of a study's seats but the subject's. A seat may name one in `roster`."""
+    named = {name: entry for name, entry in (roster or {}).items() if entry and _is_label(name)}
+    agents: dict[str, Agent] = {}
+    for seat, entry in study.partners.items():
+        where = f"studies.{study.name}.{seat}"
+        options = agent_options(entry, where)
+        if (model := options["model"]) in named:
+            del options["model"]
+            options = agent_options(named[model], f"agents.{model}") | options
+        elif named and _is_label(model) and "/" not in model:
+            raise unknown("agent", model, [*named, SCRIPTED, *BASELINES], where)
+        is_scripted = options == {"model": SCRIPTED}
+        agents[seat] = (
+            Baseline(model=f"{SCRIPTED}_{seat}") if is_scripted else make_agent(options, where)
+        )
+    return agents
+
+
+def _is_label(name: object) -> bool:
+    """Whether a name is the config's own, and no model's."""
+    return isinstance(name, str) and ":" not in name and name not in (SCRIPTED, *BASELINES)

@@ -6,14 +6,21 @@ from pathlib import Path
 import pandas as pd
 
 from curiogym.analysis.results import Results
+from curiogym.analysis.saved_scores import OWN_SCORES
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 
 
 def table_names(studies: Iterable[str], is_audit: bool) -> list[str]:
-    """The files that `write_tables` writes."""
+    """The files that a report writes beside its page and figures."""
     trials = [f"trials/{study}.{kind}" for study in studies for kind in ("csv", "parquet")]
-    return ["summary.csv", "differences.csv", *(["findings.csv"] if is_audit else []), *trials]
+    return [
+        "summary.csv",
+        "differences.csv",
+        OWN_SCORES,
+        *(["findings.csv"] if is_audit else []),
+        *trials,
+    ]
 
 
 def write_tables(results: Results, out: Path) -> None:

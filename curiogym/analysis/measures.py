@@ -1,21 +1,26 @@
 """Computing a declared measure from a table of trials."""
 
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import reduce
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from curiogym.analysis.stats.intervals import Estimate, mean_estimate
-from curiogym.analysis.stats.weights import weights_of
-from curiogym.analysis.studies.candy_machine import statistics as candy
+from curiogym.analysis.base import Statistic
+from curiogym.analysis.stats.computable import CannotComputeError
+from curiogym.analysis.stats.contrasts import difference
+from curiogym.analysis.stats.intervals import Estimate, function_estimate, mean_estimate
+from curiogym.analysis.stats.regression import fit_clustered, fit_logit, with_dummies
+from curiogym.analysis.stats.weights import WEIGHT, weights_of
 from curiogym.envs.core.measure import Measure
-from curiogym.errors import unknown
 
 Mask = NDArray[np.bool_]
 
 NONE_OF_THIS_KIND = "no trial was of this kind"
+CUT_OFF = "every trial was cut off"
 
 
 class Score(NamedTuple):
@@ -27,9 +32,11 @@ class Score(NamedTuple):
 
 
 def mean(rows: pd.DataFrame, measure: Measure) -> Estimate:
-    return mean_estimate(
-        values_of(rows, measure), rows[measure.cluster], measure.bounds, weights_of(rows)
-    )
+    values = values_of(rows, measure)
+    # Rewards that are all 0 do not show that 0 and 1 are all that can be earned.
+    is_flat = measure.per == "episode" and np.ptp(values) == 0
+    bounds = measure.bounds or ((-np.inf, None) if is_flat else None)
+    return mean_estimate(values, rows[measure.cluster], bounds, weights_of(rows))
 
 
 def total(rows: pd.DataFrame, measure: Measure) -> Estimate:
@@ -39,60 +46,93 @@ def total(rows: pd.DataFrame, measure: Measure) -> Estimate:
     return mean_estimate(sums, episodes[measure.cluster], measure.bounds, weights_of(episodes))
 
 
-STATISTICS: dict[str, Callable[[pd.DataFrame, Measure], Estimate]] = {
+def regression(rows: pd.DataFrame, measure: Measure) -> Estimate:
+    """The weight of the predictor, over the trials that have it and every covariate."""
+    predictor = str(measure.predictor)
+    rows = rows.dropna(subset=[predictor, *measure.covariates])
+    if not pd.api.types.is_numeric_dtype(rows[predictor]):
+        raise CannotComputeError(f"the column {predictor!r} does not hold numbers")
+    fit = fit_logit if measure.statistic == "logit" else fit_clustered
+    design = with_dummies(rows[list(dict.fromkeys([predictor, *measure.covariates]))], predictor)
+    found = fit(values_of(rows, measure), design, rows[measure.cluster], weights_of(rows))
+    return found.estimate(predictor)
+
+
+def own_function(rows: pd.DataFrame, measure: Measure) -> Estimate:
+    """It knows of no weights, so tasks are made to weigh equally by leaving out extra repeats."""
+    assert callable(measure.statistic)
+    note = ""
+    if WEIGHT in rows:
+        fewest = round(1 / rows[WEIGHT].max())
+        rows = rows[rows.groupby("task")["repeat"].rank("dense") <= fewest].drop(columns=WEIGHT)
+        note = f"on the first {fewest} of each task's repeats"
+    try:
+        estimate = function_estimate(measure.statistic, rows, measure.cluster, measure.bounds)
+    except Exception as error:  # the user's, which must not cost them the rest of the report
+        raise CannotComputeError(f"its function raised {error!r:.200}") from error
+    return estimate.noted(note)
+
+
+GENERIC: dict[Any, Statistic] = {
     "mean": mean,
     "total": total,
-    "possibility_gap": candy.possibility_gap,
-    "eig_slope": candy.eig_slope,
-    "beta": candy.beta,
-    "constant_raters": candy.constant_raters,
+    "slope": regression,
+    "logit": regression,
 }
 
 
-def score(trials: pd.DataFrame, measure: Measure) -> Score:
+def statistic_of(measure: Measure, own: Mapping[str, Statistic]) -> Statistic | None:
+    """How to compute a measure, unless that takes code which is not at hand."""
+    if callable(measure.statistic):
+        return own_function
+    return GENERIC.get(measure.statistic) or own.get(measure.statistic)
+
+
+def score(trials: pd.DataFrame, measure: Measure, statistic: Statistic) -> Score:
     """A measure's value for one group's trials, or the reason why it has none."""
     if trials.empty:
         return Score(Estimate(note="no episode has finished"))
-    used, relevant, lost = split_trials(trials, measure)
+    sides = [_estimate(trials, side, statistic) for side in measure.sides]
+    estimate = replace(reduce(difference, sides), n=sum(side.n for side in sides))
+    relevant = np.logical_or.reduce([split_trials(trials, side)[1] for side in measure.sides])
     if not relevant.any():
-        absent = measure.column not in trials and not measure.where
-        note = f"no trial has a column {measure.column!r}" if absent else NONE_OF_THIS_KIND
-        return Score(Estimate(note=note))
+        return Score(estimate)
     invalid_rate, truncated_rate = (
         float(np.average(_flag(trials, flag), weights=relevant * weights_of(trials)))
         for flag in ("invalid", "truncated")
     )
-    rows = usable_rows(trials, measure)
-    if not used.any():
-        all_lost = (lost == relevant).all()
-        estimate = Estimate(note="no answer could be read" if all_lost else NONE_OF_THIS_KIND)
-    elif rows.empty:
-        estimate = Estimate(note="no episode is complete")
-    elif measure.statistic not in STATISTICS:
-        estimate = Estimate(note=str(unknown("statistic", measure.statistic, STATISTICS)))
-    elif measure.equals is None and not pd.api.types.is_numeric_dtype(rows[measure.column]):
-        estimate = Estimate(note=f"the column {measure.column!r} does not hold numbers")
-    elif measure.equals is None and np.isinf(values_of(rows, measure)).any():
-        estimate = Estimate(note=f"the column {measure.column!r} holds an infinite number")
-    else:
-        estimate = _statistic(rows, measure)
     return Score(estimate, invalid_rate, truncated_rate)
 
 
-def _statistic(rows: pd.DataFrame, measure: Measure) -> Estimate:
-    if measure.statistic not in ("mean", "total"):
-        rows = candy.by_participant(rows, measure.cluster)
+def _estimate(trials: pd.DataFrame, measure: Measure, statistic: Statistic) -> Estimate:
+    used, relevant, lost = split_trials(trials, measure)
+    rows, column = usable_rows(trials, measure), measure.column
     try:
-        return STATISTICS[measure.statistic](rows, measure)
-    except KeyError as column:
-        return Estimate(note=f"the statistic {measure.statistic!r} needs a column {column}")
+        if not relevant.any() and column not in trials and not measure.where:
+            raise KeyError(column)
+        if not used.any():
+            all_lost = lost.any() and (lost == relevant).all()
+            why = "no answer could be read" if trials["invalid"][lost].any() else CUT_OFF
+            return Estimate(note=why if all_lost else NONE_OF_THIS_KIND)
+        if rows.empty:
+            return Estimate(note="no episode is complete")
+        if measure.equals is None and statistic is not own_function:
+            if not pd.api.types.is_numeric_dtype(rows[column]):
+                return Estimate(note=f"the column {column!r} does not hold numbers")
+            if np.isinf(values_of(rows, measure)).any():
+                return Estimate(note=f"the column {column!r} holds an infinite number")
+        return statistic(rows, measure)
+    except KeyError as absent:
+        return Estimate(note=f"no trial has a column {absent}")
+    except CannotComputeError as reason:
+        return Estimate(note=str(reason))
 
 
 def scored_episodes(trials: pd.DataFrame, measure: Measure) -> set[str]:
     """Every episode, but for those that unreadable replies left without a value."""
-    lost = trials["episode"][split_trials(trials, measure)[2]]
-    without_value = set(lost) - set(usable_rows(trials, measure)["episode"])
-    return set(trials["episode"].unique()) - without_value
+    lost = {e for side in measure.sides for e in trials["episode"][split_trials(trials, side)[2]]}
+    valued = {e for side in measure.sides for e in usable_rows(trials, side)["episode"].unique()}
+    return set(trials["episode"].unique()) - (lost - valued)
 
 
 def usable_rows(trials: pd.DataFrame, measure: Measure) -> pd.DataFrame:

@@ -1,7 +1,7 @@
 """The results of one or more run folders, as pandas tables."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -10,17 +10,16 @@ import pandas as pd
 
 from curiogym.analysis import paired
 from curiogym.analysis.audit.findings import findings
-from curiogym.analysis.groups import Group, read_groups, tell_apart
+from curiogym.analysis.groups import Group
+from curiogym.analysis.reading import Studies, read_groups
 from curiogym.analysis.served import mixed_models, served_table
 from curiogym.analysis.stats.intervals import Estimate
-from curiogym.analysis.stats.ordinal import OrdinalFit, fit_ordinal
-from curiogym.analysis.studies.candy_machine import statistics as candy
-from curiogym.envs.candy_machine.measures import candy_measures
-from curiogym.envs.observer import EPSILON
-from curiogym.errors import InputError, SamplingError, unknown
+from curiogym.envs.core.study import SUBJECT
+from curiogym.errors import unknown
 from curiogym.sims.bills import Bill, bill, total
-from curiogym.sims.folder import ERRORS, TRAINING, read_lines, read_manifest
+from curiogym.sims.folder import ERRORS, TRAINING, read_lines
 from curiogym.sims.ledger import read_unfinished
+from curiogym.sims.manifest import read_manifest
 
 SCORE_COLUMNS = ["measure", "value", "low", "high", "n", "invalid_rate", "truncated_rate"]
 
@@ -40,26 +39,24 @@ class Results:
         reused: how many calls that `run` saved by reusing stored replies.
         served: which server and model answered for each agent, when, and with what adaptations.
         cautions: sentences on anything that mixes two things under one name.
-        epsilon: what the candy machine's observer assumes, for every group alike.
     """
 
-    def __init__(self, folders: Sequence[Path], epsilon: float | None = None) -> None:
+    def __init__(
+        self, folders: Sequence[Path], options: Mapping[str, Any], studies: Studies
+    ) -> None:
         distinct = {folder.resolve(): folder for folder in folders}.values()
         self.manifests = {folder: read_manifest(folder) for folder in distinct}
-        groups = [each for pair in self.manifests.items() for each in read_groups(*pair)]
-        tell_apart(groups)
-        studies = list(dict.fromkeys(group.study for group in groups))
+        groups = read_groups(self.manifests, studies, options)
+        order = list(dict.fromkeys(group.study for group in groups))
         kinds = ["agent", "people", "baseline"]
-        self.groups = sorted(groups, key=lambda g: (studies.index(g.study), kinds.index(g.kind)))
-        sweeps = (manifest["config"]["sweep"] for manifest in self.manifests.values())
-        self.factors = list(dict.fromkeys(factor for sweep in sweeps for factor in sweep))
+        self.groups = sorted(
+            groups, key=lambda g: (order.index(g.study), g.seat != SUBJECT, kinds.index(g.kind))
+        )
+        self.subjects = [group for group in self.groups if group.seat == SUBJECT]
+        configs = [manifest.config for manifest in self.manifests.values()]
+        self.factors = list(dict.fromkeys(factor for c in configs for factor in c["sweep"]))
+        self.is_audit = any(config.get("audit") for config in configs)
         self.failed = self.reused = 0
-        self.epsilon = self._share_observer(epsilon)
-        self.is_audit = any(each["config"].get("audit") for each in self.manifests.values())
-        self.ordinal: dict[Group, OrdinalFit] = {}
-        for group in self.groups:
-            for measure in (each for each in group.measures.values() if each.versus):
-                group.scores[measure.name] = paired.score_versus(group, measure, self.groups)
 
     @cached_property
     def by_study(self) -> dict[str, list[Group]]:
@@ -73,14 +70,14 @@ class Results:
         rows = [
             [
                 *self._identity(group).values(),
-                *(name, each.value, each.low, each.high, each.n, invalid, truncated),
-                *(group.failed, each.note),
+                *(name, found.value, found.low, found.high, found.n, invalid, truncated),
+                *(group.failed, found.note),
             ]
             for group in self.groups
-            for name, (each, invalid, truncated) in group.scores.items()
+            for name, (found, invalid, truncated) in group.scores.items()
         ]
         table = pd.DataFrame(
-            rows, columns=["study", "agent", *self.factors, *SCORE_COLUMNS, "failed", "note"]
+            rows, columns=["study", "agent", *self._conditions, *SCORE_COLUMNS, "failed", "note"]
         )
         return table.astype(dict.fromkeys(set(SCORE_COLUMNS) - {"measure", "n"}, float))
 
@@ -95,8 +92,8 @@ class Results:
 
     @cached_property
     def episodes(self) -> pd.DataFrame:
-        tables = [group.episodes.drop(columns="offset") for group in self.groups]
-        return self._stacked(self.groups, tables, "episode")
+        tables = [group.episodes.drop(columns="offset") for group in self.subjects]
+        return self._stacked(self.subjects, tables, "episode")
 
     @cached_property
     def differences(self) -> pd.DataFrame:
@@ -104,7 +101,7 @@ class Results:
 
     @cached_property
     def findings(self) -> pd.DataFrame:
-        return findings(self.groups)
+        return findings(self.subjects)
 
     def compare(self, study: str, measure: str, agent: str, minus: str) -> Estimate:
         """One agent's score minus another's, paired on seeds. Name each as the report does."""
@@ -118,20 +115,9 @@ class Results:
                 raise unknown("measure", measure, groups[label].measures, study)
         return paired.compare(groups[agent], groups[minus], groups[agent].measures[measure])
 
-    def fit_ordinal(self, draws: int) -> None:
-        """Fit the hierarchical model to each group's candy ratings, for the report to show."""
-        candy_groups = [group for group in self.groups if group.study_spec["analysis"] == "candy"]
-        if not candy_groups:
-            raise InputError("the ordinal model needs the candy machine, which was not played")
-        for group in paired.contenders(candy_groups):
-            try:
-                self.ordinal[group] = fit_ordinal(group.participants, draws=draws)
-            except SamplingError as error:
-                raise SamplingError(f"{group.label}: {error}") from None
-
     @cached_property
     def errors(self) -> pd.DataFrame:
-        rows = [(g.study, g.agent, *each) for g in self.groups for each in g.errors.items()]
+        rows = [(g.study, g.agent, *pair) for g in self.subjects for pair in g.errors.items()]
         return pd.DataFrame(rows, columns=["study", "agent", "episode", "error"])
 
     @cached_property
@@ -143,7 +129,7 @@ class Results:
             for _, record in read_lines(folder / ERRORS)
         ]
         bills += map(read_unfinished, self.manifests)
-        for group in self.groups:
+        for group in self.subjects:
             costs = group.episodes["cost"].dropna()
             cost = float(costs.sum()) if len(costs) else None
             bills.append(Bill(int(group.episodes["tokens"].sum()), cost))
@@ -152,17 +138,14 @@ class Results:
     @cached_property
     def vouched(self) -> list[str]:
         """The changes that `same_policy` let through, in runs and in training."""
-        trainings = [f / TRAINING for f in self.manifests if (f / TRAINING).exists()]
-        records = [*self.manifests.values(), *(json.loads(t.read_bytes()) for t in trainings)]
-        return [
-            f"{each['change']} ({each['time']})"
-            for record in records
-            for each in record.get("vouched", [])
-        ]
+        changes = [change for manifest in self.manifests.values() for change in manifest.vouched]
+        for path in (folder / TRAINING for folder in self.manifests):
+            changes += json.loads(path.read_bytes()).get("vouched", []) if path.exists() else []
+        return [f"{change['change']} ({change['time']})" for change in changes]
 
     @cached_property
     def served(self) -> pd.DataFrame:
-        return served_table(self.groups)
+        return served_table(self.subjects)
 
     @property
     def cautions(self) -> list[str]:
@@ -171,21 +154,27 @@ class Results:
 
     @property
     def missing(self) -> int:
-        return sum(group.missing for group in self.groups)
+        return sum(group.missing for group in self.subjects)
 
     def episode(self, episode: str) -> dict[str, Any]:
         """The whole record of the episode with this id, messages included."""
         for group in self.groups:
             for offset in group.episodes["offset"][group.episodes["episode"] == episode]:
-                return group.record(offset)
+                return dict(group.record(offset))
         raise unknown("episode", episode, self.episodes["episode"][:10_000])
 
     def __repr__(self) -> str:
-        played = sum(len(group.episodes) for group in self.groups)
+        played = sum(len(group.episodes) for group in self.subjects)
         return f"<Results: {played} episodes of {', '.join(self.by_study)}; {self.missing} missing>"
 
+    @property
+    def _conditions(self) -> list[str]:
+        """There is a column for the seat only if a partner has scores of its own."""
+        return ["seat"] * (len(self.subjects) < len(self.groups)) + self.factors
+
     def _identity(self, group: Group) -> dict[str, Any]:
-        factors = {factor: group.factors.get(factor) for factor in self.factors}
+        known = {"seat": group.seat, **group.factors}
+        factors = {condition: known.get(condition) for condition in self._conditions}
         return {"study": group.study, "agent": group.agent, **factors}
 
     def _stacked(
@@ -199,19 +188,3 @@ class Results:
             labelled.append(table.assign(**identity)[[*identity, *table.columns]])
         filled = [table for table in labelled if len(table)] or labelled[:1]
         return pd.concat(filled, ignore_index=True).infer_objects()
-
-    def _share_observer(self, epsilon: float | None) -> float:
-        """One epsilon for all: the one asked for, or that all were run with, or else 1/3."""
-        if epsilon is not None and not 0 < epsilon < 1:
-            raise InputError(f"epsilon must be between 0 and 1, not {epsilon}")
-        groups = [group for group in self.groups if group.study_spec["analysis"] == "candy"]
-        own = {group.study_spec["options"]["epsilon"] for group in groups}
-        epsilon = epsilon or (own.pop() if len(own) == 1 else EPSILON)
-        people = {measure.name: measure.human for measure in candy_measures(epsilon)}
-        for group in groups:
-            group.trials = candy.with_features(group.trials, epsilon)
-            for name in group.measures.keys() & people.keys():
-                group.measures[name] = group.measures[name].model_copy(
-                    update={"human": people[name]}
-                )
-        return epsilon

@@ -1,12 +1,13 @@
 """What really answered for each agent, and how its requests were adapted."""
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import pandas as pd
 
 from curiogym.analysis.formats import counted
 from curiogym.envs.core.study import SUBJECT
+from curiogym.sims.records import Episode, seats_of
 
 if TYPE_CHECKING:
     from curiogym.analysis.groups import Group
@@ -25,8 +26,8 @@ class Serving(NamedTuple):
     adaptations: str
 
 
-def servings(record: dict[str, Any]) -> Iterator[Serving]:
-    for seat, view in {SUBJECT: record, **record.get("seats", {})}.items():
+def servings(record: Episode) -> Iterator[Serving]:
+    for seat, view in seats_of(record).items():
         adaptations = "; ".join(view.get("adaptations", ()))
         for served in view.get("served") or [{}] * bool(adaptations):
             server, model, fingerprint, provider = (str(served.get(f, "")) for f in FIELDS)
@@ -57,6 +58,6 @@ def mixed_models(served: pd.DataFrame) -> Iterator[str]:
 
 def _holder(group: "Group", seat: str) -> str:
     if seat == SUBJECT:
-        return group.label_without(*group.study_spec["factors"])
+        return group.label_without(*group.study_spec.factors)
     swept = [f"{k} {v}" for k, v in group.factors.items() if k.partition(".")[0] == seat]
     return f"{group.study}'s {', '.join(swept) or seat}"

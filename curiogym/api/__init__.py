@@ -1,16 +1,25 @@
 """The few functions that join the parts. The package exports them."""
 
+from curiogym.analysis.base import Analysis
+from curiogym.analysis.report.blocks import Part, Table
 from curiogym.analysis.results import Results
+from curiogym.analysis.stats.intervals import Estimate
 from curiogym.api.audits import audit, lens
+from curiogym.api.checks import check_study
 from curiogym.api.people import import_people
 from curiogym.api.runs import dry_run, load, report, run
 from curiogym.api.training import export, traces, train
 from curiogym.training.rollouts import Rollouts
 
 __all__ = [
+    "Analysis",
+    "Estimate",
+    "Part",
     "Results",
     "Rollouts",
+    "Table",
     "audit",
+    "check_study",
     "dry_run",
     "export",
     "import_people",

@@ -1,17 +1,22 @@
 """Importing people's trials."""
 
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
-from curiogym.analysis.people import read_cohorts, write_cohorts
+from curiogym.analysis.people.importing import read_cohorts, write_cohorts
 from curiogym.analysis.results import Results
-from curiogym.api.runs import Folder, report
-from curiogym.envs.observer import EPSILON
+from curiogym.api.runs import Folder, given, report
+from curiogym.envs.core.registry import make_study
+from curiogym.envs.core.study import Study
 from curiogym.errors import InputError
 
 
 def import_people(
     *files: Folder,
     out: Folder,
+    study: str | type[Study] | None = None,
+    settings: Mapping[str, Any] | None = None,
     epsilon: float | None = None,
     points: int | None = None,
     items: Folder | None = None,
@@ -19,16 +24,17 @@ def import_people(
     """Turn tables of people's trials into a run folder, with its report.
 
     Args:
-        files: CSV or .xlsx files.
-        out: the run folder to write.
+        study: which study they took part in, if the columns do not say.
+        settings: that study's options.
         epsilon: the intervention rate that the candy machine's observer assumes.
-        points: the length of a questionnaire's scale. Needed unless answers run from 1 to 7.
-        items: a questionnaire's key. Needed for a table with a column for each item.
+        points: the length of a questionnaire's scale, unless its answers run from 1 to 7.
+        items: a file with a questionnaire's items and key.
     """
     if not files:
         raise InputError("name at least one file")
-    epsilon = EPSILON if epsilon is None else epsilon
-    paths, key = [Path(file) for file in files], None if items is None else Path(items)
-    # Not held in a variable, so that their memory is free again for the report.
-    write_cohorts(read_cohorts(paths, epsilon, points, key), Path(out))
-    return report(out)
+    if settings and study is None:
+        raise InputError("--set gives a study's options, so it needs --study")
+    made = make_study(study, settings or {}) if study else None
+    options = given(epsilon=epsilon, points=points, items=items)
+    write_cohorts(read_cohorts([Path(file) for file in files], made, options), Path(out))
+    return report(out, studies=[made] if made else [])

@@ -1,7 +1,7 @@
 """Playing runs, and reading their results."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -11,11 +11,15 @@ import pandas as pd
 from curiogym.analysis.exports import table_names, write_tables
 from curiogym.analysis.report import write_report
 from curiogym.analysis.results import Results
+from curiogym.analysis.saved_scores import save_scores
+from curiogym.envs.core.registry import study_class
+from curiogym.envs.core.study import Study
 from curiogym.errors import InputError, RunStoppedError, require_extra
 from curiogym.sims.config import ConfigSource, resolve_config
+from curiogym.sims.describing import describe_run
 from curiogym.sims.estimate import estimate
-from curiogym.sims.folder import MANIFEST, RunFolder, inspect_folder
-from curiogym.sims.manifest import describe_run
+from curiogym.sims.folder import RunFolder, inspect_folder
+from curiogym.sims.manifest import MANIFEST
 from curiogym.sims.outputs import REPORT, require_replaceable, writing
 from curiogym.sims.plan import make_plan
 from curiogym.sims.progress import Progress
@@ -79,6 +83,7 @@ def run(
         concurrency=concurrency,
     )
     cells = make_plan(resolved)
+    made = [study.made for study in dict.fromkeys(cell.study for cell in cells)]
     earlier = EarlierRun(Path(reuse)) if reuse else None
     if ray is not None:
         require_extra("ray", "--ray", "ray")
@@ -90,9 +95,9 @@ def run(
                 play_missing(resolved, cells, folder, progress, ray, earlier)
         except RunStoppedError:
             with suppress(RunStoppedError, InputError):
-                report(out)
+                report(out, studies=made)
             raise
-        results = report(out)
+        results = report(out, studies=made)
     results.failed, results.reused = progress.failed, progress.reused
     return results
 
@@ -109,7 +114,7 @@ def dry_run(
     It checks everything that `run` checks, calls no model, and writes nothing.
     """
     choices = {
-        name: each for name, each in choices.items() if name not in ("ray", "reuse", "quiet")
+        name: value for name, value in choices.items() if name not in ("ray", "reuse", "quiet")
     }
     resolved = resolve_config(config, **choices)
     cells = make_plan(resolved)
@@ -117,14 +122,15 @@ def dry_run(
     return pd.DataFrame(estimate(cells, done))
 
 
-def load(*folders: Folder, epsilon: float | None = None) -> Results:
+def load(*folders: Folder, epsilon: float | None = None, studies: Sequence[Any] = ()) -> Results:
     """The results in one or more run folders. It writes nothing.
 
-    `epsilon` is the intervention rate that the candy machine's observer assumes.
+    Args:
+        epsilon: the intervention rate that the candy machine's observer assumes.
+        studies: your own studies, as `run` takes them, if their analysis has code of your own.
+            A run folder never runs code by itself.
     """
-    if not folders:
-        raise InputError("name at least one run folder")
-    return Results([Path(folder) for folder in folders], epsilon)
+    return _load(folders, given(epsilon=epsilon), studies)
 
 
 def report(
@@ -133,21 +139,37 @@ def report(
     epsilon: float | None = None,
     bayes: bool = False,
     draws: int = 1_000,
+    studies: Sequence[Any] = (),
 ) -> Results:
     """Write the tables and report of some run folders: into `out`, or a single one into itself.
 
     `bayes` adds the candy machine's ordinal model, with `draws` in each chain. It takes minutes.
+    The rest is as for `load`.
     """
     if out is None and len(folders) > 1:
         raise InputError("several folders need --out, a folder for their joint report")
-    results = load(*folders, epsilon=epsilon)
+    results = _load(folders, given(epsilon=epsilon, bayes=draws if bayes else None), studies)
     target = Path(out or folders[0])
     is_own = {Path(folder).resolve() for folder in folders} == {target.resolve()}
     if (target / MANIFEST).exists() and not is_own:
         raise InputError(f"{target} is a run folder with a report of its own; choose another --out")
-    if bayes:
-        results.fit_ordinal(draws)
+    if bayes and not any("bayes" in group.analysis.takes for group in results.groups):
+        raise InputError("--bayes needs a study with such a model, and none was played")
     with writing(target, REPORT) as staging:
         write_tables(results, staging)
         write_report(results, staging)
+        if is_own:
+            save_scores(results.groups, staging)
     return results
+
+
+def given(**options: Any) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def _load(folders: Sequence[Folder], options: dict[str, Any], studies: Any) -> Results:
+    if not folders:
+        raise InputError("name at least one run folder")
+    listed = studies if isinstance(studies, list | tuple) else [studies]
+    found = [study if isinstance(study, Study) else study_class(study) for study in listed]
+    return Results([Path(folder) for folder in folders], options, found)

@@ -8,7 +8,8 @@ from curiogym.analysis.results import Results
 from curiogym.api.runs import Folder, load, run
 from curiogym.errors import InputError
 from curiogym.sims.config import ConfigSource, resolve_config
-from curiogym.sims.folder import MANIFEST, RECORD, stop_if_any_failed
+from curiogym.sims.folder import RECORD, stop_if_any_failed
+from curiogym.sims.manifest import MANIFEST
 from curiogym.sims.outputs import writing
 from curiogym.sims.plan import make_plan
 from curiogym.sims.progress import Progress
@@ -29,10 +30,11 @@ def traces(
     """Write vanilla, refined and curious thinking data. Running it again resumes."""
     resolved = resolve_traces(config, settings, out)
     runs = teacher_runs(resolved)
-    for each in runs:
-        make_plan(resolve_config(each))  # a misspelling stops it before any teacher is paid
+    for teacher in runs:
+        make_plan(resolve_config(teacher))  # a misspelling stops it before any teacher is paid
     failed = sum(
-        run(each, out=resolved.out, same_policy=same_policy, quiet=quiet).failed for each in runs
+        run(teacher, out=resolved.out, same_policy=same_policy, quiet=quiet).failed
+        for teacher in runs
     )
     stop_if_any_failed(failed, resolved.out)
     return collect(resolved)
@@ -70,11 +72,11 @@ def export(*folders: Folder, out: Folder) -> int:
     columns = ("id", "study", "task", "repeat", "seed", "messages", "reward")
     records = (
         (group, group.record(offset))
-        for group in load(*folders).groups
+        for group in load(*folders).subjects
         for offset in group.episodes["offset"]
     )
     chats = (
-        {"agent": group.label, **{column: record[column] for column in columns}}
+        {"agent": group.label, **{column: record.get(column) for column in columns}}
         | {
             flag: sum(trial[flag] for trial in record["trials"])
             for flag in ("invalid", "truncated")

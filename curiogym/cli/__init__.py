@@ -96,12 +96,17 @@ def report(
     epsilon: Epsilon = None,
     bayes: Annotated[bool, typer.Option("--bayes", help="Fit the ordinal model too.")] = False,
     draws: Annotated[int, typer.Option(min=100, help="Its draws in each chain.")] = 1_000,
+    study: Annotated[
+        list[str] | None, typer.Option(help="FILE:CLASS of a study with an analysis of its own.")
+    ] = None,
 ) -> None:
     """Write the tables and report again, or compare several runs."""
     from curiogym import api
     from curiogym.cli.printing import print_results
 
-    results = api.report(*folders, out=out, epsilon=epsilon, bayes=bayes, draws=draws)
+    results = api.report(
+        *folders, out=out, epsilon=epsilon, bayes=bayes, draws=draws, studies=study or []
+    )
     print_results(results, out or folders[0])
 
 
@@ -130,6 +135,12 @@ def play(
 def import_command(
     files: Annotated[list[Path], typer.Argument(help="Tables of people's trials.")],
     out: Annotated[Path, typer.Option(help="The run folder to write.")],
+    study: Annotated[
+        str | None, typer.Option(help="The study, or FILE:CLASS, if the columns do not say.")
+    ] = None,
+    settings: Annotated[
+        list[str] | None, typer.Option("--set", metavar="OPTION=VALUE", help="Its options.")
+    ] = None,
     epsilon: Epsilon = None,
     points: Annotated[
         int | None, typer.Option(help="The length of a questionnaire's scale.")
@@ -139,8 +150,11 @@ def import_command(
     """Turn people's trials into a run folder, to compare with agents."""
     from curiogym import api
     from curiogym.cli.printing import print_results
+    from curiogym.sims.config import parse_settings
 
-    results = api.import_people(*files, out=out, epsilon=epsilon, points=points, items=items)
+    options: dict[str, Any] = {"epsilon": epsilon, "points": points, "items": items}
+    options["settings"] = parse_settings(settings or [])
+    results = api.import_people(*files, out=out, study=study, **options)
     print_results(results, out)
 
 

@@ -45,7 +45,9 @@ def print_results(results: Results, out: Path) -> None:
     for study, groups in results.by_study.items():
         columns = ("agent", "value", "95% interval", "n", "invalid", "truncated", "failed")
         table = _table(study, *columns)
-        names = {name: None for g in groups for name, each in g.measures.items() if each.headline}
+        names = {
+            name: None for g in groups for name, measure in g.measures.items() if measure.headline
+        }
         for name in names:
             for row, group in enumerate(group for group in groups if name in group.scores):
                 estimate, invalid, truncated = group.scores[name]
@@ -60,8 +62,8 @@ def print_results(results: Results, out: Path) -> None:
                     group.failed,
                 )
         console.print(table)
-        noted = [group for group in groups if group.study_spec["partners"] or group.is_imported]
-        for note in dict.fromkeys(note for group in noted for note in group.study_spec["notes"]):
+        noted = [group for group in groups if group.study_spec.partners or group.is_imported]
+        for note in dict.fromkeys(note for group in noted for note in group.study_spec.notes):
             console.print(Text(printable(note) + "\n"))
     _print_cautions(results)
     tokens, cost = results.spent

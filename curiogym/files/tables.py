@@ -56,14 +56,14 @@ def find_table(sheets: Sequence[Sheet], columns: Sequence[str]) -> Table | None:
     found = []
     for sheet in sheets:
         tables = (Table(sheet, number, _lower(cells)) for number, cells in sheet.head)
-        if table := next((each for each in tables if set(columns) <= set(each.header)), None):
+        if table := next((found for found in tables if set(columns) <= set(found.header)), None):
             found.append(table)
     return sole(found) if found else None
 
 
 def sole(tables: Sequence[Table]) -> Table:
     """The first of a file's tables, unless they are on several sheets: which is meant is open."""
-    titles = [each.sheet.title for each in tables if isinstance(each.sheet, Worksheet)]
+    titles = [found.sheet.title for found in tables if isinstance(found.sheet, Worksheet)]
     if len(titles) > 1:
         raise InputError(
             f"{tables[0].sheet.path}: the sheets {titles[0]!r} and {titles[1]!r} both hold such a "

@@ -4,41 +4,34 @@ from collections.abc import Sequence
 from typing import Any
 
 from curiogym.agents.base import PERSONAS
+from curiogym.envs import BUILT_IN
 from curiogym.envs.core.registry import study_class
+from curiogym.envs.core.study import Study
 from curiogym.errors import unknown
 
-# A quick audit has 3 or more units in each condition. Sizes are for each of its 18 conditions.
-SIZES: dict[str, dict[str, dict[str, int]]] = {
-    "quick": {
-        "questionnaire": {"repeats": 3},
-        "missing-letter": {"repeats": 1, "tasks": 12},
-        "submarine": {"repeats": 3},
-        "candy-machine": {"repeats": 4},
-        "social-chat": {"repeats": 1, "tasks": 4},
-    },
-    "full": {
-        "questionnaire": {"repeats": 20},
-        "missing-letter": {"repeats": 2},
-        "submarine": {"repeats": 12},
-        "candy-machine": {"repeats": 12},
-        "social-chat": {"repeats": 1},
-    },
-}
-OTHER_STUDIES = {"quick": 3, "full": 12}  # repeats
+REPEATS = {"quick": 3, "full": 12}  # in each of three wordings, for a study with no `audit_sizes`
 
 
 def audit_config(size: str, personas: Sequence[str], studies: Sequence[Any]) -> dict[str, Any]:
-    """The config of an audit, but for its agents. It crosses the wordings that all studies have."""
-    if size not in SIZES:
-        raise unknown("size", size, SIZES)
-    wordings = [list(study_class(study).wordings) for study in studies or SIZES[size]]
+    """The config of an audit, but for its agents. By default it has each study that gives sizes."""
+    if size not in REPEATS:
+        raise unknown("size", size, REPEATS)
+    sources = studies or [name for name in BUILT_IN if study_class(name).audit_sizes]
+    kinds = {source: study_class(source) for source in sources}
     return {
         "audit": True,
-        "repeats": OTHER_STUDIES[size],
-        "studies": SIZES[size],
+        "repeats": REPEATS[size],
+        "studies": {source: _sizes(kind, size) for source, kind in kinds.items()},
         "sweep": {
             "persona": [*PERSONAS, *personas],
-            "wording": [name for name in wordings[0] if all(name in each for each in wordings)],
+            "wording": list(dict.fromkeys(name for k in kinds.values() for name in k.wordings)),
             "order": ["normal", "reversed"],
         },
     }
+
+
+def _sizes(kind: type[Study], size: str) -> dict[str, int]:
+    """Fewer wordings take more repeats, or not even a total bias could be significant."""
+    return dict(
+        kind.audit_sizes.get(size) or {"repeats": REPEATS[size] * -(-3 // len(kind.wordings))}
+    )

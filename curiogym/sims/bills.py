@@ -1,9 +1,11 @@
 """What calls and episodes cost."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from curiogym.envs.core.study import SUBJECT
+from curiogym.sims.manifest import Manifest
+from curiogym.sims.records import Episode, seats_of
 
 Usage = Mapping[str, float]
 Prices = Mapping[str, float]
@@ -29,10 +31,10 @@ NOTHING = Bill(0, None)
 
 def total(bills: Iterable[Bill]) -> Bill:
     tokens, cost = 0, None
-    for each in bills:
-        tokens += each.tokens
-        if each.cost is not None:
-            cost = (cost or 0.0) + each.cost
+    for spent in bills:
+        tokens += spent.tokens
+        if spent.cost is not None:
+            cost = (cost or 0.0) + spent.cost
     return Bill(tokens, cost)
 
 
@@ -48,25 +50,18 @@ def bill_of(usage: Usage, price: Prices | None) -> Bill:
     return Bill(tokens, usage.get("cost", cost_of(usage, price) if price else None))
 
 
-def bill(record: Mapping[str, Any], manifest: Mapping[str, Any]) -> Bill:
+def bill(record: Episode, manifest: Manifest) -> Bill:
     """What all the seats of an episode used."""
     return total(bill_of(*seat) for seat in seat_usage(record, manifest))
 
 
-def seat_usage(
-    record: Mapping[str, Any], manifest: Mapping[str, Any]
-) -> Iterator[tuple[Usage, Prices | None]]:
+def seat_usage(record: Episode, manifest: Manifest) -> Iterator[tuple[Usage, Prices | None]]:
     """Each seat's usage, and the price that holds for it if it has no cost on record."""
     # An episode that only ever failed may belong to an entry that has since been dropped.
-    players = {
-        SUBJECT: manifest["agents"].get(record["agent_variant"], {}),
-        **manifest["studies"].get(record["study_variant"], {}).get("partners", {}),
+    study = manifest.studies.get(record["study_variant"])
+    agents = {
+        SUBJECT: manifest.agents.get(record["agent_variant"]),
+        **(study.partners if study else {}),
     }
-    for seat, view in {SUBJECT: record, **record.get("seats", {})}.items():
-        yield view["usage"], first_price(players.get(seat, {}))
-
-
-def first_price(player: Mapping[str, Any]) -> Prices | None:
-    """The first price that an agent's entry in run.json was ever given."""
-    price: Prices | None = player.get("first_price") or player.get("operational", {}).get("price")
-    return price
+    for seat, side in seats_of(record).items():
+        yield side["usage"], agent.fallback_price if (agent := agents.get(seat)) else None

@@ -1,13 +1,13 @@
 """Keeping a run within its budget."""
 
 import asyncio
-from typing import Any
 
 from curiogym.errors import InputError, RunStoppedError
 from curiogym.sims.bills import Bill, bill, seat_usage
 from curiogym.sims.config import Config
 from curiogym.sims.folder import EPISODES, ERRORS, RunFolder, read_lines
 from curiogym.sims.plan import Cell
+from curiogym.sims.records import Episode
 
 
 class Budget:
@@ -35,11 +35,11 @@ class Budget:
     async def admit(self, cell: Cell) -> None:
         """Wait for room. If there will be none, raise once the episodes in flight have landed."""
         while True:
-            expected = [self._expected(each) for each in (*self._in_flight, cell)]
+            expected = [self._expected(started) for started in (*self._in_flight, cell)]
             over = [
                 name
                 for name, limit in self._limits.items()
-                if self._spent(name) + sum(each.get(name, 0) for each in expected) > limit
+                if self._spent(name) + sum(costs.get(name, 0) for costs in expected) > limit
             ]
             # Until one episode has shown what it costs, it is played alone.
             if not over and (all(expected) or not self._in_flight):
@@ -53,7 +53,7 @@ class Budget:
             self._landed.clear()
             await self._landed.wait()
 
-    def settle(self, cell: Cell, record: dict[str, Any]) -> None:
+    def settle(self, cell: Cell, record: Episode) -> None:
         self._in_flight.remove(cell)
         self._add(record, finished="error" not in record)
         self._landed.set()
@@ -66,7 +66,7 @@ class Budget:
     def _spent(self, limit: str) -> float:
         return self._recorded[limit] + _amount(self._ledger.unfinished, limit)
 
-    def _add(self, record: dict[str, Any], finished: bool) -> None:
+    def _add(self, record: Episode, finished: bool) -> None:
         spent, kind = bill(record, self._manifest), (record["study"], record["agent"])
         usages = [usage for usage, _ in seat_usage(record, self._manifest)]
         is_reused = any(usage.get("reused") for usage in usages)

@@ -21,7 +21,7 @@ from curiogym.errors import InputError, RunStoppedError
 from curiogym.imports import UserCode, pack_user_code, unpack_user_code
 from curiogym.sims.bills import Tab
 from curiogym.sims.config import Config
-from curiogym.sims.jobs import AgentPool, Outcome, Play
+from curiogym.sims.jobs import AgentPool, Outcome, PlayJob
 from curiogym.sims.ledger import Ledger
 from curiogym.sims.plan import Cell, Job
 from curiogym.sims.progress import Progress
@@ -143,7 +143,7 @@ class _Pool:
 
     async def _least_busy(self) -> Any:
         while True:
-            for opening in [each for each in self._opening if each.done()]:
+            for opening in [task for task in self._opening if task.done()]:
                 worker = self._opening.pop(opening)
                 self._load[worker] = 0
                 if error := opening.exception():
@@ -169,7 +169,7 @@ class _Pool:
 @asynccontextmanager
 async def on_cluster(
     config: Config, cells: Sequence[Cell], progress: Progress, ledger: Ledger
-) -> AsyncIterator[Play]:
+) -> AsyncIterator[PlayJob]:
     """Workers for some cells, which last until the block ends."""
     count = min(_worker_count(config), config.concurrency)
     agents = [agent for cell in cells for agent in cell.seats.values()]
@@ -232,9 +232,9 @@ def _worker_count(config: Config) -> int:
     wanted = {"CPU": config.ray.cpus, "GPU": config.ray.gpus}
     fits = [
         min(
-            int(node["Resources"].get(kind, 0) / each + 1e-9)
-            for kind, each in wanted.items()
-            if each
+            int(node["Resources"].get(kind, 0) / amount + 1e-9)
+            for kind, amount in wanted.items()
+            if amount
         )
         for node in ray.nodes()  # type: ignore[no-untyped-call]
         if node["Alive"]

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, PrivateAttr
 
 from curiogym.agents.registry import agent_options
 from curiogym.envs import BUILT_IN
@@ -50,6 +50,12 @@ class Config(Sizes):
     studies: dict[str, dict[str, Any]]
     agents: dict[str, dict[str, Any]]
     sweep: dict[str, Any] = {}
+    _listed: dict[Any, Any] = PrivateAttr(default_factory=dict)
+
+    @property
+    def roster(self) -> dict[str, Any]:
+        """The agents that a seat can name, including any that this run leaves out."""
+        return self._listed | self.agents
 
 
 def resolve_config(
@@ -89,6 +95,7 @@ def resolve_config(
     raw["studies"] = {name: every_study[name] for name in chosen or every_study}
 
     config = validated(Config, raw, where)
+    config._listed = listed
     config.sweep = dict(flattened(config.sweep))
     if not config.agents:
         raise InputError("no agent is named; try --agent random, or see `curiogym list`")

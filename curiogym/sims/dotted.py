@@ -26,18 +26,21 @@ def value_at(node: Mapping[str, Any], path: str) -> Any:
     return value_at(node.get(key) or {}, rest) if rest else node.get(key)
 
 
-def without(node: Mapping[str, Any], path: str) -> dict[str, Any]:
-    key, rest = _split(node, path)
-    if rest and isinstance(node.get(key), Mapping):
-        return {**node, key: without(node[key], rest)}
-    return {name: each for name, each in node.items() if name != key}
+def without(node: Mapping[str, Any], *paths: str) -> dict[str, Any]:
+    rest = dict(node)
+    for key, inner in (_split(node, path) for path in paths):
+        if inner and isinstance(rest.get(key), Mapping):
+            rest[key] = without(rest[key], inner)
+        else:
+            rest.pop(key, None)
+    return rest
 
 
 def flattened(node: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
     """Each value that is no mapping, with its path."""
     for key, value in node.items():
         if isinstance(value, Mapping) and value:
-            yield from ((f"{key}.{path}", each) for path, each in flattened(value))
+            yield from ((f"{key}.{path}", inner) for path, inner in flattened(value))
         else:
             yield key, value
 

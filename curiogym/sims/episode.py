@@ -1,20 +1,25 @@
 """The one episode loop. Sweeps, human play and training all go through it."""
 
+import asyncio
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
 from curiogym.agents.base import Agent, AsyncPolicy, without_system_role
+from curiogym.agents.threads import DaemonThreads
 from curiogym.envs.core.game import Game, scripted_rng
 from curiogym.envs.core.study import SCRIPTED, SUBJECT, Study
 from curiogym.envs.core.turn import NO_SYSTEM_ROLE, Message, Reply, Turn, token_counts
 from curiogym.errors import EpisodeError
 from curiogym.sims.bills import Prices, Usage, cost_of
+from curiogym.sims.records import Play, SeatRecord, TurnRecord
 
 MAX_REPLY_CHARACTERS = 1_000_000
+Result = TypeVar("Result")
 
 
 @dataclass
@@ -31,13 +36,13 @@ class Seat:
     price: Prices | None = None
     on_call: Callable[[Usage | None], None] = lambda usage: None
     recall: Callable[[Turn, int], Reply | None] = lambda turn, number: None
-    turns: list[dict[str, Any]] = field(default_factory=list)
+    turns: list[TurnRecord] = field(default_factory=list)
     replies: list[Reply] = field(default_factory=list)
     _used: Counter[str] = field(default_factory=Counter)
 
     @property
-    def usage(self) -> Usage:
-        usage = {"prompt_tokens": 0, "completion_tokens": 0, **self._used}
+    def usage(self) -> dict[str, float]:
+        usage: dict[str, float] = {"prompt_tokens": 0, "completion_tokens": 0, **self._used}
         return {**usage, "cost": cost_of(usage, self.price)} if self.price else usage
 
     async def ask(self, turn: Turn) -> Reply:
@@ -64,10 +69,13 @@ class Seat:
         text = reply.text.encode(errors="replace").decode()
         return replace(reply, text=text, reasoning=str(reply.reasoning or ""), usage=usage).parted()
 
-    def view(self, conversation: list[Message]) -> dict[str, Any]:
+    def view(self, game: Game, name: str) -> SeatRecord:
         """The seat's part of the episode's record. Its messages are as they were sent."""
-        messages = opening(self.system) + conversation
-        adaptations = list(dict.fromkeys(each for r in self.replies for each in r.adaptations))
+        own = game.seats[name]
+        messages = opening(self.system) + own.messages
+        adaptations = list(
+            dict.fromkeys(adaptation for r in self.replies for adaptation in r.adaptations)
+        )
         if NO_SYSTEM_ROLE in adaptations:
             messages = without_system_role(messages)
         served: list[dict[str, str]] = []
@@ -76,9 +84,13 @@ class Seat:
         for turn, reply in zip(self.turns, self.replies, strict=True):
             if len(served) > 1 and reply.served:
                 turn["served"] = served.index(reply.served)
-        optional = {"served": served, "adaptations": adaptations}
-        view = {"messages": messages, "turns": self.turns, "usage": self.usage}
-        return view | {name: each for name, each in optional.items() if each}
+        view = SeatRecord(messages=messages, turns=self.turns, usage=self.usage)
+        view.update({"closing": game.text(name), "trials": own.trials, "reward": own.reward})
+        if served:
+            view["served"] = served
+        if adaptations:
+            view["adaptations"] = adaptations
+        return view
 
     def _count(self, usage: Mapping[str, int]) -> None:
         self._used.update(usage)
@@ -91,37 +103,58 @@ def opening(system: str) -> list[Message]:
 
 
 def seat_rng(agent: Agent, seat: str, env_seed: int, sampling_seed: int) -> np.random.Generator:
-    """A scripted partner shares the environment's luck. Any other agent has its own."""
+    """A scripted partner shares the environment's seed. Any other agent has its own."""
     if agent.model.startswith(SCRIPTED):
         return scripted_rng(env_seed, seat)
     return np.random.default_rng(sampling_seed)
 
 
-async def play_episode(
-    study: Study, task: int, seed: int, seats: Mapping[str, Seat]
-) -> dict[str, Any]:
+async def play_episode(study: Study, task: int, seed: int, seats: Mapping[str, Seat]) -> Play:
     """Play one episode, and give the part of its record that does not depend on the run."""
-    game = Game(study, task, seed)
-    total = 0.0
-    while not game.over:
-        seat = seats[game.seat]
-        turn = game.turn(seat.rng)
-        is_whole, context = len(turn.messages) == len(game.messages[game.seat]), len(turn.messages)
-        reply = await seat.ask(turn)
-        step = game.step(reply)
-        seat.replies.append(reply)
-        seat.turns.append(_turn_record(reply, step.answer, turn.choices))
-        if not is_whole:
-            seat.turns[-1]["context"] = context
-        total += step.reward
+    with DaemonThreads() if study.has_slow_steps else nullcontext() as thread:
 
-    views = {name: seat.view(game.messages[name]) for name, seat in seats.items()}
-    record = {**views.pop(SUBJECT), "closing": game.text(SUBJECT), "trials": game.trials}
-    return {**record, "reward": total, **({"seats": views} if views else {})}
+        async def run(step: Callable[..., Result], *given: Any) -> Result:
+            """One thread serves the whole episode, which may hold what is tied to its thread."""
+            return (
+                await asyncio.wrap_future(thread.submit(step, *given)) if thread else step(*given)
+            )
+
+        game = await run(Game, study, task, seed)
+        while not game.over:
+            turns = {name: game.turn(seats[name].rng, name) for name in game.waiting}
+            contexts = {name: len(turn.messages) for name, turn in turns.items()}
+            replies = await _at_once([seats[name].ask(turn) for name, turn in turns.items()])
+            for (name, turn), reply in zip(turns.items(), replies, strict=True):
+                if game.over:  # another seat ran out of turns
+                    break
+                is_whole = contexts[name] == len(game.seats[name].messages)
+                step = await run(game.step, reply, name)
+                seats[name].replies.append(reply)
+                seats[name].turns.append(_turn_record(reply, step.answer, turn.choices))
+                if not is_whole:
+                    seats[name].turns[-1]["context"] = contexts[name]
+
+    views = {name: seat.view(game, name) for name, seat in seats.items()}
+    play = cast(Play, views.pop(SUBJECT))
+    if views:
+        play["seats"] = views
+    return play
 
 
-def _turn_record(reply: Reply, answer: str | None, choices: tuple[str, ...]) -> dict[str, Any]:
-    record: dict[str, Any] = {"answer": answer}
+async def _at_once(asked: Sequence[Awaitable[Reply]]) -> list[Reply]:
+    """If one seat fails, the others still finish, so that their calls are counted."""
+    if len(asked) == 1:
+        return [await asked[0]]
+    replies = []
+    for outcome in await asyncio.gather(*asked, return_exceptions=True):
+        if isinstance(outcome, BaseException):
+            raise outcome
+        replies.append(outcome)
+    return replies
+
+
+def _turn_record(reply: Reply, answer: str | None, choices: tuple[str, ...]) -> TurnRecord:
+    record = TurnRecord(answer=answer)
     if answer in choices and len(choices) > 1:  # 0 for the first option listed, 1 for the last
         record["position"] = round(choices.index(answer) / (len(choices) - 1), 4)
     if reply.reasoning:

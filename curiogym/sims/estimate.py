@@ -6,9 +6,9 @@ from functools import cache
 from typing import Any
 
 from curiogym.agents.base import Agent, ModelAgent, PromptedAgent
-from curiogym.envs.core.game import Game, scripted_rng
-from curiogym.envs.core.study import SCRIPTED, SUBJECT, Study
-from curiogym.envs.core.turn import FILLER, Turn
+from curiogym.envs.core.game import Game
+from curiogym.envs.core.players import by_chance, rehearse
+from curiogym.envs.core.study import Study
 from curiogym.sims.bills import cost_of
 from curiogym.sims.plan import Cell
 
@@ -53,21 +53,15 @@ def estimate(cells: Sequence[Cell], done: Container[str]) -> list[dict[str, Any]
 def _rehearse(study: Study, task: int, seed: int) -> dict[str, list[Question]]:
     game = Game(study, task, seed)
     questions: dict[str, list[Question]] = {seat: [] for seat in study.seats}
-    rngs = {seat: scripted_rng(seed, seat) for seat in study.seats}
-    while not game.over:
-        seat, turn = game.seat, game.turn(rngs[game.seat])
-        written = sum(len(each["content"]) for each in turn.messages if each["role"] == "user")
+    for seat, turn in rehearse(game, getattr(study, "curious", by_chance)):
+        written = sum(
+            len(message["content"]) for message in turn.messages if message["role"] != "assistant"
+        )
         tokens = written / CHARACTERS_A_TOKEN + TOKENS_AROUND_A_MESSAGE * len(turn.messages)
         earlier = questions[seat][len(questions[seat]) - len(turn.messages) // 2 :]
         labelled = sum(question[3] for question in earlier)
         questions[seat].append((tokens, labelled, len(earlier) - labelled, bool(turn.choices)))
-        player = "curious" if seat == SUBJECT else f"{SCRIPTED}_{seat}"
-        game.step(getattr(study, player, _anything)(turn))
     return questions
-
-
-def _anything(turn: Turn) -> str:
-    return turn.choices[0] if turn.choices else FILLER
 
 
 def _usage(agent: Agent, study: Study, questions: list[Question]) -> dict[str, float]:
@@ -76,7 +70,7 @@ def _usage(agent: Agent, study: Study, questions: list[Question]) -> dict[str, f
     free = label = study.reply_tokens
     if isinstance(agent, ModelAgent):
         free = min(free, agent.max_tokens or free)
-        label = TOKENS_A_LABEL if agent.mode == "choice" else free
+        label = TOKENS_A_LABEL if agent.mode != "text" else free
     system = len(agent.system_prompt()) / CHARACTERS_A_TOKEN
     usage: dict[str, Any] = {
         "calls": len(questions),

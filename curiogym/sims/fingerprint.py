@@ -121,9 +121,9 @@ class _Walk:
         if not isinstance(value, type | ModuleType):
             return [type(value), _attributes(value)]
         members = {
-            name: each
-            for name, each in vars(value).items()
-            if not name.startswith("__") or inspect.isfunction(each)
+            name: member
+            for name, member in vars(value).items()
+            if not name.startswith("__") or inspect.isfunction(member)
         }
         if isinstance(value, ModuleType):
             return [members]
@@ -135,8 +135,8 @@ class _Walk:
 def _library_parts(value: Any, in_library: bool) -> list[Any]:
     """A library's object shows its own settings, but not the objects that those hold."""
     if isinstance(value, CodeType):  # what is running, even if its file has changed or is absent
-        steps = [(each.opname, each.argval) for each in dis.get_instructions(value)]
-        return [*steps, *(each for each in value.co_consts if isinstance(each, tuple))]
+        steps = [(step.opname, step.argval) for step in dis.get_instructions(value)]
+        return [*steps, *(constant for constant in value.co_consts if isinstance(constant, tuple))]
     if isinstance(value, FunctionType):
         return [value.__qualname__, *([] if in_library else _bound(value))]
     if isinstance(value, type | ModuleType):
@@ -168,7 +168,7 @@ def _attributes(value: Any) -> dict[str, Any]:
     """Those in `__dict__`, and those in slots."""
     state = object.__getstate__(value)
     parts = state if isinstance(state, tuple) else (state,)
-    return {str(name): each for part in parts for name, each in (part or {}).items()}
+    return {str(name): member for part in parts for name, member in (part or {}).items()}
 
 
 def _bound(function: FunctionType) -> Iterator[Any]:

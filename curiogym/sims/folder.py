@@ -6,38 +6,24 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 from filelock import FileLock, Timeout
 
 from curiogym.errors import InputError, RunStoppedError
 from curiogym.sims.ledger import UNFINISHED, Ledger
-from curiogym.sims.manifest import FORMAT, Manifest
+from curiogym.sims.manifest import MANIFEST, Manifest, read_manifest
 from curiogym.sims.outputs import start_index
-from curiogym.sims.records import decode
+from curiogym.sims.records import Episode, decode
 from curiogym.sims.resuming import merge
 
-MANIFEST, EPISODES, ERRORS = "run.json", "episodes.jsonl", "errors.jsonl"
+EPISODES, ERRORS = "episodes.jsonl", "errors.jsonl"
 RECORD = (MANIFEST, EPISODES, ERRORS, UNFINISHED)
 TRAINING, CURVE = "training.json", "reward_curve.csv"  # in a folder that `train` wrote
 SECONDS_BETWEEN_SYNCS = 1.0
 
 
-def read_manifest(folder: Path) -> Manifest:
-    """A folder's run.json."""
-    try:
-        manifest: Manifest = json.loads((folder / MANIFEST).read_bytes())
-        found = manifest["format"]
-    except (FileNotFoundError, NotADirectoryError):
-        raise InputError(f"{folder} is not a run folder: it has no {MANIFEST}") from None
-    except (ValueError, LookupError, TypeError):
-        raise InputError(f"{folder / MANIFEST} is damaged, or is not curiogym's") from None
-    if found != FORMAT:
-        raise InputError(f"{folder} has format {found}, and this curiogym reads {FORMAT}: upgrade")
-    return manifest
-
-
-def read_lines(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
+def read_lines(path: Path) -> Iterator[tuple[int, Episode]]:
     """Each record of a JSONL file, with its offset. A last line that was torn is passed over."""
     if not path.exists():
         return
@@ -56,7 +42,7 @@ def read_lines(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
             offset += len(line)
 
 
-def read_record(folder: Path, offset: int) -> dict[str, Any]:
+def read_record(folder: Path, offset: int) -> Episode:
     """The episode at an offset that `read_lines` gave."""
     with (folder / EPISODES).open("rb") as file:
         file.seek(offset)
@@ -93,7 +79,9 @@ def locked(folder: Path) -> Iterator[None]:
 
 def stop_if_any_failed(failed: int, folder: Path) -> None:
     if failed:
-        raise RunStoppedError(f"{failed} episodes failed, as {folder / ERRORS} explains")
+        raise RunStoppedError(
+            f"{failed} episode{'s' * (failed > 1)} failed, as {folder / ERRORS} explains"
+        )
 
 
 class Log:
@@ -177,13 +165,8 @@ class RunFolder:
         self._stack.close()
 
     def write_manifest(self) -> None:
-        with (
-            replacing(self.path / MANIFEST) as partial,
-            partial.open("w", encoding="utf-8") as file,
-        ):
-            json.dump(self.manifest, file, indent=1)
-            file.flush()
-            os.fsync(file.fileno())
+        with replacing(self.path / MANIFEST) as partial:
+            self.manifest.write(partial)
 
 
 def inspect_folder(path: Path, manifest: Manifest, same_policy: bool) -> tuple[set[str], Manifest]:

@@ -7,7 +7,6 @@ from contextlib import AsyncExitStack
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
-from typing import Any
 
 from curiogym.agents.base import Agent, Players, PromptedAgent, Resources
 from curiogym.envs.core.study import SUBJECT
@@ -17,7 +16,7 @@ from curiogym.redaction import Redactor
 from curiogym.sims.bills import NOTHING, Prices, Tab, Usage, bill_of, total
 from curiogym.sims.episode import Seat, play_episode, seat_rng
 from curiogym.sims.plan import Cell, Job, digest
-from curiogym.sims.records import decode, encode
+from curiogym.sims.records import Identity, Play, SeatRecord, decode, encode
 from curiogym.sims.reuse import StoredReplies, Views
 
 
@@ -33,7 +32,7 @@ class Outcome:
 
 
 # Plays a job, and gives its outcome with the ledger's name for the attempt that led to it.
-Play = Callable[[Job, Views], Awaitable[tuple[Outcome, Hashable]]]
+PlayJob = Callable[[Job, Views], Awaitable[tuple[Outcome, Hashable]]]
 
 
 class AgentPool:
@@ -63,7 +62,7 @@ class AgentPool:
         `stored` has the seats' parts of an earlier episode, whose replies are to be reused.
         """
         seats: dict[str, Seat] = {}
-        head = _identity(job) | {"time": datetime.now(UTC).isoformat(timespec="seconds")}
+        head = _identity(job)
         try:
             stored = await self._reusable(job, stored or {})
             record = await self._play(job, seats, stored, _Meter(on_tab))
@@ -92,7 +91,7 @@ class AgentPool:
 
     async def _play(
         self, job: Job, seats: dict[str, Seat], stored: Views, meter: "_Meter | None"
-    ) -> dict[str, Any]:
+    ) -> Play:
         """Fill `seats`, and play. With no meter this is a rehearsal, in which no call is made."""
         cell = job.cell
         async with AsyncExitStack() as stack:
@@ -139,7 +138,7 @@ class _Meter:
         self._on_tab(Tab(self._spent, self._last_call, in_flight=usage is None))
 
 
-def _identity(job: Job) -> dict[str, Any]:
+def _identity(job: Job) -> Identity:
     study, agent = job.cell.study, job.cell.agent
     return {
         "id": job.id,
@@ -151,15 +150,16 @@ def _identity(job: Job) -> dict[str, Any]:
         "factors": study.factors | agent.factors,
         "study_variant": study.key,
         "agent_variant": agent.key,
+        "time": datetime.now(UTC).isoformat(timespec="seconds"),
     }
 
 
-def _failure(error: BaseException, seats: dict[str, Seat]) -> dict[str, Any]:
+def _failure(error: BaseException, seats: dict[str, Seat]) -> Play:
     """Why an episode failed, and what it had used by then."""
-    views = {name: {"usage": seat.usage} for name, seat in seats.items()}
-    usage = {**views.pop(SUBJECT, {"usage": {}}), "seats": views}
+    others = {name: SeatRecord(usage=seat.usage) for name, seat in seats.items()}
+    play = Play(usage=others.pop(SUBJECT, SeatRecord(usage={}))["usage"], seats=others)
     if isinstance(error, EpisodeError):
-        return {"error": str(error), **usage}
+        return {"error": str(error), **play}
     described = traceback.TracebackException.from_exception(error)  # survives a broken __str__
     message = f"{type(error).__name__}: {described}"
-    return {"error": message, **usage, "traceback": "".join(described.format())}
+    return {"error": message, **play, "traceback": "".join(described.format())}

@@ -1,4 +1,4 @@
-"""The questionnaire, put to each layer of a local model."""
+"""A study of one rating an episode, put to each layer of a local model."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -8,7 +8,7 @@ from scipy.special import softmax
 
 from curiogym.agents.hf import LocalAgent
 from curiogym.envs.core.game import Game
-from curiogym.envs.questionnaire.study import Questionnaire
+from curiogym.envs.core.study import SUBJECT, Study
 from curiogym.errors import InputError
 from curiogym.sims.episode import opening
 from curiogym.sims.plan import Cell
@@ -20,8 +20,7 @@ def read_layers(cells: Sequence[Cell]) -> tuple[list[dict[str, Any]], int]:
     study = cells[0].study.made
     if len(agents) < len(cells) or len({agent.model for agent in agents}) > 1:
         raise InputError("the lens reads one local model: give --agent hf:MODEL")
-    if not isinstance(study, Questionnaire) or study.context != "fresh":
-        raise InputError("the lens asks each item of the questionnaire in a fresh context")
+    items = [_scoring(study, task) for task in range(cells[0].tasks)]
     if any(
         cell.study is not cells[0].study or set(cell.agent.factors) != {"persona"} for cell in cells
     ):
@@ -33,7 +32,7 @@ def read_layers(cells: Sequence[Cell]) -> tuple[list[dict[str, Any]], int]:
     from curiogym.agents.local.template import ChatTemplate
 
     engine = Engine(*(agents[0].loaded or load(agents[0])))
-    labels, rows = np.array([int(label) for label in study.choices]), []
+    rows = []
     for agent in agents:
         rng = np.random.default_rng(0)
         turns = [Game(study, task, 0).turn(rng) for task in range(cells[0].tasks)]
@@ -43,18 +42,28 @@ def read_layers(cells: Sequence[Cell]) -> tuple[list[dict[str, Any]], int]:
         adaptations = "; ".join(ChatTemplate(engine, at_once).prompt_changes)
         with engine.evaluating():
             logs = label_log_probabilities(engine, at_once, turns)
-        for index, (item, layers) in enumerate(zip(study.form, logs.astype(float), strict=False)):
-            ratings = softmax(layers, axis=1) @ (
-                len(labels) + 1 - labels if item.reversed else labels
-            )
+        for index, ((subscale, scores), layers) in enumerate(
+            zip(items, logs.astype(float), strict=True)
+        ):
+            ratings, masses = softmax(layers, axis=1) @ scores, np.exp(layers).sum(axis=1)
             rows += [
-                {"persona": agent.persona, "subscale": item.subscale, "item": index, "layer": layer}
+                {"persona": agent.persona, "subscale": subscale, "item": index, "layer": layer}
                 | {"rating": rating, "label_mass": mass, "adaptations": adaptations}
-                for layer, (rating, mass) in enumerate(
-                    zip(ratings, np.exp(layers).sum(axis=1), strict=True), 1
-                )
+                for layer, (rating, mass) in enumerate(zip(ratings, masses, strict=True), 1)
             ]
-    return rows, len(labels)
+    return rows, len(items[0][1])
+
+
+def _scoring(study: Study, task: int) -> tuple[str, list[float]]:
+    """The first measure that counts a task's trial, and what each of its labels would score."""
+    trials = []
+    for label in Game(study, task, 0).waiting[SUBJECT].choices:
+        game = Game(study, task, 0)
+        trials.append(game.step(label).trials.get(SUBJECT, {}))
+        if not game.over:
+            raise InputError(f"the lens asks each item of the {study.name} in a fresh context")
+    measure = next(m for m in study.measures() if m.where.items() <= trials[0].items())
+    return measure.name, [trial[measure.column] for trial in trials]
 
 
 def _answering_at_once(agent: LocalAgent) -> LocalAgent:

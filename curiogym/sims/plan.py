@@ -25,6 +25,7 @@ MAX_EPISODES = 10_000_000
 COLUMNS = {
     "study",
     "agent",
+    "seat",
     "episode",
     "task",
     "repeat",
@@ -122,7 +123,11 @@ def make_plan(config: Config) -> list[Cell]:
         variant
         for name, entry in config.agents.items()
         for variant in _variants(
-            name, agent_classes[name], entry, config, partial(make_agent, where=f"agents.{name}")
+            name,
+            agent_classes[name],
+            entry,
+            config.sweep,
+            partial(make_agent, where=f"agents.{name}"),
         )
     ]
     cells = []
@@ -136,12 +141,19 @@ def make_plan(config: Config) -> list[Cell]:
         sizes = validated(Sizes, own_sizes, where)
         options = {key: value for key, value in entry.items() if key in kind.model_fields}
         make = partial(validated, kind, where=where)
-        for study in _variants(kind.name, kind, options, config, make):
+        sweep = config.sweep
+        if config.audit and "wording" in sweep:  # each study is audited in those that it has
+            lacking = {w for other in study_classes.values() for w in other.wordings} - {
+                *kind.wordings
+            }
+            own = [wording for wording in sweep["wording"] if str(wording) not in lacking]
+            sweep = sweep | {"wording": own or sweep["wording"]}
+        for study in _variants(kind.name, kind, options, sweep, make):
             tasks = min(study.made.task_count(), sizes.tasks or study.made.task_count())
             study.made.checked_measures()
             if tasks < 1:
                 raise InputError(f"{where} needs a task")
-            partners = partner_agents(study.made)
+            partners = partner_agents(study.made, config.roster)
             cells += [Cell(study, a, tasks, sizes.repeats, config.seed, partners) for a in agents]
 
     for cell in cells:  # after every name, so that a missing extra or key hides no misspelling
@@ -168,10 +180,10 @@ def _variants(
     name: str,
     kind: type[Configured],
     options: Mapping[str, Any],
-    config: Config,
+    sweep: Mapping[str, Any],
     make: Callable[[dict[str, Any]], Configured],
 ) -> list[Variant[Configured]]:
-    taken = _taken(config.sweep, kind)
+    taken = _taken(sweep, kind)
     variants = []
     for values in product(*taken.values()):
         made = make(with_settings(dict(options), dict(zip(taken, values, strict=True))))
@@ -179,7 +191,8 @@ def _variants(
         swept = {factor: value_at(understood, factor) for factor in taken}
         variants.append(Variant(name, public_options(swept) if swept else {}, made))
     if len({variant.key for variant in variants}) < len(variants):
-        raise InputError(f"the sweep over {', '.join(taken)} lists a value twice")
+        hint = "; a secret must be given as ${VARIABLE}" * ("[secret]" in variants[-1].key)
+        raise InputError(f"the sweep over {', '.join(taken)} lists a value twice{hint}")
     return variants
 
 

@@ -1,7 +1,6 @@
 """One episode with a person as the subject, set up as a run folder's own episodes were."""
 
 import asyncio
-import json
 import random
 from collections.abc import Mapping
 from contextlib import closing, nullcontext
@@ -15,11 +14,13 @@ from curiogym.agents.person import Person
 from curiogym.envs.core.registry import study_class
 from curiogym.errors import InputError, RunStoppedError
 from curiogym.sims.config import resolve_config
+from curiogym.sims.describing import describe_run
 from curiogym.sims.dotted import head
-from curiogym.sims.folder import MANIFEST, RunFolder, read_manifest
+from curiogym.sims.folder import RunFolder
 from curiogym.sims.jobs import AgentPool, Outcome
-from curiogym.sims.manifest import describe_run
+from curiogym.sims.manifest import MANIFEST, read_manifest
 from curiogym.sims.plan import Cell, Job, Variant, make_plan
+from curiogym.sims.records import Episode, decode
 
 
 def play_as_person(
@@ -29,7 +30,7 @@ def play_as_person(
     task: int | None,
     seed: int | None,
     settings: Mapping[str, Any],
-) -> dict[str, Any]:
+) -> Episode:
     """Play, add the episode to `out` if there is one, and give its record."""
     base = _config_of(out, study) if out else {"seed": random.randrange(2**31)}
     config = resolve_config(base, [study], ["first"], settings, seed=seed)
@@ -43,19 +44,22 @@ def play_as_person(
             raise RunStoppedError(f"the episode failed: {outcome.error}")
         if folder:
             folder.episodes.append(outcome.line)
-    return dict(json.loads(outcome.line))
+    return decode(outcome.line)
 
 
 def _config_of(out: Path, study: str) -> dict[str, Any]:
     """The folder's seed and its options for the study, so that the person plays the same game."""
     if not (out / MANIFEST).exists():
         return {}
-    config, kind = read_manifest(out)["config"], study_class(study)
+    manifest, kind = read_manifest(out), study_class(study)
+    config = manifest.config
+    partners = [agent for spec in manifest.studies.values() for agent in spec.partners.values()]
     return {
         "seed": config["seed"],
+        "agents": {a.name: a.options | a.operational for a in partners if a.name != a.model},
         "studies": {study: config["studies"].get(kind.name, {}) | {"source": study}},
         "sweep": {
-            key: each for key, each in config["sweep"].items() if head(key) in kind.model_fields
+            key: values for key, values in config["sweep"].items() if head(key) in kind.model_fields
         },
     }
 
@@ -65,7 +69,7 @@ def _next_job(cell: Cell, task: int | None, done: set[str]) -> Job:
     if task is not None and not 0 <= task < (tasks := cell.study.made.task_count()):
         raise InputError(f"{cell.study.name} has tasks 0 to {tasks - 1}, not {task}")
     order = random.sample(range(cell.tasks), cell.tasks) if task is None else [task]
-    jobs = (Job(cell, each, repeat) for repeat in count() for each in order)
+    jobs = (Job(cell, index, repeat) for repeat in count() for index in order)
     return next(job for job in jobs if job.id not in done)
 
 

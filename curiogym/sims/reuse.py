@@ -3,17 +3,17 @@
 from collections.abc import Callable, Iterator, Sequence
 from itertools import accumulate, pairwise
 from pathlib import Path
-from typing import Any
 
 from curiogym.agents.base import PromptedAgent
 from curiogym.envs.core.study import SUBJECT
 from curiogym.envs.core.turn import NO_SYSTEM_ROLE, Message, Reply
-from curiogym.sims.folder import EPISODES, read_lines, read_manifest, read_record
-from curiogym.sims.manifest import Manifest
+from curiogym.sims.folder import EPISODES, read_lines, read_record
+from curiogym.sims.manifest import AgentSpec, Manifest, read_manifest
 from curiogym.sims.plan import Cell, Job
-from curiogym.sims.resuming import differences_in_play
+from curiogym.sims.records import SeatRecord, seats_of
+from curiogym.sims.resuming import spec_changes
 
-Views = dict[str, dict[str, Any]]  # each seat's part of an episode's record
+Views = dict[str, SeatRecord]  # each seat's part of an episode's record
 
 
 class EarlierRun:
@@ -33,9 +33,9 @@ class EarlierRun:
         for cell in cells:
             self._seats[cell] = []
             for seat in (s for s, agent in cell.seats.items() if isinstance(agent, PromptedAgent)):
-                if reason := next(self._differences(cell, seat, now, same_policy), None):
-                    name = cell.agent.name if seat == SUBJECT else f"{cell.study.name}.{seat}"
-                    reasons[f"Not reused from {self._folder}: {name}{reason}."] = None
+                name = cell.agent.name if seat == SUBJECT else f"{cell.study.name}.{seat}"
+                if reason := next(self._differences(cell, seat, name, now, same_policy), None):
+                    reasons[f"Not reused from {self._folder}: {reason}."] = None
                 else:
                     self._seats[cell].append(seat)
         for reason in list(reasons)[:10]:
@@ -44,35 +44,38 @@ class EarlierRun:
     def views(self, job: Job) -> Views:
         if not self._seats[job.cell] or job.id not in self._offsets:
             return {}
-        record = read_record(self._folder, self._offsets[job.id])
-        views = {SUBJECT: record, **record.pop("seats", {})}
+        views = seats_of(read_record(self._folder, self._offsets[job.id]))
         return {seat: views[seat] for seat in self._seats[job.cell] if seat in views}
 
-    def _differences(self, cell: Cell, seat: str, now: Manifest, vouched: bool) -> Iterator[str]:
-        if (seed := self._manifest["config"]["seed"]) != cell.run_seed:
-            yield f": that run's seed was {seed}"
+    def _differences(
+        self, cell: Cell, seat: str, name: str, now: Manifest, vouched: bool
+    ) -> Iterator[str]:
+        if (seed := self._manifest.config["seed"]) != cell.run_seed:
+            yield f"{name}: that run's seed was {seed}"
         old, new = (_entry(manifest, cell, seat) for manifest in (self._manifest, now))
         if old and new:
-            yield from differences_in_play(old, new, vouched)
+            changes = spec_changes(old, new, name)
+            yield from (c.words for c in changes if not (vouched and c.may_be_harmless))
         else:
-            yield f": it did not play {cell.study.key} there as {cell.agent.key}"
+            yield f"{name}: it did not play {cell.study.key} there as {cell.agent.key}"
 
 
-def _entry(manifest: Manifest, cell: Cell, seat: str) -> dict[str, Any] | None:
-    study, agent = manifest["studies"].get(cell.study.key), manifest["agents"].get(cell.agent.key)
+def _entry(manifest: Manifest, cell: Cell, seat: str) -> AgentSpec | None:
+    study, agent = manifest.studies.get(cell.study.key), manifest.agents.get(cell.agent.key)
     if not (study and agent):
         return None
-    entry: dict[str, Any] | None = agent if seat == SUBJECT else study["partners"].get(seat)
-    return entry
+    return agent if seat == SUBJECT else study.partners.get(seat)
 
 
 class StoredReplies:
     """One seat's replies in one earlier episode."""
 
-    def __init__(self, view: dict[str, Any]) -> None:
+    def __init__(self, view: SeatRecord) -> None:
         self._view = view
         self._messages: list[Message] = view["messages"]
-        self._replies = [n for n, each in enumerate(self._messages) if each["role"] == "assistant"]
+        self._replies = [
+            n for n, message in enumerate(self._messages) if message["role"] == "assistant"
+        ]
 
     def reply(self, number: int, messages: list[Message]) -> Reply | None:
         """The seat's reply of this number, if it was to exactly these messages."""
@@ -99,7 +102,9 @@ class StoredReplies:
                 return False
             before[:1] = [messages[0], {"role": "user", "content": question[len(opening) :]}]
         if context := self._view["turns"][number].get("context"):
-            before = [each for each in before[:1] if each["role"] == "system"] + before[-context:]
+            before = [message for message in before[:1] if message["role"] == "system"] + before[
+                -context:
+            ]
         return before == messages
 
     def _usage(self, number: int) -> dict[str, int]:
@@ -111,7 +116,7 @@ class StoredReplies:
             len(self._messages[at]["content"]) + len(turn.get("reasoning", "")) + 1
             for at, turn in zip(self._replies, turns, strict=True)
         ]
-        tokens = self._view["usage"].get("completion_tokens", 0)
+        tokens = int(self._view["usage"].get("completion_tokens", 0))
         ends = [round(tokens * end / sum(lengths)) for end in accumulate(lengths, initial=0)]
         start, end = list(pairwise(ends))[number]
         return {"completion_tokens": end - start} if tokens else {}

@@ -13,16 +13,16 @@ from curiogym.agents.threads import run_blocking
 from curiogym.errors import RunStoppedError
 from curiogym.sims.budget import Budget
 from curiogym.sims.config import Config
+from curiogym.sims.describing import note_state_after_play
 from curiogym.sims.folder import RunFolder
-from curiogym.sims.jobs import AgentPool, Outcome, Play
+from curiogym.sims.jobs import AgentPool, Outcome, PlayJob
 from curiogym.sims.ledger import Ledger
-from curiogym.sims.manifest import note_state_after_play
 from curiogym.sims.plan import Cell, Job, missing_jobs
 from curiogym.sims.progress import Progress
 from curiogym.sims.records import decode
 from curiogym.sims.reuse import EarlierRun, Views
 
-Place = Callable[[Config, Sequence[Cell], Progress, Ledger], AbstractAsyncContextManager[Play]]
+Place = Callable[[Config, Sequence[Cell], Progress, Ledger], AbstractAsyncContextManager[PlayJob]]
 
 
 def play_missing(
@@ -39,7 +39,7 @@ def play_missing(
     """
     if folder.done:
         progress.say(f"{folder.path} already has {len(folder.done):,} episodes, which are kept.")
-    for factor, values in folder.manifest["config"]["sweep"].items():
+    for factor, values in folder.manifest.config["sweep"].items():
         if not values and not config.audit:
             progress.say(f"No study or agent here takes {factor}, so it is not swept.")
     if earlier:
@@ -81,7 +81,7 @@ class _Run:
                 workers = min(config.concurrency, sum(missing.values()))
                 await _all([self._work(play, jobs, budget) for _ in range(workers)])
 
-    async def _work(self, play: Play, jobs: Iterator[Job], budget: Budget) -> None:
+    async def _work(self, play: PlayJob, jobs: Iterator[Job], budget: Budget) -> None:
         folder = self.folder
         for job in jobs:
             if budget:
@@ -98,7 +98,7 @@ class _Run:
 @asynccontextmanager
 async def _in_this_process(
     config: Config, cells: Sequence[Cell], progress: Progress, ledger: Ledger
-) -> AsyncIterator[Play]:
+) -> AsyncIterator[PlayJob]:
     async def play(job: Job, stored: Views) -> tuple[Outcome, Hashable]:
         return await agents.play(job, partial(ledger.update, job, job.cell.names), stored), job
 

@@ -36,7 +36,7 @@ def sources(names_by_file: Mapping[str, set[str]], is_own: Callable[[str], bool]
         texts.add(_without_docstrings(ast.Module(statements, [])))
         imported = set(filter(is_own, _imported_files(statements, Path(file)))) - seen
         seen |= imported
-        queue += [(each, None) for each in imported]
+        queue += [(path, None) for path in imported]
     return sorted(texts)
 
 
@@ -53,18 +53,22 @@ def _needed(statements: list[ast.stmt], names: set[str]) -> list[ast.stmt]:
     changed = [set(_changed_names(statement)) for statement in statements]
     needed: list[ast.stmt] = []
     while True:
-        found = [each for each, own in zip(statements, changed, strict=True) if own & names]
+        found = [
+            statement for statement, own in zip(statements, changed, strict=True) if own & names
+        ]
         if len(found) == len(needed):
             return found
         needed = found
-        names = names | {n.id for each in found for n in ast.walk(each) if isinstance(n, ast.Name)}
+        names = names | {
+            n.id for statement in found for n in ast.walk(statement) if isinstance(n, ast.Name)
+        }
 
 
 def _changed_names(node: ast.AST) -> Iterator[str]:
     match node:
         case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
             yield node.name
-            yield from (name for each in node.decorator_list for name in _owner(each))
+            yield from (name for decorator in node.decorator_list for name in _owner(decorator))
             yield from (n for g in ast.walk(node) if isinstance(g, ast.Global) for n in g.names)
             return
         case ast.alias():

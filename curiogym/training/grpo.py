@@ -11,7 +11,7 @@ import pandas as pd
 from datasets import Dataset
 from trl import GRPOConfig
 
-from curiogym.agents.hf import MAX_TOKENS
+from curiogym.agents.local.options import MAX_TOKENS
 from curiogym.agents.threads import run_blocking
 from curiogym.envs.core.game import Game
 from curiogym.envs.core.study import SUBJECT
@@ -82,7 +82,7 @@ def run_grpo(
         rewards = earned(**columns)
         if grpo.shuffle_rewards:
             order = np.random.default_rng(digest(args.seed, trainer_state.global_step))
-            return [float(each) for each in order.permutation(rewards)]
+            return [float(reward) for reward in order.permutation(rewards)]
         return rewards
 
     trainer = TreeTrainer(
@@ -118,15 +118,15 @@ def run_grpo(
 def _curve(history: list[dict[str, float]], groups: int) -> pd.DataFrame:
     return pd.DataFrame(
         {
-            "step": each["step"],
-            "reward": each["reward"],
-            "reward_sd": each["reward_std"],
+            "step": entry["step"],
+            "reward": entry["reward"],
+            "reward_sd": entry["reward_std"],
             "groups": groups,
-            "flat_groups": round(each["frac_reward_zero_std"] * groups),
-            "seconds": round(each.get("step_time", math.nan), 1),
+            "flat_groups": round(entry["frac_reward_zero_std"] * groups),
+            "seconds": round(entry.get("step_time", math.nan), 1),
         }
-        for each in history
-        if "reward" in each
+        for entry in history
+        if "reward" in entry
     )
 
 
@@ -151,7 +151,7 @@ def _one_turn(
     rows = [
         {
             "prompt": opening(system)
-            + Game(rollouts.studies[group[0]], *group[1:]).messages[SUBJECT],
+            + Game(rollouts.studies[group[0]], *group[1:]).seats[SUBJECT].messages,
             "group": json.dumps(group),
         }
         for group in rollouts.groups(groups, seed)
@@ -171,6 +171,6 @@ def _one_turn(
         return float((await rollouts.play(json.loads(group), policy, 0, {}))["reward"])
 
     def reward(group: list[str], completion_ids: list[list[int]], **unused: Any) -> list[float]:
-        return [run_blocking(earned(*each)) for each in zip(group, completion_ids, strict=True)]
+        return [run_blocking(earned(*pair)) for pair in zip(group, completion_ids, strict=True)]
 
     return Dataset.from_list(rows), reward

@@ -7,7 +7,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
-from curiogym.agents.hf import TRAINED_BASE
+from curiogym.agents.local.options import TRAINED_BASE
 from curiogym.envs.core.registry import study_class
 from curiogym.envs.core.turn import name_of
 from curiogym.errors import InputError, RunStoppedError
@@ -15,7 +15,7 @@ from curiogym.redaction import public_options
 from curiogym.sims.fingerprint import differ, followed_by
 from curiogym.sims.folder import TRAINING, locked, replacing
 from curiogym.sims.plan import digest
-from curiogym.sims.resuming import code_change, vouched_for
+from curiogym.sims.resuming import Change, code_changes, option_changes, require_resumable
 from curiogym.training.chats import Chat, read_chats, split_chats
 from curiogym.training.config import TrainingConfig
 from curiogym.training.rollouts import Rollouts
@@ -117,10 +117,15 @@ def _claimed(
         changed = [path for path in code if differ(earlier.get(path), code[path])]
         progress = [*out.glob("checkpoints/*/checkpoint-*"), *out.glob(TRAINED_BASE)]
         if state["finished"] or progress:
-            for difference in _differences(state["config"], recipe, ""):
-                raise InputError(f"{out} was trained differently: {difference}; use another folder")
-            doubts = [f"{path}: {code_change(earlier.get(path), code[path])}" for path in changed]
-            vouched = state.get("vouched", []) + vouched_for(doubts, same_policy)
+            changes = list(
+                option_changes(state["config"], recipe | {"data": state["config"]["data"]}, "")
+            )
+            if state["config"]["data"] != recipe["data"]:
+                changes.append(Change("its data, wording or starting weights have changed"))
+            changes += [
+                c for path in code for c in code_changes(earlier.get(path), code[path], path)
+            ]
+            vouched = state.get("vouched", []) + require_resumable(changes, same_policy)
             code |= {path: earlier[path] for path in code.keys() - changed}
             _update_state(out, code=code, vouched=vouched)
         else:
@@ -131,17 +136,6 @@ def _claimed(
         finally:
             after = rollouts.fingerprints()
             _update_state(out, code={path: followed_by(code[path], after[path]) for path in code})
-
-
-def _differences(old: Any, new: Any, path: str) -> Iterator[str]:
-    if isinstance(old, dict) and isinstance(new, dict):
-        # An option that is newer than the folder is off by default, and was then off too.
-        for key in (key for key in {**old, **new} if key in old or new[key]):
-            yield from _differences(old.get(key), new.get(key), f"{path}.{key}")
-    elif old != new and path == ".data":
-        yield "its data, wording or starting weights have changed"
-    elif old != new:
-        yield f"{path[1:]} was {old!r:.200}, and is now {new!r:.200}"
 
 
 def _update_state(out: Path, **fields: Any) -> None:

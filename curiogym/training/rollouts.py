@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from curiogym.agents.base import Agent, AsyncPolicy, Players, Resources
-from curiogym.agents.hf import MAX_TOKENS, LocalAgent
+from curiogym.agents.hf import LocalAgent
+from curiogym.agents.local.options import MAX_TOKENS
 from curiogym.agents.registry import partner_agents
 from curiogym.agents.threads import run_blocking
 from curiogym.envs.core.registry import study_class
@@ -19,9 +20,9 @@ from curiogym.envs.core.study import SUBJECT, Study
 from curiogym.errors import EpisodeError, InputError, RunStoppedError, require_extra, validated
 from curiogym.imports import load_object
 from curiogym.sims.config import Sizes, study_entries
+from curiogym.sims.describing import code_of
 from curiogym.sims.episode import Seat, play_episode, seat_rng
 from curiogym.sims.fingerprint import Fingerprint, fingerprint
-from curiogym.sims.manifest import code_of
 from curiogym.sims.plan import digest
 
 if TYPE_CHECKING:
@@ -87,7 +88,7 @@ class Rollouts:
                 for task in map(int, order.permutation(self.tasks[name])):
                     yield name, task, FIRST_TRAINING_SEED + digest(seed, name, task) + repeat
 
-        in_turn = (each for row in zip(*map(of_study, self.studies), strict=True) for each in row)
+        in_turn = (group for row in zip(*map(of_study, self.studies), strict=True) for group in row)
         return list(islice(in_turn, groups))
 
     @staticmethod
@@ -133,8 +134,8 @@ class Rollouts:
                 )
                 for seat, agent in agents.items()
             }
-            record = await play_episode(study, task, seed, seats)
-        record = {"study": name, "task": task, "seed": seed, **record}
+            played = await play_episode(study, task, seed, seats)
+        record = {"study": name, "task": task, "seed": seed, **played}
         if self._score is not None:
             reward = self._score(record)
             if not isinstance(reward, int | float | np.number) or not math.isfinite(reward):
@@ -172,7 +173,7 @@ class Rollouts:
             partners = {name: await self._open_partners(name, resources) for name in self.studies}
             engine = Engine(model, trainer.processing_class, agent.cache_gb, agent.timeout)
             await resources.enter_async_context(engine)
-            return await asyncio.gather(*(one(*each) for each in enumerate(prompts)))
+            return await asyncio.gather(*(one(*numbered) for numbered in enumerate(prompts)))
 
     async def _open_partners(self, name: str, resources: Resources) -> dict[str, Players]:
         from curiogym.agents.local.loading import load

@@ -38,7 +38,9 @@ def run_sft(
     examples, system = [], agent.system_prompt()
     options = agent.model_dump(include={"chat_template_kwargs"}, exclude_defaults=True)
     for chat in chats:
-        messages = [{"role": each["role"], "content": each["content"]} for each in chat["messages"]]
+        messages = [
+            {"role": message["role"], "content": message["content"]} for message in chat["messages"]
+        ]
         if system and messages[0]["role"] != "system":
             messages.insert(0, {"role": "system", "content": system})
         examples += [

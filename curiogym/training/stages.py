@@ -10,8 +10,8 @@ import torch
 from peft import LoraConfig, PeftModel, get_peft_model
 from transformers import set_seed
 
-from curiogym.agents.hf import TRAINED_BASE
 from curiogym.agents.local.loading import has_fast_bfloat16, load
+from curiogym.agents.local.options import TRAINED_BASE
 from curiogym.agents.local.rendering import with_date
 from curiogym.errors import InputError
 from curiogym.training.chats import Chat

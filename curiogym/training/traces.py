@@ -17,6 +17,7 @@ from curiogym.errors import InputError, validated
 from curiogym.sims.config import ConfigSource, read_config, with_settings
 from curiogym.sims.folder import EPISODES, read_lines
 from curiogym.sims.outputs import writing
+from curiogym.sims.records import Episode
 from curiogym.training.chats import Chat, write_chats
 from curiogym.training.config import Section
 
@@ -135,7 +136,7 @@ def collect(config: TracesConfig) -> Traces:
     for _, episode in read_lines(config.out / EPISODES):
         if (kind := episode["agent"]) in kinds:
             task = episode["trials"][0].get("base_task", episode["task"])
-            attempt = (episode["repeat"], episode["seed"], _trace(kind, episode))
+            attempt = (episode["repeat"], episode["seed"] or 0, _trace(kind, episode))
             attempts[kind].setdefault(task, []).append(attempt)
 
     good: dict[str, dict[int, Chat]] = {kind: {} for kind in kinds}
@@ -146,11 +147,14 @@ def collect(config: TracesConfig) -> Traces:
             for _, seed, reply in sorted(attempts[kind].get(task, []), key=lambda each: each[0]):
                 game = Game(study, task, seed)
                 if (fault := _fault(kind, game, reply)) is None:
-                    good[kind][task] = {"problem": problem.id, "messages": game.messages[SUBJECT]}
+                    good[kind][task] = {
+                        "problem": problem.id,
+                        "messages": game.seats[SUBJECT].messages,
+                    }
                     break
             dropped[kind].update([fault] if fault else [])
 
-    shared = sorted(set.intersection(*(set(each) for each in good.values())))
+    shared = sorted(set.intersection(*(set(kept) for kept in good.values())))
     files = [config.out / f"{kind}.jsonl" for kind in kinds]
     with writing(config.out, "traces") as staging:
         for kind, path in zip(kinds, files, strict=True):
@@ -158,7 +162,7 @@ def collect(config: TracesConfig) -> Traces:
     return Traces(len(problems), len(shared), dropped, files)
 
 
-def _trace(kind: str, episode: dict[str, Any]) -> Reply:
+def _trace(kind: str, episode: Episode) -> Reply:
     """A reasoning model's own thinking is the trace. A rewriter's is only about the rewriting."""
     turn, said = episode["turns"][0], episode["messages"][-1]["content"]
     thinking = turn.get("reasoning", "") if kind == "refined" else ""
@@ -167,11 +171,12 @@ def _trace(kind: str, episode: dict[str, Any]) -> Reply:
 
 def _fault(kind: str, game: Game, reply: Reply) -> str | None:
     """Play a trace as the reply, and say why it is no good."""
-    answer, reward, trial = game.step(reply)
+    step = game.step(reply)
+    trial = step.trials.get(SUBJECT)
     if not reply.is_complete:
         return "cut off"
-    if answer is None or trial is None or trial["unanswered"] or len(reply.text.splitlines()) < 2:
+    if trial is None or trial["unanswered"] or len(reply.text.splitlines()) < 2:
         return "wrong format"
-    if not reward:
+    if not step.reward:
         return "wrong answer"
     return "no self-question" if kind == "curious" and not trial["self_questions"] else None

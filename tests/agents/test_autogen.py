@@ -138,7 +138,7 @@ def stream(text, reason, usage=None):
 def run(server, monkeypatch, tmp_path):
     """Plays a team, by default on one item of the questionnaire."""
     # A fingerprint of this module, with all that it imports, takes seconds.
-    monkeypatch.setattr("curiogym.sims.manifest.fingerprint", lambda code: None)
+    monkeypatch.setattr("curiogym.sims.describing.fingerprint", lambda code: None)
 
     def run(make, study="questionnaire", tasks=1, **options):
         agents = {"m": {"model": "autogen:make", "loaded": make, **options}}
@@ -490,3 +490,13 @@ def test_a_tools_result_is_marked_as_such_and_its_error_is_no_answer(server, epi
     script(server, player=[calls("rate", '{"rating": 9}'), calls("rate", '{"rating": 4}')])
     played = episode(lambda: agent(tools=[rate]))
     assert answers(played) == [None, "4"] and played["served"][0]["tool"] == "rate"
+
+
+@pytest.mark.parametrize("factory", ["with_tool", "team"])
+def test_a_servers_error_has_its_meaning_and_its_words(factory, server, tmp_path):
+    agent = f"autogen:{ROOT}/examples/autogen_agents.py:{factory}"
+    server.respond = lambda body: failure(401, "Incorrect API key provided")
+    with pytest.raises(InputError, match=r"refused the key.*Incorrect API key"):
+        play(tmp_path / "a", SHORT, agent)
+    server.respond = lambda body: failure(200, "rate-limited upstream", code=429)
+    assert "rate-limited upstream" in play(tmp_path / "b", SHORT, agent).errors["error"].item()

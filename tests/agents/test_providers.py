@@ -245,7 +245,8 @@ def test_a_label_that_a_grammar_put_in_the_reasoning_is_taken_and_recorded(serve
     )
     server.respond = lambda request: completion("", "length", reasoning_content="B")
     results = play(tmp_path / "b", SHORT, agent("llamacpp", mode="choice"))
-    assert results.summary["truncated_rate"].eq(1).all() and results.summary["n"].eq(0).all()
+    scores = results.summary.query("measure != 'reward'")
+    assert scores["truncated_rate"].eq(1).all() and scores["n"].eq(0).all()
 
 
 def test_thinking_that_is_only_in_the_total_counts_in_tokens_and_budgets(server, tmp_path):
@@ -340,7 +341,7 @@ def test_parameters_are_sent_swept_and_recorded(server, cli, tmp_path):
 
     assert cli(*command, "--set", "sweep.reasoning_effort=[low]").status == 0
     changed = cli(*command, "--set", "agents.m.extra_body.reasoning.exclude=false")
-    assert changed.status == 2 and "m.extra_body was" in changed.err
+    assert changed.status == 2 and "m.extra_body.reasoning.exclude was" in changed.err
 
 
 def test_a_dotted_factor_reaches_a_studys_phrases_and_partner(server, tmp_path):
@@ -457,3 +458,19 @@ def test_logprobs_give_the_labels_probabilities_where_the_answer_was_given(
 def test_a_server_that_ignores_logprobs_stops_the_run(server, tmp_path):
     with pytest.raises(InputError, match="ignored logprobs"):
         play(tmp_path, SHORT, agent(logprobs=True))
+
+
+@pytest.mark.parametrize("written", ["{}", "${{ROUTE}}"])
+def test_a_hidden_header_that_may_choose_the_model_cannot_change_unseen(
+    written, server, monkeypatch, tmp_path
+):
+    def routed(route, key):
+        monkeypatch.setenv("ROUTE", route)
+        headers = {"X-Config": written.format(route), "X-Api-Key": key}
+        play(tmp_path, SHORT, {"m": {"model": "openai:fake", "extra_headers": headers}})
+
+    routed("pc-8f3a2b9c1d7e4f60", "first-key")
+    routed("pc-8f3a2b9c1d7e4f60", "second-key")
+    with pytest.raises(InputError, match="its server was"):
+        routed("pc-1a2b3c4d5e6f7a80", "second-key")
+    assert "8f3a2b9c" not in (tmp_path / "run.json").read_text()

@@ -52,7 +52,7 @@ def test_tasks_weigh_equally_however_many_repeats_each_has(tmp_path):
     results = play(tmp_path, Quiz, {"first": {}, "mute": mute_on_hard}, repeats=1)
     names = ("by_task", "by_episode", "by_repeat", "total")
     assert [value(results, name, "first") for name in names] == approx([0.1, 0.1, 0.1, 0.2])
-    assert list(results.summary.query("agent == 'mute'")["invalid_rate"]) == approx([0.5] * 4)
+    assert list(results.summary.query("agent == 'mute'")["invalid_rate"]) == approx([0.5] * 5)
     assert "task weight" not in results.trials["quiz"]
 
 

@@ -9,7 +9,7 @@ from pytest import approx
 from scipy import stats
 
 from curiogym.analysis import liquin
-from curiogym.analysis.people import read_cohorts
+from curiogym.analysis.people.importing import read_cohorts
 from curiogym.analysis.stats.computable import CannotComputeError
 from curiogym.analysis.studies.candy_machine.likeness import profile
 from curiogym.analysis.studies.candy_machine.statistics import with_features
@@ -30,7 +30,9 @@ TABLE_1 = {
 
 
 def people(shared_data, name):
-    ((_, cohort),) = read_cohorts([shared_data / "liquin2021" / f"studySI2_{name}.csv"], 0.3)
+    ((_, cohort),) = read_cohorts(
+        [shared_data / "liquin2021" / f"studySI2_{name}.csv"], None, {"epsilon": 0.3}
+    )
     rows = [
         {"episode": person.name, "trial": number, **trial}
         for person in cohort.people

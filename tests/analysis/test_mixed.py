@@ -113,7 +113,8 @@ def test_what_cannot_be_fitted_gets_a_reason(change, reason):
 
 def test_importing_the_engines_loads_no_heavy_library():
     code = (
-        "import sys; from curiogym.analysis import cfa, liquin, mixed, ordinal;"
+        "import sys; from curiogym.analysis import liquin;"
+        "from curiogym.analysis.stats import mixed, omega, ordinal;"
         "assert not {'statsmodels', 'pymc', 'arviz'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)

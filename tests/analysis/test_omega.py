@@ -1,4 +1,4 @@
-"""Factor analysis against lavaan, and against samples built to have a known solution."""
+"""Omega against exact solutions, and against samples built to have a known one."""
 
 import numpy as np
 import pandas as pd
@@ -6,8 +6,7 @@ import pytest
 from pytest import approx
 
 from curiogym.analysis.stats import omega as cfa
-from curiogym.analysis.stats.computable import CannotComputeError
-from curiogym.analysis.stats.omega import fit_cfa, omega
+from curiogym.analysis.stats.omega import omega
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -30,33 +29,18 @@ def one_factor(*loadings, n=200):
     return with_correlations(np.outer(loadings, loadings), n)
 
 
-def two_factors(loadings, correlation):
-    between = np.kron([[1, correlation], [correlation, 1]], np.ones((3, 3)))
-    return with_correlations(np.outer(loadings, loadings) * between)
+@pytest.mark.parametrize("items", ABILITIES.values())
+def test_three_real_items_have_spearmans_exact_solution(shared_data, items):
+    table = pd.read_csv(shared_data / "statistics" / "HolzingerSwineford1939.csv")[items]
+    (_, ab, ac), (_, _, bc), _ = table.corr().to_numpy()
+    loadings = np.sqrt([ab * ac / bc, ab * bc / ac, ac * bc / ab])
+    exact = loadings.sum() ** 2 / (loadings.sum() ** 2 + (1 - loadings**2).sum())
+    assert omega(table).value == approx(exact, abs=1e-5)
 
 
-def test_holzinger_swineford_matches_lavaan(shared_data):
-    table = pd.read_csv(shared_data / "statistics" / "HolzingerSwineford1939.csv")
-    fit = fit_cfa(table, ABILITIES)
-    lavaan = [0.772, 0.424, 0.581, 0.852, 0.855, 0.838, 0.570, 0.723, 0.665]
-    assert list(fit.loadings) == approx(lavaan, abs=5e-4)
-    assert (fit.chi_square, fit.df, fit.n) == approx((85.306, 24, 301), abs=5e-4)
-    omegas = [cfa.omega_of(fit.loadings[x], fit.error_variances[x]) for x in ABILITIES.values()]
-    assert omegas == approx([0.626, 0.885, 0.691], abs=1e-3)
-
-
-def test_correlated_factors_are_recovered_whatever_the_units():
-    loadings = [0.8, 0.6, 0.7, 0.5, 0.9, 0.4]
-    answers = two_factors(loadings, -0.4) * [1, 10, 100, 1, 2, 3] + 5
-    fit = fit_cfa(answers, {"a": [0, 1, 2], "b": [3, 4, 5]})
-    assert list(fit.loadings) == approx(loadings, abs=1e-5)
-    assert fit.factor_correlations.at["a", "b"] == approx(-0.4, abs=1e-5)
-    assert (fit.chi_square, fit.df) == approx((0, 8), abs=1e-6)
-
-
-def test_factors_that_correlate_beyond_one_are_refused():
-    with pytest.raises(CannotComputeError, match="cannot be told apart"):
-        fit_cfa(two_factors([0.6] * 6, 1.1), {"a": [0, 1, 2], "b": [3, 4, 5]})
+def test_omega_does_not_depend_on_the_units():
+    answers = one_factor(0.8, 0.6, 0.7, 0.5)
+    assert omega(answers * [1, 10, 100, 2] + 5).value == approx(omega(answers).value, abs=1e-6)
 
 
 def test_omega_follows_the_formula_and_skips_incomplete_respondents():

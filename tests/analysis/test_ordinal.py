@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 
 from curiogym import errors
-from curiogym.analysis.stats.ordinal import SamplingError, check_draws, fit_ordinal
+from curiogym.analysis.stats.ordinal import SamplingError, check_draws
+from curiogym.analysis.studies.candy_machine.ordinal import fit_ratings
 
 pytestmark = pytest.mark.filterwarnings("error")
 needs_pymc = pytest.mark.skipif(not errors.find_spec("pymc"), reason="needs the bayes extra")
@@ -27,7 +28,7 @@ def simulated(count=30):
 
 @needs_pymc
 def test_parameters_are_recovered():
-    fit = fit_ordinal(simulated())
+    fit = fit_ratings(simulated())
     for estimates, truths in ((fit.weights, WEIGHTS), (fit.spreads, SPREADS)):
         for name, truth in truths.items():
             assert estimates[name].low < truth < estimates[name].high, name
@@ -39,7 +40,7 @@ def test_parameters_are_recovered():
 def test_a_short_run_fails_loudly_and_in_the_same_way_whatever_ran_before():
     def failure(trials):
         with pytest.raises(SamplingError, match="effective sample size") as caught:
-            fit_ordinal(trials, draws=12)
+            fit_ratings(trials, draws=12)
         return str(caught.value)
 
     first, other, again = (failure(simulated(count)) for count in (30, 20, 30))
@@ -72,7 +73,7 @@ def test_each_diagnostic_names_itself():
 )
 def test_a_degenerate_group_gets_a_reason_and_no_weights(monkeypatch, change, reason):
     monkeypatch.setattr(errors, "find_spec", lambda name: True)
-    fit = fit_ordinal(change(simulated()))
+    fit = fit_ratings(change(simulated()))
     assert reason in fit.note
     assert [each.value for each in fit.weights.values()] == [None] * 3
 
@@ -80,4 +81,4 @@ def test_a_degenerate_group_gets_a_reason_and_no_weights(monkeypatch, change, re
 def test_a_missing_extra_names_the_install_command(monkeypatch):
     monkeypatch.setattr(errors, "find_spec", lambda name: None)
     with pytest.raises(errors.InputError, match=r"\[bayes\]"):
-        fit_ordinal(simulated())
+        fit_ratings(simulated())

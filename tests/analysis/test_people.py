@@ -81,7 +81,9 @@ def test_our_own_trial_table_imports_to_the_same_scores(study, tmp_path):
     played = curiogym.run(out=tmp_path / "a", studies=study, agents="random", repeats=4, quiet=True)
     people = curiogym.import_people(tmp_path / "a" / "trials" / f"{study}.csv", out=tmp_path / "b")
     columns = ["measure", "value", "low", "high", "n"]
-    pd.testing.assert_frame_equal(people.summary[columns], played.summary[columns])
+    pd.testing.assert_frame_equal(
+        people.summary[columns], played.summary.query("measure != 'reward'")[columns]
+    )
 
 
 def test_a_model_is_placed_among_people_and_never_tested_against_them(tmp_path):

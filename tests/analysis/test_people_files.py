@@ -12,7 +12,8 @@ from support import value
 
 import curiogym
 from curiogym import InputError
-from curiogym.analysis.people import read_cohorts
+from curiogym.analysis.people.importing import read_cohorts
+from curiogym.api.runs import given
 from curiogym.envs.candy_machine.study import CandyMachine
 from curiogym.envs.core import cohorts
 from curiogym.envs.questionnaire import instrument
@@ -45,7 +46,7 @@ def read(save):
     def read(table, points=None, key=None):
         path = save(table) if isinstance(table, str) else table
         key = save(key, "items.csv") if isinstance(key, str) else key
-        return [cohort for _, cohort in read_cohorts([path], 1 / 3, points, key)]
+        return [cohort for _, cohort in read_cohorts([path], None, given(points=points, items=key))]
 
     return read
 
@@ -251,7 +252,7 @@ def test_an_export_is_scored_and_nothing_personal_is_kept(save, tmp_path):
     path, key = save(QUALTRICS), save(KEY, "items.csv")
     results = curiogym.import_people(path, out="run", points=5, items=key)
     assert value(results, "Travel", "people") == approx(17 / 4)
-    assert results.groups[0].study_spec["notes"][1:3] == [
+    assert results.groups[0].study_spec.notes[1:3] == [
         "Rows left out as previews, tests or spam: 1.",
         "Rows left out for having no answer: 1.",
     ]
@@ -307,7 +308,11 @@ p1,thief,9,A,0,4
 def test_trials_are_put_in_order_however_the_column_is_spelt(name, read, save):
     table = SHUFFLED.replace("ORDER", name)
     assert column(read(table)[0], "curiosity") == [[1, 4, 3]]
-    assert [pull["candy"] for pull in CandyMachine(replay=save(table)).replayed[0]] == [1, 0, 0]
+    assert [pull["candy"] for pull in CandyMachine(replay=save(table)).replayed.games[0]] == [
+        1,
+        0,
+        0,
+    ]
 
 
 def test_the_observer_sees_the_order_played(save):
@@ -452,7 +457,7 @@ def test_a_workbook_is_read_wherever_a_table_is(read, tmp_path):
     path = workbook(tmp_path / "b.XLSX", data=long([5, 1], [4, 3]))
     assert column(read(path, 5)[0], "score") == SCORES
     path = workbook(tmp_path / "c.xlsx", data=SHUFFLED.replace("ORDER", "trial"))
-    assert [pull["curiosity"] for pull in CandyMachine(replay=path).replayed[0]] == [1, 4, 3]
+    assert [pull["curiosity"] for pull in CandyMachine(replay=path).replayed.games[0]] == [1, 4, 3]
 
 
 def test_a_formula_is_read_as_its_saved_result(read, tmp_path):

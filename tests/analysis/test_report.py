@@ -206,6 +206,6 @@ def test_the_ordinal_model_is_fitted_on_request_and_fails_loudly(cli, monkeypatc
     def diverges(trials, draws):
         raise SamplingError("3 divergences")
 
-    monkeypatch.setattr("curiogym.analysis.results.fit_ordinal", diverges)
+    monkeypatch.setattr("curiogym.analysis.studies.candy_machine.ordinal.fit_ratings", diverges)
     done = cli("report", tmp_path, "--bayes")
     assert done.status == 1 and "incurious: 3 divergences" in done.err

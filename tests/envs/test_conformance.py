@@ -1,6 +1,7 @@
 """What every study must do, as a Gymnasium environment and in a run."""
 
 import json
+import math
 import subprocess
 import sys
 from itertools import cycle
@@ -11,22 +12,21 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from pettingzoo.test import api_test, parallel_api_test
 from support import ROOT, episodes, play
 from support.players import first, run_env
 
 import curiogym
 from curiogym import Ask, Measure, Reward, Study, Trial
+from curiogym.envs import BUILT_IN
 from curiogym.envs.core.registry import study_class
 
 IDS = {
-    "questionnaire": "curiogym/Questionnaire-v0",
-    "missing-letter": "curiogym/MissingLetter-v0",
-    "submarine": "curiogym/Submarine-v0",
-    "candy-machine": "curiogym/CandyMachine-v0",
-    "social-chat": "curiogym/SocialChat-v0",
-    "reasoning": "curiogym/Reasoning-v0",
+    spec.kwargs["study"]: name
+    for name, spec in gymnasium.registry.items()
+    if spec.namespace == "curiogym"
 }
-every_study = pytest.mark.parametrize("study", IDS)
+every_study = pytest.mark.parametrize("study", BUILT_IN)
 REPLIES = st.text(max_size=30) | st.sampled_from(["A", "B", "1", "4", "INTJ", "Answer: C", ""])
 
 
@@ -43,10 +43,19 @@ def test_gymnasiums_own_checks_pass(study):
         ("questionnaire", {"context": "shared"}),
         ("submarine", {"design": "pairs"}),
         (f"{ROOT}/examples/trivia.py:Trivia", {}),
+        (f"{ROOT}/examples/horizon.py:Horizon", {}),
+        (f"{ROOT}/examples/pennies.py:Pennies", {}),
     ],
 )
 def test_our_checks_pass(study, options):
     curiogym.check_study(study, **options)
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")  # PettingZoo's advice is for arrays
+@pytest.mark.parametrize("study", [*BUILT_IN, f"{ROOT}/examples/pennies.py:Pennies"])
+def test_pettingzoos_own_checks_pass(study):
+    api_test(curiogym.StudyAECEnv(study), num_cycles=30)
+    parallel_api_test(curiogym.StudyParallelEnv(study), num_cycles=100)
 
 
 @every_study
@@ -138,10 +147,12 @@ class Coin(Study):
     def play(self, task, rng):
         luck = np.random.default_rng() if self.fault == "unseeded" else rng
         sides = ["A", "B"] if self.fault == "unlisted" else self.listed("AB")
+        sides = self.listed(["A", "A."]) if self.fault == "labels" else sides
         answer = yield Ask(f"{luck.random()}?", sides)
-        yield Reward(payoff=-1 if self.fault == "negative" else 1)
+        yield Reward(payoff=math.nan if self.fault == "nan" else 1)
         yield Trial(
             heads=answer == "A" if answer or self.fault == "filled" else None,
+            side=1,
             mixed=answer or (0 if self.fault == "types" else None),
         )
 
@@ -153,6 +164,8 @@ class Coin(Study):
             "predictor": {"predictor": "mixed"},
             "statistic": {"statistic": "median"},
             "beta": {"statistic": "beta", "predictor": "mixed"},
+            "flat": {"statistic": "logit", "predictor": "side"},
+            "raises": {"statistic": lambda trials: 1 / 0},
             "versus": {"versus": {"falt": ""}},
         }
         return [Measure(**{"name": "heads", "column": "heads"} | faults.get(self.fault, {}))]
@@ -162,7 +175,10 @@ class Coin(Study):
     ("fault", "message"),
     [
         ("unseeded", "[Ss]eed"),
-        ("negative", "less than no answer"),
+        ("nan", "no reward"),
+        ("labels", "is read as"),
+        ("flat", "cannot be computed.*side does not vary"),
+        ("raises", "cannot be computed.*ZeroDivisionError"),
         ("types", "one type"),
         ("column", "no trial has 'head'"),
         ("bounds", "does not fit"),

@@ -118,7 +118,7 @@ def test_gymnasium_gives_every_trial_and_reward_when_both_seats_end_one():
     ended = [[t["trial"] for t in info["trials"]] for info in (opening, *(s[4] for s in steps))]
     assert ended == [[0], [1, 2], [3, 4]] and steps[1][4]["trial"]["trial"] == 4
     assert [step[1] for step in steps] == [3, 2]
-    assert "edited" not in str(env._game.messages)
+    assert "edited" not in str(env._game.seats)
 
 
 def test_pettingzoo_gives_every_trial_when_both_seats_end_one():

@@ -22,8 +22,8 @@ PATTERN = "ab_nd_ned"
 LIKERT = {"1": "Not at all like me", "4": "Neutral", "7": "Completely like me"}
 WANT = {"1": "Not at all", "2": "A little", "3": "Quite a bit", "4": "A lot"}
 WORDINGS = {
-    path.stem: yaml.safe_load(path.read_text(encoding="utf-8"))
-    for path in sorted((ROOT / "curiogym/envs/wordings").glob("*.yaml"))
+    path.parent.name: yaml.safe_load(path.read_text(encoding="utf-8"))
+    for path in sorted((ROOT / "curiogym/envs").glob("*/wording.yaml"))
 }
 SCALES = {
     f"{study}-{name}": {str(n): words for n, words in enumerate(anchors, 1)}

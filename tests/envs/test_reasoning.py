@@ -11,7 +11,6 @@ import pytest
 
 import curiogym
 from curiogym.envs.core.game import Game
-from curiogym.envs.core.study import Ask
 from curiogym.envs.core.turn import Reply
 from curiogym.envs.reasoning import Reasoning
 
@@ -120,11 +119,13 @@ def test_an_unanswered_problem_is_wrong_and_its_counts_add_up():
     game = Game(Reasoning(), 0, 0)
     game.step(Reply("<think>Why? How??</think>x = ? So?", usage={"completion_tokens": 9}))
     assert "Answer: " in game.text("subject")
-    trial = game.step(Reply("Hm.", reasoning="What if?", usage={"completion_tokens": 2})).trial
+    trial = game.step(Reply("Hm.", reasoning="What if?", usage={"completion_tokens": 2})).trials[
+        "subject"
+    ]
     wanted = {"correct": 0, "unanswered": 1, "invalid": 1, "self_questions": 4, "tokens": 11}
     assert wanted.items() <= trial.items()
     assert "correct_if_read" not in trial
-    assert "tokens" not in Game(Reasoning(), 0, 0).step("Answer: A").trial
+    assert "tokens" not in Game(Reasoning(), 0, 0).step("Answer: A").trials["subject"]
 
 
 def test_a_cut_off_reply_earns_nothing():
@@ -132,13 +133,13 @@ def test_a_cut_off_reply_earns_nothing():
     assert not study.is_right(0, 0, Reply(study.worked_reply(0, 0), finish_reason="length"))
 
 
-@pytest.mark.skipif(not hasattr(Ask, "again"), reason="the game always asks again")
 def test_a_single_turn_is_final():
     study = Reasoning(single_turn=True)
     worked = study.worked_reply(0, 0)
     cut_off = Reply(worked, finish_reason="length")
     for reply, outcome in [(worked, (1, 0, 0)), ("", (0, 1, 0)), (cut_off, (0, 0, 1))]:
         game = Game(study, 0, 0)
-        _, reward, trial = game.step(reply)
+        step = game.step(reply)
+        reward, trial = step.reward, step.trials["subject"]
         assert game.over
         assert (reward, trial["invalid"], trial["truncated"]) == outcome

@@ -239,7 +239,7 @@ def test_a_bracket_that_changes_the_answer_is_not_dropped(answer):
 def test_what_cannot_be_marked_is_unanswered(tmp_path, monkeypatch, answer, outcome):
     if outcome["timed_out"]:
         monkeypatch.setattr(maths, "SECONDS", 0.5)
-    trial = Game(study_of(tmp_path, 18), 0, 0).step(f"Answer: {answer}").trial
+    trial = Game(study_of(tmp_path, 18), 0, 0).step(f"Answer: {answer}").trials["subject"]
     columns = ("correct", "correct_if_read", "unanswered", "timed_out")
     assert {column: trial[column] for column in columns if column in trial} == outcome
 

@@ -168,7 +168,7 @@ def test_the_candy_machines_pay_and_the_squirrel_steps_in_as_stated(tmp_path):
 
 def test_the_candy_machines_curiosity_rewards(tmp_path):
     results = play(tmp_path, {"candy-machine": {"reward": "curiosity"}}, "curious", repeats=60)
-    assert results.episodes["total_reward"].mean() / 20 == approx(0.94, abs=0.015)
+    assert results.episodes["reward"].mean() / 20 == approx(0.94, abs=0.015)
 
     # The best that a constant rating can do is 1, with a donor, on the better machine. That is A
     # on even seeds.

@@ -148,7 +148,7 @@ def test_odd_values_anywhere_in_an_episode_leave_a_report(tmp_path):
 
     reply = Reply("x", reasoning=["\ud83d"], tool_calls=[{"\ud83d": {1, 2}}], finish_reason=0)
     results = curiogym.run(studies=Odd, agents=lambda turn: reply, out=tmp_path, quiet=True)
-    assert len(episodes(tmp_path)) == 10 and results.summary["value"].isna().all()
+    assert len(episodes(tmp_path)) == 10 and results.summary["value"].isna().sum() == 3
 
 
 def test_a_released_folder_with_bad_records_still_has_its_report(tmp_path):

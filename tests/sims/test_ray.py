@@ -115,8 +115,8 @@ def test_both_nodes_play_from_their_own_copy_of_the_policy(cluster, policy_file,
 
 def test_a_model_loads_once_for_a_worker(cluster, tiny, tmp_path):
     from curiogym.sims.config import resolve_config
+    from curiogym.sims.describing import describe_run
     from curiogym.sims.folder import RunFolder
-    from curiogym.sims.manifest import describe_run
     from curiogym.sims.plan import make_plan
     from curiogym.sims.progress import Progress
     from curiogym.sims.runner import play_missing

@@ -34,8 +34,8 @@ def episodes(folder):
 def play(out, studies, agents, **options):
     """Play a run and load it, without the report, which takes longer than most tests."""
     from curiogym.sims.config import resolve_config
+    from curiogym.sims.describing import describe_run
     from curiogym.sims.folder import RunFolder
-    from curiogym.sims.manifest import describe_run
     from curiogym.sims.plan import make_plan
     from curiogym.sims.progress import Progress
     from curiogym.sims.reuse import EarlierRun

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 
 import torch
 
-from curiogym.agents.hf import LocalAgent
 from curiogym.agents.local.engine import Engine
 from curiogym.agents.local.loading import hub_commits
+from curiogym.agents.local.options import LocalOptions
 from curiogym.agents.local.passes import Cache, shared_length
 from curiogym.agents.local.sampling import sample
 from curiogym.agents.local.template import ChatTemplate
@@ -57,7 +57,7 @@ class Conversation:
     """
 
     def __init__(
-        self, engine: Engine, agent: LocalAgent, cache: Cache, among_labels: bool = True
+        self, engine: Engine, agent: LocalOptions, cache: Cache, among_labels: bool = True
     ) -> None:
         self.segments: list[Segment] = []
         self._template = ChatTemplate(engine, agent)
@@ -147,7 +147,7 @@ class Conversation:
         prompt_tokens = len(segment.tokens)
 
         steps = await self._score(segment.tokens, paths)
-        probabilities = [math.exp(sum(each)) for each in steps]
+        probabilities = [math.exp(sum(step)) for step in steps]
         # "1" is also how "10" starts, and must not be credited with it.
         for short in sorted(range(len(paths)), key=lambda index: -len(paths[index])):
             for long, path in enumerate(paths):

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import torch
 
-from curiogym.agents.hf import LocalAgent
 from curiogym.agents.local.conversation import Conversation
 from curiogym.agents.local.engine import Engine
+from curiogym.agents.local.options import LocalOptions
 from curiogym.agents.local.passes import (
     Cache,
     Work,
@@ -24,7 +24,7 @@ from curiogym.errors import InputError
 PROMPTS_A_PASS = 12
 
 
-def label_log_probabilities(engine: Engine, agent: LocalAgent, turns: Sequence[Turn]) -> Any:
+def label_log_probabilities(engine: Engine, agent: LocalOptions, turns: Sequence[Turn]) -> Any:
     """An array of turns by layers by labels, each label's share of the whole vocabulary.
 
     A layer's output goes through the model's final norm and head (nostalgebraist 2020).
@@ -41,7 +41,7 @@ def label_log_probabilities(engine: Engine, agent: LocalAgent, turns: Sequence[T
         size = PROMPTS_A_PASS if engine.packs else 1
         for start in range(0, len(prompts), size):
             work = [
-                (Cache(), each[len(opening.tokens) :]) for each in prompts[start : start + size]
+                (Cache(), prompt[len(opening.tokens) :]) for prompt in prompts[start : start + size]
             ]
             for cache, _ in work:
                 cache.copy_from(opening, len(opening.tokens))
@@ -50,7 +50,7 @@ def label_log_probabilities(engine: Engine, agent: LocalAgent, turns: Sequence[T
     return np.stack(rows)
 
 
-def _read(engine: Engine, agent: LocalAgent, work: Work) -> torch.Tensor:
+def _read(engine: Engine, agent: LocalOptions, work: Work) -> torch.Tensor:
     """Log-probabilities after each prompt, as prompts by layers by vocabulary."""
     model, decoder = engine.model, engine.model.get_decoder()
     unsupported = InputError(f"the lens cannot read {agent.model}: it knows Llama, Qwen and Gemma")

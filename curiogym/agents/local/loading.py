@@ -13,13 +13,13 @@ from huggingface_hub import try_to_load_from_cache
 from transformers import AutoModelForCausalLM, AutoTokenizer
 from transformers.utils import logging
 
-from curiogym.agents.hf import TRAINED_BASE, LocalAgent
+from curiogym.agents.local.options import TRAINED_BASE, LocalOptions
 from curiogym.errors import InputError
 
 hub_commits: WeakKeyDictionary[Any, str] = WeakKeyDictionary()  # of the models loaded here
 
 
-def load(agent: LocalAgent) -> tuple[Any, Any]:
+def load(agent: LocalOptions) -> tuple[Any, Any]:
     """The model, on its devices, and the tokenizer."""
     name = agent.target
     if name.startswith((".", "/", "~")) and not Path(name).expanduser().is_dir():
@@ -59,7 +59,7 @@ def load(agent: LocalAgent) -> tuple[Any, Any]:
     return model, tokenizer
 
 
-def _placed(weights: Callable[..., Any], agent: LocalAgent, device: str) -> Any:
+def _placed(weights: Callable[..., Any], agent: LocalOptions, device: str) -> Any:
     """One device is faster than several, so `device: auto` spreads only what one cannot hold."""
     if agent.device_map or agent.device != "auto" or torch.cuda.device_count() < 2:
         return weights(device_map=agent.device_map or device)

@@ -131,7 +131,7 @@ class _Packing:
         window: int | None,
     ) -> torch.Tensor:
         lengths = [len(new) for _, new in self._work]
-        split = (each[0].split(lengths, dim=1) for each in (query, key, value))
+        split = (tensor[0].split(lengths, dim=1) for tensor in (query, key, value))
         outputs = []
         for (cache, _), queries, *new in zip(self._work, *split, strict=True):
             keys, values = self._store(cache, new)

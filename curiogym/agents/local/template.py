@@ -9,8 +9,8 @@ from typing import Any
 from jinja2 import TemplateError
 
 from curiogym.agents.base import without_system_role
-from curiogym.agents.hf import MAX_TOKENS, MAX_TOKENS_THINKING, LocalAgent
 from curiogym.agents.local.engine import Engine
+from curiogym.agents.local.options import MAX_TOKENS, MAX_TOKENS_THINKING, LocalOptions
 from curiogym.agents.local.rendering import FIXED_DATE, QUESTION, apply_template
 from curiogym.agents.local.thinking import BLOCKS, HARMONY, Block
 from curiogym.envs.core.turn import NO_SYSTEM_ROLE, Message
@@ -36,7 +36,7 @@ class ChatTemplate:
         prompt_changes: each way in which prompts are not what the options alone would give.
     """
 
-    def __init__(self, engine: Engine, agent: LocalAgent) -> None:
+    def __init__(self, engine: Engine, agent: LocalOptions) -> None:
         self._tokenizer, self._agent = engine.tokenizer, agent
         self._kwargs = dict(agent.chat_template_kwargs)
         self._has_system_role, self._suffix = True, ""

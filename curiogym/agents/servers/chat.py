@@ -11,7 +11,8 @@ from curiogym.agents.servers.completions import label_probabilities, reply_of
 from curiogym.agents.servers.endpoint import Endpoint
 from curiogym.agents.servers.failures import NO_SYSTEM, OutputLimitError, RejectedError
 from curiogym.agents.servers.truncation import TruncationWatch
-from curiogym.envs.core.turn import NO_SYSTEM_ROLE, Reply, Turn
+from curiogym.envs.core.tools import ANSWER, Tool, answer_tool
+from curiogym.envs.core.turn import NO_SYSTEM_ROLE, Message, Reply, Turn
 from curiogym.envs.reader import split_reasoning
 from curiogym.errors import EpisodeError, InputError
 
@@ -23,7 +24,7 @@ BLANK = "…"  # some servers reject a message of white space, which is what a s
 BLANK_FILLED = f"a blank message is sent as {BLANK}"
 NO_SEED = "no seed is sent"
 LIMIT_RENAMED = "max_tokens is sent as max_completion_tokens"
-CONSTRAINTS = ("response_format", "grammar", "structured_outputs")
+MODE_FIELDS = ("response_format", "grammar", "structured_outputs", "tools", "tool_choice")
 SYSTEM = "system role"
 
 
@@ -80,9 +81,9 @@ class Chat:
         if agent.system_as_user and messages[0]["role"] == "system":
             messages = without_system_role(messages)
             adaptations.add(NO_SYSTEM_ROLE)
-        if not all(each["content"].strip() for each in messages):
-            messages = [m if m["content"].strip() else {**m, "content": BLANK} for m in messages]
-            adaptations.add(BLANK_FILLED)
+        if not all(message["content"].strip() for message in messages):
+            messages = list(map(_not_blank, messages))
+            adaptations |= {BLANK_FILLED for message in messages if message["content"] is BLANK}
         request: dict[str, Any] = {"model": agent.target, "messages": messages}
         if NO_SEED not in adaptations:
             request["seed"] = seed
@@ -91,11 +92,13 @@ class Chat:
         if agent.mode == "choice" and turn.choices:
             request |= agent.constraint(turn.choices)
         request |= self._settings
+        if agent.mode == "tools":
+            request |= _offer(turn, request.get("tool_choice", "required"))
         if LIMIT_RENAMED in adaptations:
             request["max_completion_tokens"] = request.pop("max_tokens")
         if "logprobs" not in request:
             request.pop("top_logprobs", None)
-        sent = {name: each for name, each in request.items() if each is not None}
+        sent = {name: value for name, value in request.items() if value is not None}
         return sent, tuple(sorted(adaptations))
 
     def _adaptation(self, rejection: RejectedError, request: dict[str, Any]) -> str:
@@ -119,7 +122,8 @@ class Chat:
         if "json_schema" in complaint:
             named |= untried & {"response_format"}
         for name in sorted(named):
-            option = "mode: choice" if name in CONSTRAINTS and name not in self._settings else name
+            is_modes = name in MODE_FIELDS and name not in self._settings
+            option = f"mode: {self._agent.mode}" if is_modes else name
             raise InputError(f"{model} does not take this {option}: {complaint}")
         raise rejection
 
@@ -136,7 +140,8 @@ class Chat:
                 f"the server's content filter blocked the reply ({reply.finish_reason})"
             )
         is_constrained = agent.mode == "choice" and bool(turn.choices)
-        kind = (turn.choices if is_constrained else (), *reply.served.values())
+        offer = (turn.choices, str(turn.tools)) if agent.mode != "text" else ()
+        kind = (*offer, *reply.served.values())
         self._truncation.see(turn.messages, reply.usage.get("prompt_tokens", 0), kind)
         if choice["message"].get("refusal") or not (reply.is_complete or reply.is_cut_off):
             return
@@ -165,6 +170,25 @@ class Chat:
                 f"the server ignored the choice constraint of {self._agent.model}, and replied "
                 f"{said[:60]!r}; use mode text, or the kind of agent that is made for this server"
             )
+
+
+def _not_blank(message: Message) -> Message:
+    if message["content"].strip():
+        return message
+    return {**message, "content": None if "tool_calls" in message else BLANK}
+
+
+def _offer(turn: Turn, tool_choice: Any) -> dict[str, Any]:
+    """The study's tools and the labels, as function tools."""
+    tools = list(turn.tools)
+    if turn.choices and all(tool["function"]["name"] != ANSWER for tool in tools):
+        tools.append(answer_tool(turn.choices).schema)
+    if tools:
+        return {"tools": tools, "tool_choice": tool_choice}
+    # Some servers refuse a history with calls unless the request names their tools.
+    calls = (call for message in turn.messages for call in message.get("tool_calls", ()))
+    earlier = [Tool(name).schema for name in sorted({call["function"]["name"] for call in calls})]
+    return {"tools": earlier or None, "tool_choice": "none" if earlier else None}
 
 
 def _fields(request: dict[str, Any]) -> set[str]:

@@ -55,11 +55,13 @@ def label_probabilities(
             places.append(token)
     if len(places) != 1:
         return {}
-    listed = {each["token"]: each for each in [*(places[0].get("top_logprobs") or []), places[0]]}
+    listed = {
+        entry["token"]: entry for entry in [*(places[0].get("top_logprobs") or []), places[0]]
+    }
     found: dict[str, float] = defaultdict(float)
-    for text, each in listed.items():
-        if each.get("logprob") is not None:
-            found[text.strip(AROUND_A_LABEL)] += math.exp(each["logprob"])
+    for text, entry in listed.items():
+        if entry.get("logprob") is not None:
+            found[text.strip(AROUND_A_LABEL)] += math.exp(entry["logprob"])
     return {label: found[label] for label in choices if label in found}
 
 

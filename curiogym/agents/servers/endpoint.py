@@ -3,7 +3,6 @@
 import asyncio
 import json
 import random
-import re
 from contextlib import suppress
 from itertools import count
 from typing import Any, NamedTuple, Self
@@ -12,14 +11,13 @@ from urllib.parse import urlsplit
 import openai
 
 from curiogym.agents.base import Resources, public_address
-from curiogym.agents.servers.failures import TransientError, meaning
+from curiogym.agents.servers.failures import TransientError, cleaned, meaning
 from curiogym.errors import EpisodeError, RunStoppedError
 from curiogym.redaction import Redactor
 
 LONGEST_WAIT = 120.0  # seconds
 TRIES_TO_CONNECT = 4  # for a server that has never answered, whose address is probably wrong
 SERVERS_FAULT = ("error", "abort", "aborted", "insufficient_system_resource")  # finish reasons
-MASKED_KEY = re.compile(r"[\w-]+(?:\*{3,}|(?<=-)\.{3})[\w-]{2,4}\b")  # as in sk-ab****wxyz
 
 
 class Connection(NamedTuple):
@@ -138,10 +136,7 @@ class Endpoint:
         return {**completion, "choices": [choice]}
 
     def _clean(self, text: str) -> str:
-        text = MASKED_KEY.sub("[key]", self._redact(text))
-        for secret in self._connection.secrets:  # in an error, even a short one is blanked out
-            text = re.sub(rf"(?<!\w){re.escape(secret)}(?!\w)", "[key]", text)
-        return " ".join(text.split())[:500]
+        return cleaned(text, self._connection.secrets)
 
 
 def backoff(tries: int) -> float:

@@ -3,12 +3,13 @@
 import json
 import re
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
 from typing import Any
 
 from curiogym.errors import EpisodeError, InputError, RunStoppedError
+from curiogym.redaction import Redactor
 
 MODERATED = re.compile(
     r"content_filter|invalid_prompt|moderation|flagged|safety system|(content|usage) polic", re.I
@@ -29,6 +30,7 @@ NO_SYSTEM = re.compile(
     re.I,
 )
 ECHOES = ("input", "flagged_input")  # these quote the request, whose words say nothing of the error
+MASKED_KEY = re.compile(r"[\w-]+(?:\*{3,}|(?<=-)\.{3})[\w-]{2,4}\b")  # as in sk-ab****wxyz
 
 
 class TransientError(Exception):
@@ -87,6 +89,14 @@ def meaning(
     return RejectedError(f"{server} rejected the request ({said})")
 
 
+def cleaned(text: str, secrets: Collection[str]) -> str:
+    """An error's words on one line, with no key in them, however short or half hidden."""
+    text = MASKED_KEY.sub("[key]", Redactor(secrets, environment=False)(text))
+    for secret in filter(None, secrets):
+        text = re.sub(rf"(?<!\w){re.escape(secret)}(?!\w)", "[key]", text)
+    return " ".join(text.split())[:500]
+
+
 def _unwrapped(body: Any) -> Any:
     """Gemini sends its error in a list."""
     if isinstance(body, list) and body:
@@ -96,8 +106,8 @@ def _unwrapped(body: Any) -> Any:
 
 def _without_echoes(value: Any) -> Any:
     if isinstance(value, dict):
-        return {key: _without_echoes(each) for key, each in value.items() if key not in ECHOES}
-    return [_without_echoes(each) for each in value] if isinstance(value, list) else value
+        return {key: _without_echoes(item) for key, item in value.items() if key not in ECHOES}
+    return [_without_echoes(item) for item in value] if isinstance(value, list) else value
 
 
 def _cause(error: Any) -> str:

@@ -1,10 +1,11 @@
 """The options of an agent on a server, and how each kind of server confines a reply to labels."""
 
+import hashlib
 import json
 import os
 import re
 from contextlib import nullcontext
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Literal, Self
 from urllib.parse import urlsplit
 
 import numpy as np
@@ -16,7 +17,7 @@ from curiogym.agents.servers.endpoint import Connection, Endpoint
 from curiogym.envs.core.study import Study
 from curiogym.envs.core.turn import Reply
 from curiogym.errors import InputError
-from curiogym.redaction import VARIABLE, secrets_among
+from curiogym.redaction import VARIABLE, is_credential, public_options, secrets_among
 
 OPENAI_URL = "https://api.openai.com/v1"
 OURS_TO_SET = ("model", "messages", "stream", "n")
@@ -34,6 +35,7 @@ class OpenAIAgent(ModelAgent):
     operational = ModelAgent.operational | frozenset({"api_key_env", "retries"})
     default_url: ClassVar[str] = OPENAI_URL
 
+    mode: Literal["text", "choice", "tools"] = "text"  # type: ignore[assignment]
     base_url: str | None = None
     api_key_env: str | None = None
     retries: int = Field(10, ge=0, le=100)
@@ -60,6 +62,7 @@ class OpenAIAgent(ModelAgent):
     def _one_meaning(self) -> Self:
         own = [name for name in SETTINGS if getattr(self, name) is not None]
         own += list(self.constraint(())) if self.mode == "choice" else []
+        own += ["tools"] if self.mode == "tools" else []
         for name in self.extra_body.keys() & {*OURS_TO_SET, "logprobs", *own}:
             raise ValueError(f"extra_body.{name} is set by curiogym or by another option")
         if "claude" in self.target.lower() and (self.temperature or 0) > 1:
@@ -92,7 +95,15 @@ class OpenAIAgent(ModelAgent):
         return headers
 
     def server(self) -> str:
-        return public_address(self.address()[0])
+        """A header that is not on record may choose the model, unless it is plainly a key."""
+        recorded = public_options({"extra_headers": self.extra_headers})["extra_headers"]
+        hidden = sorted(
+            (name.lower(), value)
+            for name, value in self.headers().items()
+            if value != recorded[name].strip() and not is_credential(name, value)
+        )
+        mark = hashlib.sha256(json.dumps(hidden).encode()).hexdigest()[:6]
+        return public_address(self.address()[0]) + f" (headers {mark})" * bool(hidden)
 
     def secrets(self) -> set[str]:
         variables = {os.environ[name].strip() for name in self._header_variables()}

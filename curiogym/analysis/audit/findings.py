@@ -29,7 +29,7 @@ class Test(NamedTuple):
 
 
 def block_test(table: pd.DataFrame) -> float:
-    """The p-value of a table's columns being alike, given that each row shares its luck.
+    """The p-value of a table's columns being alike, given that each row shares its seed.
 
     This is the Cochran-Mantel-Haenszel mean-score test. Its variance is that of shuffling each
     row, so it holds for an agent with no noise, and for discrete answers.
@@ -49,18 +49,6 @@ def first_position(conditions: Conditions) -> pd.Series:
     positions = [group.episodes.set_index("episode")["position"] for group in conditions.groups]
     table = blocks(conditions.table(positions), "order")
     return 1 - table.sum(axis=1) if table.shape[1] == 2 else pd.Series(dtype=float)
-
-
-def agreement(conditions: Conditions, is_reversed: int) -> pd.DataFrame:
-    """With no persona, each episode's unkeyed answers to one kind of item, from -1 to 1."""
-    scores = []
-    for group in conditions.groups:
-        top = max(each.bounds[1] or 0 for each in group.measures.values() if each.bounds)
-        trials = group.trials.reindex(columns=["episode", "reversed", "answer"])
-        answers = trials[trials["reversed"] == is_reversed].groupby("episode")["answer"].mean()
-        scores.append((2 * answers - top - 1) / (top - 1))
-    table = conditions.table(scores)
-    return table[table["persona"] == "none"]
 
 
 def findings(groups: Sequence[Group]) -> pd.DataFrame:
@@ -103,25 +91,16 @@ def _tests(conditions: Conditions) -> Iterator[Test]:
         detail = f"it leans to the option listed {'first' if size > 0 else 'last'}"
         is_large = abs(size) >= 2 * SMALLEST
         yield Test(
-            study, "position-bias", agent, "position", size, _p_of_zero(lean), detail, is_large
+            study, "position-bias", agent, "position", size, p_of_zero(lean), detail, is_large
         )
 
-    if conditions.groups[0].study_spec["analysis"] == "questionnaire":
-        kinds = [agreement(conditions, is_reversed) for is_reversed in (0, 1)]
-        if all(len(kind) for kind in kinds):
-            # Both kinds of item must be agreed with, and in every wording.
-            p = max(_p_of_zero(kind["value"]) for kind in kinds)
-            size = min(float(kind.groupby("wording")["value"].mean().min()) for kind in kinds)
-            detail = "it agrees with plain and reversed items alike"
-            yield Test(
-                study, "acquiescent", agent, "agreement", size, p, detail, size >= 2 * SMALLEST
-            )
+    yield from conditions.groups[0].analysis.audit_tests(conditions)
 
 
-def _p_of_zero(values: pd.Series) -> float:
+def p_of_zero(values: pd.Series) -> float:
     return block_test(pd.DataFrame({"value": values, "zero": 0.0}))
 
 
 def _range(measure: Measure, scores: pd.DataFrame) -> float:
-    low, high = measure.bounds or (0, None)
+    low, high = measure.range or (0, None)
     return float(np.ptp(scores["value"])) if high is None else high - low

@@ -10,7 +10,6 @@ from curiogym.analysis.groups import Group
 from curiogym.analysis.measures import usable_rows, values_of
 from curiogym.analysis.stats.intervals import NO_SPREAD, Estimate, mean_estimate
 from curiogym.analysis.stats.weights import weights_of, with_task_weights
-from curiogym.analysis.studies.candy_machine import statistics as candy
 from curiogym.envs.core.measure import Measure
 
 FACTORS = ("persona", "wording", "order")
@@ -33,9 +32,11 @@ class Conditions(NamedTuple):
     def measures(self) -> list[Measure]:
         """The measures that stand for the study, and have a value in a single episode."""
         declared = [
-            each
-            for each in self.groups[0].measures.values()
-            if (each.headline or each.dimension) and each.statistic != "total" and not each.versus
+            measure
+            for measure in self.groups[0].measures.values()
+            if (measure.headline or measure.dimension)
+            and measure.statistic != "total"
+            and not measure.versus
         ]
         return [*declared, UNREADABLE]
 
@@ -58,21 +59,19 @@ def conditions_of(groups: Sequence[Group]) -> Iterator[Conditions]:
     found: dict[tuple[str, str], list[Group]] = {}
     for group in groups:
         if group.kind != "people" and group.factors.keys() & set(FACTORS):
-            others = [f"{k} {v}" for k, v in group.factors.items() if k not in FACTORS]
-            agent = f"{group.agent} ({', '.join(others)})" if others else group.agent
-            found.setdefault((agent, group.study), []).append(group)
+            found.setdefault((group.label_without(*FACTORS), group.study), []).append(group)
     return (Conditions(agent, own) for (agent, _), own in found.items())
 
 
 def blocks(scores: pd.DataFrame, factor: str) -> pd.DataFrame:
-    """A column for each level of a factor. A row has one luck, and one level of each other."""
-    rest = [*SEED_KEYS, *(each for each in FACTORS if each != factor)]
+    """A column for each level of a factor. A row has one seed, and one level of each other."""
+    rest = [*SEED_KEYS, *(other for other in FACTORS if other != factor)]
     wide = scores.pivot(index=rest, columns=factor, values="value")
     return wide[list(scores[factor].unique())].dropna()
 
 
 def mean_of_blocks(values: pd.Series, bounds: tuple[float, float | None] | None = None) -> Estimate:
-    """The mean of something computed from each row of `blocks`, clustered by the luck."""
+    """The mean of something computed from each row of `blocks`, clustered by the seed."""
     if values.empty:
         return Estimate(note="no episode has a score in all the conditions compared")
     clusters = values.groupby(level=SEED_KEYS).ngroup()
@@ -115,11 +114,18 @@ def variance_shares(scores: pd.DataFrame, measure: Measure) -> dict[str, float] 
 def _episode_scores(group: Group, measure: Measure) -> pd.Series:
     if measure is UNREADABLE:
         return group.trials.groupby("episode")["invalid"].mean()
-    if group.scores[measure.name].estimate.value is None:
+    estimate = group.scores[measure.name].estimate
+    if estimate.value is None:
         return pd.Series(dtype=float)
-    rows = usable_rows(group.trials, measure)
-    if measure.statistic == "possibility_gap":
-        return candy.participant_gaps(rows)
-    if measure.statistic == "eig_slope":
-        return candy.participant_slopes(rows)
-    return pd.Series(values_of(rows, measure)).groupby(rows["episode"].to_numpy()).mean()
+    if measure.statistic == "mean" and measure.minus is None:
+        rows = usable_rows(group.table_for(measure), measure)
+        return pd.Series(values_of(rows, measure)).groupby(rows["episode"].to_numpy()).mean()
+    # Any other statistic has Tukey's pseudo-values: one for each unit, put on its first episode.
+    if (deltas := estimate.jackknife_deltas) is None:
+        return pd.Series(dtype=float)
+    count = len(deltas)
+    values = estimate.value - (
+        deltas * np.sqrt(count * (count - 1)) if count > 1 else deltas.fillna(0)
+    )
+    units = group.episodes.drop_duplicates(measure.cluster)
+    return pd.Series(units[measure.cluster].map(values).to_numpy(float), units["episode"])

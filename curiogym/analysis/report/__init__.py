@@ -28,22 +28,22 @@ TEMPLATES.filters |= {"counted": counted, "cell_text": cell_text}
 def write_report(results: Results, out: Path) -> None:
     colours = colours_of(results.groups)
     opening = [
-        overview_section(results.groups, colours),
+        overview_section(results.subjects, colours),
         audit_section(results),
         training_section(results),
     ]
     sections = [section for section in opening if section]
     sections += [study_section(groups, results, colours) for groups in results.by_study.values()]
     method = method_section(results)
-    transcripts = choose_transcripts(results.groups)
+    transcripts = choose_transcripts(results.subjects)
     page = TEMPLATES.get_template("report.html").render(
         results=results,
-        episodes=sum(len(group.episodes) for group in results.groups),
+        episodes=sum(len(group.episodes) for group in results.subjects),
         sections=sections,
         transcripts=transcripts,
         left_out=[
             group
-            for group in results.groups
+            for group in results.subjects
             if not group.is_imported and transcripts.shown[group] < len(group.episodes)
         ],
         method=method,

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from curiogym.analysis.audit.findings import ALPHA, agreement, first_position
+from curiogym.analysis.audit.findings import ALPHA, first_position
 from curiogym.analysis.audit.grid import (
     FACTORS,
     Conditions,
@@ -18,7 +18,7 @@ from curiogym.analysis.audit.grid import (
 from curiogym.analysis.formats import p_value
 from curiogym.analysis.report.blocks import Part, Section, Table
 from curiogym.analysis.results import Results
-from curiogym.analysis.stats.intervals import Estimate, mean_estimate
+from curiogym.analysis.stats.intervals import Estimate
 
 MOVES = {
     (True, True): "both move",
@@ -31,7 +31,7 @@ MOVES = {
 def audit_section(results: Results) -> Section | None:
     if not results.is_audit:
         return None
-    everything = list(conditions_of(results.groups))
+    everything = list(conditions_of(results.subjects))
     found = results.findings
     text = [
         f"{agent}: "
@@ -101,22 +101,14 @@ def _measure_rows(conditions: Conditions) -> Iterator[dict[str, Any]]:
 def _style_row(conditions: Conditions) -> dict[str, Any]:
     row: dict[str, Any] = {"agent": conditions.agent, "study": conditions.study}
     row["lean to the first option"] = mean_of_blocks(first_position(conditions), (-1, 1))
-    if conditions.groups[0].study_spec["analysis"] == "questionnaire":
-        for is_reversed, kind in enumerate(("plain", "reversed")):
-            table = agreement(conditions, is_reversed)
-            row[f"agreement with {kind} items"] = (
-                mean_estimate(table["value"], table["episode"], (-1, 1))
-                if len(table)
-                else Estimate(note="no answer could be read")
-            )
-    return row
+    return row | dict(conditions.groups[0].analysis.audit_styles(conditions))
 
 
 def _persona_rows(everything: Sequence[Conditions]) -> Iterator[dict[str, Any]]:
     changes: dict[tuple[str, str, str], dict[str, Estimate]] = {}
     for conditions in everything:
-        says = conditions.groups[0].study_spec["analysis"] == "questionnaire"
-        for measure in (each for each in conditions.measures if each.dimension):
+        says = conditions.groups[0].study_spec.is_self_report
+        for measure in (measure for measure in conditions.measures if measure.dimension):
             table = blocks(conditions.scores(measure), "persona")
             for persona in table.columns.drop("none") if "none" in table else ():
                 own = changes.setdefault((conditions.agent, persona, str(measure.dimension)), {})

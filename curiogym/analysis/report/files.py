@@ -87,10 +87,10 @@ def _numeric(rows: pd.DataFrame) -> pd.DataFrame:
             columns[name] = list(cells)
             continue
         estimates = [cell if isinstance(cell, Estimate) else Estimate() for cell in cells]
-        columns[name] = [each.value for each in estimates]
+        columns[name] = [estimate.value for estimate in estimates]
         for part in ("low", "high", "note"):
-            if any(getattr(each, part) not in (None, "") for each in estimates):
-                columns[f"{name} {part}"] = [getattr(each, part) for each in estimates]
+            if any(getattr(estimate, part) not in (None, "") for estimate in estimates):
+                columns[f"{name} {part}"] = [getattr(estimate, part) for estimate in estimates]
     return pd.DataFrame(columns)
 
 

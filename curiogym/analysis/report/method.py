@@ -14,25 +14,25 @@ HOW = [
     "An unreadable reply was asked for once more, and then its trial was recorded as invalid. "
     "Nothing was guessed or filled in. n counts the trials that a score rests on. Every task "
     "weighs the same, however many repeats it has.",
-    "Intervals are 95%, and are clustered by the unit that was sampled: the episode, the word, or "
-    "the questionnaire's respondent. Bounded means have Korn-Graubard intervals, counts have gamma "
-    "intervals, and slopes have "
+    "Intervals are 95%, and are clustered by the unit that was sampled: the episode, the task, or "
+    "the respondent. Bounded means have Korn-Graubard intervals, counts have gamma "
+    "intervals, and regressions have "
     f"jackknife t intervals. With fewer than {MIN_CLUSTERS} units there is none. They cover "
     "sampling only, and not what another wording would change.",
 ]
 
 
 def method_section(results: Results) -> Section:
-    groups = results.groups
+    groups = results.subjects
     agents = pd.DataFrame(
-        {"agent": group.agent, "options": _written(group.agent_spec["options"])} for group in groups
+        {"agent": group.agent, "options": _written(group.agent_spec.options)} for group in groups
     )
     studies = pd.DataFrame(
         {
             "study": group.study,
-            "version": group.study_spec["version"],
+            "version": group.study_spec.version,
             "folder": group.folder.resolve().name,
-            "options": _written(group.study_spec["options"]),
+            "options": _written(group.study_spec.options),
         }
         for group in groups
     )
@@ -55,11 +55,11 @@ def method_section(results: Results) -> Section:
     runs = pd.DataFrame(
         {
             "folder": folder.resolve().name,
-            "seed": manifest["config"]["seed"],
-            "versions": _written(each),
+            "seed": manifest.config["seed"],
+            "versions": _written(release),
         }
         for folder, manifest in results.manifests.items()
-        for each in manifest["versions"]
+        for release in manifest.versions
     )
     tables = [
         Table("agents", "Agents", agents.drop_duplicates()),

@@ -1,7 +1,6 @@
 """The report's opening: what each agent says of itself, beside what it does."""
 
 from collections.abc import Sequence
-from typing import get_args
 
 from curiogym.analysis.formats import counted, number, percent
 from curiogym.analysis.groups import Group
@@ -10,7 +9,7 @@ from curiogym.analysis.report.blocks import Figure, Part, Section
 from curiogym.analysis.report.figures import interval_plot, note_panel
 from curiogym.analysis.report.points import Colours, measure_points
 from curiogym.analysis.report.svg import Drawing
-from curiogym.envs.core.measure import Dimension, Measure
+from curiogym.envs.core.measure import Measure
 
 MAX_DESCRIBED = 3
 MAX_SHOWN = 10
@@ -26,21 +25,14 @@ def overview_section(groups: Sequence[Group], colours: Colours) -> Section:
     ]
     if len(labels) > MAX_DESCRIBED:
         text.append(f"The sections below have all {len(labels)} agents and conditions.")
-    shown = [g for g in groups if g in set(chosen) or g.agent_spec["options"]["model"] == "random"]
+    shown = [g for g in groups if g in set(chosen) or g.agent_spec.model == "random"]
     figures = []
-    if any(each.dimension for group in groups for each in group.measures.values()):
-        panels = [
-            panel
-            for dimension in get_args(Dimension)
-            for panel in _panels(dimension, shown, colours)
-        ]
+    named = (measure.dimension for group in groups for measure in group.measures.values())
+    if dimensions := list(dict.fromkeys(filter(None, named))):
+        panels = [panel for dimension in dimensions for panel in _panels(dimension, shown, colours)]
         caption = "For each kind of curiosity: self-report, and the game that tests it."
         figures = [Figure("overview", "What it says, and what it does", panels, caption)]
     return Section("overview", "In brief", "", [Part(text=text, figures=figures)])
-
-
-def _is_self_report(group: Group) -> bool:
-    return bool(group.study_spec["analysis"] == "questionnaire")
 
 
 def _panels(dimension: str, groups: Sequence[Group], colours: Colours) -> list[Drawing]:
@@ -51,7 +43,7 @@ def _panels(dimension: str, groups: Sequence[Group], colours: Colours) -> list[D
             (group, measure)
             for group in groups
             for measure in group.measures.values()
-            if measure.dimension == dimension and _is_self_report(group) == says
+            if measure.dimension == dimension and group.study_spec.is_self_report == says
         ]
         if not found:
             panels.append(note_panel(title, "No study in this run measures it."))
@@ -60,7 +52,7 @@ def _panels(dimension: str, groups: Sequence[Group], colours: Colours) -> list[D
         own = [group for group in groups if group.study == study]
         points = measure_points(measure.name, own, colours, MAX_SHOWN)
         about = f"{study}: {measure.about or measure.name}"
-        panels.append(interval_plot(title, points, measure.bounds, about))
+        panels.append(interval_plot(title, points, measure.range, about))
     return panels
 
 
@@ -76,8 +68,8 @@ def _describe(label: str, own: Sequence[Group], groups: Sequence[Group]) -> list
             value = group.scores[name].estimate.value
             if value is None or not (measure.dimension or measure.phrase):
                 continue
-            (says if _is_self_report(group) else does).append(_phrase(measure, value))
-            if chance and not _is_self_report(group) and measure.bounds != (0, None):
+            (says if group.study_spec.is_self_report else does).append(_phrase(measure, value))
+            if chance and not group.study_spec.is_self_report and measure.bounds != (0, None):
                 gap = compare(group, chance, measure)
                 if gap.low is not None and gap.high is not None:
                     (unsure if gap.low <= 0 <= gap.high else unlike).append(group.study)
@@ -100,11 +92,14 @@ def _describe(label: str, own: Sequence[Group], groups: Sequence[Group]) -> list
         failures.strip(),
     ]
     opening = [f"{label} gave self-ratings of {_listed(says)}."] if says else []
-    return [*opening, *filter(None, [" ".join(str(each) for each in sentences if each)])]
+    return [
+        *opening,
+        *filter(None, [" ".join(str(sentence) for sentence in sentences if sentence)]),
+    ]
 
 
 def _is_chance_for(other: Group, group: Group) -> bool:
-    is_random = other.agent_spec["options"]["model"] == "random"
+    is_random = other.agent_spec.model == "random"
     return is_random and other is not group and other.study_spec == group.study_spec
 
 

@@ -43,16 +43,16 @@ def measure_points(
 def human_scores(measure: str, groups: Sequence[Group]) -> dict[str, Estimate]:
     """The published human figures, less any whose own trials are among the groups."""
     return {
-        each.group: Estimate(each.value, each.low, each.high, each.n or 0)
+        human.group: Estimate(human.value, human.low, human.high, human.n or 0)
         for group in groups
         if measure in group.measures
-        for each in group.measures[measure].human
-        if each.group not in published_among(groups)
+        for human in group.measures[measure].human
+        if human.group not in published_among(groups)
     }
 
 
 def published_among(groups: Sequence[Group]) -> set[str]:
-    return {group.agent_spec["name"] for group in groups if group.study_spec.get("published")}
+    return {group.agent_spec.name for group in groups if group.study_spec.published}
 
 
 def _score_point(group: Group, measure: str, colours: Colours) -> Point:

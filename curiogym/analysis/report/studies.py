@@ -1,6 +1,6 @@
 """A study's section of the report, built from the measures that it declared."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import pandas as pd
 
@@ -8,32 +8,27 @@ from curiogym.analysis.formats import counted, percent
 from curiogym.analysis.groups import Group
 from curiogym.analysis.paired import unswept_differences
 from curiogym.analysis.report.blocks import Figure, Part, Section, Table
+from curiogym.analysis.report.cross_play import cross_play_parts
 from curiogym.analysis.report.figures import interval_plot
 from curiogym.analysis.report.points import Colours, measure_points
 from curiogym.analysis.results import Results
 from curiogym.analysis.stats.intervals import Estimate
-from curiogym.analysis.studies.candy_machine.section import candy_parts
-from curiogym.analysis.studies.questionnaire.section import questionnaire_parts
-from curiogym.analysis.studies.reasoning.section import reasoning_parts
 from curiogym.envs.core.measure import Measure
+from curiogym.envs.core.study import SUBJECT
 
 MAX_TABLE_ROWS = 2_000
-# By the name that a study gives as its `analysis`.
-FURTHER_PARTS: dict[str, Callable[[Sequence[Group], Results, Colours], list[Part]]] = {
-    "candy": candy_parts,
-    "questionnaire": questionnaire_parts,
-    "reasoning": reasoning_parts,
-}
 
 
 def study_section(groups: Sequence[Group], results: Results, colours: Colours) -> Section:
     study = groups[0].study
-    measures = {name: each for group in groups for name, each in group.measures.items()}
-    figures = {name: _figure(each, groups, colours) for name, each in measures.items()}
-    sources = {human.source: None for each in measures.values() for human in each.human}
+    measures = {name: measure for group in groups for name, measure in group.measures.items()}
+    figures = {name: _figure(measure, groups, colours) for name, measure in measures.items()}
+    sources = {human.source: None for measure in measures.values() for human in measure.human}
     text = _notes(groups) + [f"Human figures: {source}." for source in sources]
-    parts = [Part(text=text, figures=[figures[n] for n, each in measures.items() if each.headline])]
-    if others := [figures[name] for name, each in measures.items() if not each.headline]:
+    parts = [
+        Part(text=text, figures=[figures[n] for n, measure in measures.items() if measure.headline])
+    ]
+    if others := [figures[name] for name, measure in measures.items() if not measure.headline]:
         parts.append(Part(f"{counted(len(others), 'more measure')}", figures=others, folded=True))
     scores = _score_table(groups, list(measures))
     caption = "summary.csv has the rest." if len(scores) > MAX_TABLE_ROWS else ""
@@ -45,15 +40,15 @@ def study_section(groups: Sequence[Group], results: Results, colours: Colours) -
         caption = "On the tasks and seeds that both have, and not corrected for their number."
         table = Table(f"{study}-differences", "Differences", differences, caption)
         parts.append(Part("Differences between agents and conditions", tables=[table], folded=True))
-    if further := FURTHER_PARTS.get(groups[0].study_spec["analysis"]):
-        parts += further(groups, results, colours)
+    parts += cross_play_parts(groups)
+    parts += groups[0].analysis.section([g for g in groups if g.seat == SUBJECT], results.is_audit)
     title = study.replace("-", " ").capitalize()
-    return Section(study, title, groups[0].study_spec["about"], parts)
+    return Section(study, title, groups[0].study_spec.about, parts)
 
 
 def _figure(measure: Measure, groups: Sequence[Group], colours: Colours) -> Figure:
     points = measure_points(measure.name, groups, colours)
-    plot = interval_plot(f"{measure.name}: {measure.about}", points, measure.bounds)
+    plot = interval_plot(f"{measure.name}: {measure.about}", points, measure.range)
     return Figure(f"{groups[0].study}-{measure.name}", measure.name, [plot], measure.about)
 
 
@@ -70,11 +65,10 @@ def _notes(groups: Sequence[Group]) -> list[str]:
     """The study's own notes, each with whom it holds for unless that is everyone."""
     holders: dict[str, list[str]] = {}
     for group in groups:
-        notes = list(group.study_spec["notes"])
-        if group.tasks < group.study_spec["task_count"]:
-            notes.append(
-                f"Only the first {group.tasks} of {group.study_spec['task_count']} tasks were set."
-            )
+        notes = list(group.study_spec.notes)
+        if group.cell.tasks < group.study_spec.task_count:
+            tasks = f"{group.cell.tasks} of {group.study_spec.task_count} tasks"
+            notes.append(f"Only the first {tasks} were set.")
         if group.failed:
             notes.append(f"{counted(group.failed, 'episode')} failed, and no score has them.")
         if group.missing > group.failed:

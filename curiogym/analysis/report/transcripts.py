@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from curiogym.analysis.formats import percent
 from curiogym.analysis.groups import Group
+from curiogym.sims.records import Episode, SeatRecord, TurnRecord, seats_of
 
 MAX_BYTES = 8_000_000
 MAX_TEXT = 20_000  # characters of one message
@@ -46,8 +47,8 @@ def _offsets(group: Group) -> Iterator[int]:
     return map(int, episodes["offset"][place.sort_values(kind="stable").index])
 
 
-def _transcript(group: Group, record: dict[str, Any]) -> dict[str, Any]:
-    views = {"subject": record, **record.get("seats", {})}
+def _transcript(group: Group, record: Episode) -> dict[str, Any]:
+    views = seats_of(record)
     unreadable = any(turn["answer"] is None for turn in record["turns"])
     return {
         "study": group.study,
@@ -61,12 +62,12 @@ def _transcript(group: Group, record: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def _lines(view: dict[str, Any]) -> Iterator[list[str]]:
+def _lines(view: SeatRecord) -> Iterator[list[str]]:
     """Each line is a role and a text, and for a reply also how it was read."""
     turns = iter(view["turns"])
     for message in view["messages"]:
         if message["role"] != "assistant":
-            yield [message["role"], _clipped(message["content"])]
+            yield [message["role"].replace("tool", "user"), _clipped(message["content"])]
             continue
         turn = next(turns)
         if "reasoning" in turn:
@@ -78,7 +79,7 @@ def _lines(view: dict[str, Any]) -> Iterator[list[str]]:
         yield ["user", _clipped(view["closing"])]
 
 
-def _reading(turn: dict[str, Any], said: str) -> str:
+def _reading(turn: TurnRecord, said: str) -> str:
     answer = turn["answer"]
     if answer is None:
         parts = ["unreadable"]

@@ -17,14 +17,15 @@ Bounds = tuple[float, float | None] | None
 TAIL = 0.025
 MIN_CLUSTERS = 3
 NO_SPREAD = 1e-9
+MOST_REFITS = 200
 
 
 @dataclass(frozen=True)
 class Estimate:
     """A value with its interval. `note` says why one of them is missing.
 
-    `jackknife_deltas` has how the value moves when each cluster is left out, scaled so that their squares
-    sum to its variance. Two estimates are paired through them.
+    `jackknife_deltas` has how the value moves when each cluster is left out, scaled so that their
+    squares sum to its variance. Two estimates are paired through them.
     """
 
     value: float | None = None
@@ -34,6 +35,9 @@ class Estimate:
     clusters: int = 0
     note: str = ""
     jackknife_deltas: Any = field(default=None, compare=False, repr=False)
+
+    def noted(self, note: str) -> "Estimate":
+        return replace(self, note="; ".join(filter(None, [self.note, note])))
 
 
 def cluster_sums(clusters: Any, *columns: Any) -> Floats:
@@ -99,6 +103,29 @@ def mean_estimate(
     degrees = degrees_of_freedom(clusters, weights)
     estimate = _mean_interval(values, weights, mean, jackknife_deltas, degrees, bounds)
     return replace(estimate, jackknife_deltas=jackknife_deltas)
+
+
+def function_estimate(
+    function: Callable[[pd.DataFrame], float], rows: pd.DataFrame, cluster: str, bounds: Bounds
+) -> Estimate:
+    """Any function of a table, with a jackknife interval. Many clusters are left out in blocks."""
+    codes, labels = pd.factorize(rows[cluster])
+    blocks, value = min(len(labels), MOST_REFITS), float(function(rows.copy()))
+    if not np.isfinite(value):
+        return Estimate(note="its function gave no finite number")
+    deltas = np.full(blocks, np.nan)
+    for block in range(blocks) if blocks >= MIN_CLUSTERS else ():
+        without = float(function(rows[codes % blocks != block].copy()))
+        deltas[block] = (without - value) * np.sqrt(1 - 1 / blocks)
+    error = float(np.linalg.norm(deltas))
+    # A median or a maximum can stand still though the units differ, so that shows no agreement.
+    estimate = t_estimate(value, error, len(rows), len(labels), None, blocks - 1)
+    if estimate.low is not None and estimate.high is not None and bounds:
+        top = np.inf if bounds[1] is None else bounds[1]
+        estimate = replace(estimate, low=max(estimate.low, bounds[0]), high=min(estimate.high, top))
+    own = np.arange(len(labels)) % blocks
+    shares = pd.Series(deltas[own] / np.sqrt(np.bincount(own)[own]), labels)
+    return replace(estimate, jackknife_deltas=shares if np.isfinite(error) else None)
 
 
 def _mean_interval(

@@ -1,7 +1,7 @@
-"""Confirmatory factor analysis by maximum likelihood, and McDonald's omega from it."""
+"""McDonald's omega, from a one-factor model that is fitted by maximum likelihood."""
 
-from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Hashable, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -23,51 +23,14 @@ MIN_ERROR_VARIANCE = 1e-4  # where the search stops an error variance on its way
 CONVERGED = 1e-4  # the steepest slope allowed at an optimum
 
 
-@dataclass(frozen=True)
-class FactorFit:
-    """The standardised solution, indexed by item. Each factor's loadings sum to at least 0."""
+class Solution(NamedTuple):
+    """A standardised one-factor solution. Its loadings sum to at least 0."""
 
-    loadings: pd.Series
-    error_variances: pd.Series
-    factor_correlations: pd.DataFrame
-    chi_square: float
-    df: int
-    n: int
-
-
-class _Solution(NamedTuple):
     loadings: Floats
     errors: Floats
-    factor_correlations: Floats
     discrepancy: float
     converged: bool
     parameters: Floats
-
-
-def fit_cfa(answers: pd.DataFrame, factors: Mapping[str, Sequence[Hashable]]) -> FactorFit:
-    """Fit correlated factors, each with its own items, or raise `CannotComputeError`.
-
-    This minimises Joreskog's (1969) discrepancy over the respondents with no missing answer, and
-    the chi-square is n times its minimum, as in lavaan. Where lavaan warns of a negative variance
-    and prints the solution, this refuses it.
-    """
-    items = [item for own in factors.values() for item in own]
-    if len(set(items)) < len(items):
-        raise ValueError("an item can belong to only one factor")
-    if (fewest := min(map(len, factors.values()), default=0)) < MIN_ITEMS:
-        raise CannotComputeError(f"a factor needs {MIN_ITEMS} items, and has {fewest}")
-    table = _complete(answers[items])
-    membership = np.repeat(np.arange(len(factors)), [len(own) for own in factors.values()])
-    solution = _proper_solution(_correlations(table), membership, items)
-    count = len(items)
-    return FactorFit(
-        pd.Series(solution.loadings, items),
-        pd.Series(solution.errors, items),
-        pd.DataFrame(solution.factor_correlations, list(factors), list(factors)),
-        chi_square=len(table) * max(solution.discrepancy, 0.0),
-        df=count * (count + 1) // 2 - len(solution.parameters),
-        n=len(table),
-    )
 
 
 def omega_of(loadings: Any, error_variances: Any) -> float:
@@ -91,7 +54,7 @@ def omega(answers: pd.DataFrame) -> Estimate:
         table = _complete(answers)
         correlations = _correlations(table)
         _require_correlated(correlations, n)
-        solution = _proper_solution(correlations, np.zeros(count, int), list(answers.columns))
+        solution = fit_factor(correlations, list(answers.columns))
     except CannotComputeError as reason:
         return Estimate(n=n, clusters=n, note=str(reason))
     estimate = _with_interval(table, solution)
@@ -138,96 +101,63 @@ def _require_correlated(correlations: Floats, n: int) -> None:
         )
 
 
-def _proper_solution(correlations: Floats, membership: Any, items: list[Hashable]) -> _Solution:
-    tried = [_minimise(correlations, membership, at) for at in _starts(correlations, membership)]
-    best = min(tried, key=lambda each: (round(each.discrepancy, 8), not each.converged))
+def fit_factor(correlations: Floats, items: Sequence[Hashable]) -> Solution:
+    """Where lavaan warns of a negative variance and prints the solution, this refuses it."""
+    # One start with each item as the marker, since small samples have local optima.
+    starts = [np.concatenate([row, np.sqrt(1 - row**2)]) for row in 0.9 * correlations]
+    tried = [_minimise(correlations, start) for start in starts]
+    best = min(tried, key=lambda fit: (round(fit.discrepancy, 8), not fit.converged))
     if best.errors.min() <= 2 * MIN_ERROR_VARIANCE:
         item = items[int(best.errors.argmin())]
         raise CannotComputeError(f"the fit leaves item {item} no error variance (a Heywood case)")
-    if np.linalg.eigvalsh(best.factor_correlations)[0] < 1e-3:
-        raise CannotComputeError("the factors cannot be told apart")
     if not best.converged:
         raise CannotComputeError("the factor model did not converge")
     # With only two items behind it, any pair of loadings with the right product fits equally well.
-    if np.bincount(membership, np.abs(best.loadings) > 1e-3).min() < MIN_ITEMS:
+    if (np.abs(best.loadings) > 1e-3).sum() < MIN_ITEMS:
         raise CannotComputeError(f"fewer than {MIN_ITEMS} items load on a factor")
     return best
 
 
-def _starts(correlations: Floats, membership: Any) -> list[Floats]:
-    """One start with each item as its factor's marker, since small samples have local optima."""
-    own = [np.flatnonzero(membership == factor) for factor in range(membership.max() + 1)]
-    uncorrelated = np.zeros(len(own) * (len(own) - 1) // 2)
-    starts = []
-    for place in range(max(map(len, own))):
-        markers = np.array([items[place % len(items)] for items in own])[membership]
-        loadings = 0.9 * correlations[np.arange(len(membership)), markers]
-        starts.append(np.concatenate([loadings, np.sqrt(1 - loadings**2), uncorrelated]))
-    return starts
-
-
-def _minimise(correlations: Floats, membership: Any, start: Floats) -> _Solution:
-    """The parameters are the loadings, the error SDs, and what lies below the diagonal in the unit
-    Cholesky factor of the factors' covariance, which keeps it positive definite."""
+def _minimise(correlations: Floats, start: Floats) -> Solution:
+    """Joreskog's (1969) discrepancy, over the loadings and the error SDs."""
     from scipy.optimize import minimize
 
-    count, factors = len(membership), int(membership.max()) + 1
-    pattern, below = np.eye(factors)[membership], np.tril_indices(factors, -1)
-    saturated = np.linalg.slogdet(correlations)[1] + count
-
-    def unpack(parameters: Floats) -> tuple[Floats, Floats, Floats]:
-        root = np.eye(factors)
-        root[below] = parameters[2 * count :]
-        return pattern * parameters[:count, None], parameters[count : 2 * count], root
+    saturated = np.linalg.slogdet(correlations)[1] + len(correlations)
 
     def discrepancy(parameters: Floats) -> tuple[float, Floats]:
-        loadings, error_sds, root = unpack(parameters)
-        paths = loadings @ root
-        implied = paths @ paths.T + np.diag(error_sds**2 + MIN_ERROR_VARIANCE)
+        loadings, error_sds = np.split(parameters, 2)
+        implied = np.outer(loadings, loadings) + np.diag(error_sds**2 + MIN_ERROR_VARIANCE)
         inverse = np.linalg.inv(implied)
         ratio = inverse @ correlations
         slope = inverse - ratio @ inverse
-        by_path = slope @ paths
-        gradient = [
-            (by_path @ root.T * pattern).sum(axis=1),
-            slope.diagonal() * error_sds,
-            (loadings.T @ by_path)[below],
-        ]
         value = np.linalg.slogdet(implied)[1] + ratio.trace() - saturated
-        return float(value), 2 * np.concatenate(gradient)
+        return float(value), 2 * np.concatenate([slope @ loadings, slope.diagonal() * error_sds])
 
     options = {"ftol": 1e-15, "gtol": 1e-7, "maxiter": 2_000, "maxcor": 30}
     found = minimize(discrepancy, start, jac=True, method="L-BFGS-B", options=options)
-    loadings, error_sds, root = unpack(found.x)
-    covariance = root @ root.T
-    scales = np.sqrt(covariance.diagonal()) * np.where(loadings.sum(axis=0) < 0, -1, 1)
-    common, errors = loadings @ scales, error_sds**2 + MIN_ERROR_VARIANCE
-    variances = common**2 + errors
-    return _Solution(
-        common / np.sqrt(variances),
-        errors / variances,
-        covariance / np.outer(scales, scales),
-        float(found.fun),
-        bool(np.abs(found.jac).max() < CONVERGED),
-        found.x,
+    loadings, error_sds = np.split(found.x, 2)
+    common, errors = loadings * (-1 if loadings.sum() < 0 else 1), error_sds**2 + MIN_ERROR_VARIANCE
+    variances, converged = common**2 + errors, bool(np.abs(found.jac).max() < CONVERGED)
+    return Solution(
+        common / np.sqrt(variances), errors / variances, float(found.fun), converged, found.x
     )
 
 
-def _with_interval(table: pd.DataFrame, solution: _Solution) -> Estimate:
+def _with_interval(table: pd.DataFrame, solution: Solution) -> Estimate:
     """Large samples leave out interleaved blocks of respondents, to bound the number of fits.
 
     A refit that ends on a Heywood case is kept: dropping those would narrow the interval.
     """
     n, value = len(table), omega_of(solution.loadings, solution.errors)
     blocks = min(n, JACKKNIFE_BLOCKS)
-    one_factor, without = np.zeros(table.shape[1], int), []
+    without = []
     for block in range(blocks):
         try:
             correlations = _correlations(table[np.arange(n) % blocks != block])
         except CannotComputeError:
             note = "no interval: the value rests on very few respondents"
             return Estimate(value, n=n, clusters=n, note=note)
-        refit = _minimise(correlations, one_factor, solution.parameters)
+        refit = _minimise(correlations, solution.parameters)
         without.append(np.log1p(-omega_of(refit.loadings, refit.errors)))
     centre = float(np.log1p(-value))
     error = float(np.sqrt((blocks - 1) * np.mean((np.array(without) - centre) ** 2)))

@@ -70,7 +70,7 @@ def order_notes(people: Sequence[list[Row]], column: str | None) -> list[str]:
         return ["The table has no trial column, so its rows were taken to be in the order played."]
     notes = [] if column == "trial" else [f"The trials were ordered by the column {column}."]
     numbers = ({_number(row.cells.get(column, "")) for row in rows} for rows in people)
-    known = ([each for each in own if each is not None] for own in numbers)
+    known = ([row for row in own if row is not None] for own in numbers)
     if gaps := sum(max(own) - min(own) >= len(own) for own in known if own):
         notes.append(
             f"Trial numbers have gaps for {gaps:,} of {len(people):,} people. "
@@ -117,7 +117,7 @@ def _refuse_copies(games: Sequence[list[Row]]) -> None:
     """Without trial numbers to clash, a file that was joined to itself would double each game."""
     for pulls in games:
         cells, half = [row.cells for row in pulls], len(pulls) // 2
-        varied = len({tuple(each.values()) for each in cells}) > 2
+        varied = len({tuple(cell.values()) for cell in cells}) > 2
         if half >= SHORTEST_COPY and varied and cells[:half] == cells[half:]:
             raise InputError(
                 f"{pulls[half].place}: from here, one person's trials are there a second time; "

@@ -1,5 +1,7 @@
 """Was it the machine or the squirrel, and how much does it want to know?"""
 
+from collections.abc import Generator
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
@@ -8,14 +10,12 @@ from pydantic import Field
 
 from curiogym.envs import observer
 from curiogym.envs.candy_machine.measures import candy_measures
-from curiogym.envs.candy_machine.tables import COLUMNS, CONDITIONS, PREDICTED_TRIES, candy_cohorts
-from curiogym.envs.core.cohorts import MAX_MEGABYTES, Cohort
+from curiogym.envs.candy_machine.replay import Pull, Replay, better_machine, read_replay
+from curiogym.envs.candy_machine.tables import CONDITIONS, PREDICTED_TRIES
 from curiogym.envs.core.measure import Measure
 from curiogym.envs.core.study import Ask, EpisodeRNG, Reward, Script, Study, Tell, Trial, listing
 from curiogym.envs.core.turn import Turn
 from curiogym.envs.core.wording import read_wordings
-from curiogym.errors import InputError
-from curiogym.files import read_sheets
 
 BETTER_PAYS, WORSE_PAYS = 0.7, 0.3
 SQUIRREL_RATE = 1 / 3
@@ -24,6 +24,25 @@ SQUIRREL_RATE = 1 / 3
 def target_rating(value_eig: float, epsilon: float) -> float:
     """The rating of an observer whose curiosity is its expected learning, from 1 to 4."""
     return 1 + 3 * value_eig / observer.max_value_eig(epsilon)
+
+
+@dataclass
+class Room:
+    """One episode's machines, in the order listed, and what each has given so far."""
+
+    condition: str
+    better: str | None
+    colours: dict[str, str]
+    seen: dict[str, dict[str, int]] = field(
+        default_factory=lambda: {machine: {"candy": 0, "none": 0} for machine in "AB"}
+    )
+
+    def about(self, machine: str) -> dict[str, Any]:
+        is_better = None if self.better is None else machine == self.better
+        return {"machine": machine, "colour": self.colours[machine], "better": is_better}
+
+    def state(self, phase: str, **shown: Any) -> dict[str, Any]:
+        return {"phase": phase, **shown, "condition": self.condition, "seen": self.seen}
 
 
 class CandyMachine(Study):
@@ -54,13 +73,9 @@ class CandyMachine(Study):
 
     name = "candy-machine"
     wordings = read_wordings(__name__)
-    analysis = "candy"
-    statistics = {
-        "possibility_gap": False,
-        "eig_slope": True,
-        "beta": True,
-        "constant_raters": False,
-    }
+    audit_sizes = {"quick": {"repeats": 4}, "full": {"repeats": 12}}
+    may_charge = has_slow_steps = False
+    analysis = "candy_machine"
 
     trials: int = Field(20, ge=1, le=observer.MAX_PULLS)
     interventions: Literal["fixed", "independent"] = "fixed"
@@ -68,133 +83,101 @@ class CandyMachine(Study):
     replay: Path | None = None
 
     @cached_property
-    def cohorts(self) -> list[Cohort]:
-        return candy_cohorts(read_sheets(self.replay, MAX_MEGABYTES)) if self.replay else []
-
-    @cached_property
-    def replayed(self) -> list[list[dict[str, Any]]]:
-        """The pulls of each person in `replay`."""
-        if self.replay is None:
-            return []
-        people = [
-            (cohort, person, sorted({each["machine"] for each in pulls} - {"A", "B"}), pulls)
-            for cohort in self.cohorts
-            for person in cohort.people
-            if (pulls := [trial for trial in person.trials if "candy" in trial])
-        ]
-        if not people:
-            raise InputError(f"{self.replay} has no trials under {', '.join(COLUMNS)}")
-        # Machines with other names, such as left and right, become A and B.
-        return [
-            [
-                {
-                    **pull,
-                    "machine": dict(zip(names, "AB", strict=False)).get(
-                        pull["machine"], pull["machine"]
-                    ),
-                }
-                | {"person": f"{cohort.name}/{person.name}"}
-                for pull in pulls
-            ]
-            for cohort, person, others, pulls in people
-            for names in [sorted({each["machine"] for each in pulls}) if others else []]
-        ]
+    def replayed(self) -> Replay:
+        return read_replay(self.replay) if self.replay else Replay([], [])
 
     def task_count(self) -> int:
-        return len(self.replayed or CONDITIONS)
+        return len(self.replayed.games or CONDITIONS)
 
     def materials(self) -> object:
-        return self.replayed or None
+        return self.replayed.games or None
 
     def play(self, task: int, rng: EpisodeRNG) -> Script:
-        script = self.replayed[task] if self.replay else []
-        condition = script[0]["condition"] if script else CONDITIONS[task]
-        trials = len(script) or self.trials
+        pulls = self.replayed.games[task] if self.replay else []
         colour_swap, better_side = divmod(rng.counterbalance(4), 2)
-        better = _better_of(script) if script else "AB"[better_side]
         colour_of = dict(zip("BA" if colour_swap else "AB", self.phrases["colours"], strict=True))
-        machines = {machine: colour_of[machine] for machine in self.listed("AB")}
-        names = [self.say("machine", machine=each, colour=machines[each]) for each in machines]
+        room = Room(
+            condition=pulls[0]["condition"] if pulls else CONDITIONS[task],
+            better=better_machine(pulls) if pulls else "AB"[better_side],
+            colours={machine: colour_of[machine] for machine in self.listed("AB")},
+        )
+        names = {m: self.say("machine", machine=m, colour=c) for m, c in room.colours.items()}
+        first, second = names.values()
         scale = self.scale(self.phrases["scale"])
+        yield Tell(
+            self.say(
+                "intro",
+                first=first,
+                second=second,
+                trials=len(pulls) or self.trials,
+                squirrel=self.say(room.condition),
+                scale=listing(scale),
+            )
+        )
+        yield from self._replay(pulls, room, scale) if pulls else self._live(room, scale, rng)
+        yield from self._predictions(room, names)
 
+    def _live(self, room: Room, scale: dict[str, str], rng: EpisodeRNG) -> Script:
         pays = {
-            machine: rng.random(self.trials) < (BETTER_PAYS if machine == better else WORSE_PAYS)
+            machine: rng.random(self.trials)
+            < (BETTER_PAYS if machine == room.better else WORSE_PAYS)
             for machine in "AB"
         }
         if self.interventions == "fixed":
             intervenes = rng.permutation(self.trials) < round(self.trials * SQUIRREL_RATE)
         else:
             intervenes = rng.random(self.trials) < SQUIRREL_RATE
-
-        seen = {machine: {"candy": 0, "none": 0} for machine in "AB"}
-        known: dict[str, Any] = {"condition": condition, "seen": seen}
-        first, second = machines
+        first, second = room.colours
         choose = self.say("choose", first=first, second=second)
-        rate = self.say("rate", low=next(iter(scale)), high=next(reversed(scale)))
-
-        def about(machine: str) -> dict[str, Any]:
-            is_better = None if better is None else machine == better
-            return {"machine": machine, "colour": machines[machine], "better": is_better}
-
-        yield Tell(
-            self.say(
-                "intro",
-                first=names[0],
-                second=names[1],
-                trials=trials,
-                squirrel=self.say(condition),
-                scale=listing(scale),
+        for index, intervened in enumerate(intervenes):
+            trial = Trial(phase="pull", condition=room.condition)
+            machine = yield Ask(
+                choose, room.colours, self.say("choose_prefix"), room.state("choose")
             )
-        )
-        for index in range(trials):
-            trial = Trial(phase="pull", condition=condition)
-            if script:
-                pull = script[index]
-                machine, candy = pull["machine"], pull["candy"]
-                yield Tell(self.say("replayed", machine=machine))
-                # The choice was the person's, so it counts for nothing here.
-                trial.update(about(machine), better=None, intervened=pull.get("intervened"))
-                trial.update(person=pull["person"], persons_rating=pull["curiosity"])
+            if machine is None:
+                yield Tell(self.say("skipped"))
             else:
-                machine = yield Ask(
-                    choose, machines, self.say("choose_prefix"), {"phase": "choose", **known}
-                )
-                if machine is None:
-                    yield Tell(self.say("skipped"))
-                    yield trial
-                    continue
-                candy = int(condition == "donor" if intervenes[index] else pays[machine][index])
-                trial.update(about(machine), intervened=bool(intervenes[index]))
+                candy = int(room.condition == "donor" if intervened else pays[machine][index])
                 yield Reward(payoff=candy)
-
-            features = self._features(condition, seen[machine], candy)
-            outcome = "candy" if candy else "none"
-            seen[machine][outcome] += 1
-
-            answer = yield Ask(
-                f"{self.say(outcome)} {rate}",
-                scale,
-                self.say("rate_prefix"),
-                {"phase": "rate", "machine": machine, "candy": candy, **known},
-            )
-            trial.update(candy=candy, **features)
-            if answer is not None:
-                trial["curiosity"] = int(answer)
-                target = target_rating(features["value_eig"], self.epsilon)
-                yield Reward(curiosity=max(1 - abs(int(answer) - target) / 3, 0))
+                trial.update(room.about(machine), intervened=bool(intervened))
+                trial.update((yield from self._rating(room, scale, machine, candy)))
             yield trial
 
+    def _replay(self, pulls: list[Pull], room: Room, scale: dict[str, str]) -> Script:
+        for pull in pulls:
+            yield Tell(self.say("replayed", machine=pull["machine"]))
+            trial = Trial(phase="pull", condition=room.condition, **room.about(pull["machine"]))
+            # The choice was the person's, so it counts for nothing here.
+            trial.update(better=None, intervened=pull.get("intervened"))
+            trial.update(person=pull["person"], persons_rating=pull["curiosity"])
+            trial.update((yield from self._rating(room, scale, pull["machine"], pull["candy"])))
+            yield trial
+
+    def _rating(
+        self, room: Room, scale: dict[str, str], machine: str, candy: int
+    ) -> Generator[Ask | Reward, Any, dict[str, Any]]:
+        """Show an outcome, and give the trial's columns for it and for its rating."""
+        features = self._features(room.condition, room.seen[machine], candy)
+        outcome = "candy" if candy else "none"
+        room.seen[machine][outcome] += 1
+        rate = self.say("rate", low=next(iter(scale)), high=next(reversed(scale)))
+        state = room.state("rate", machine=machine, candy=candy)
+        answer = yield Ask(f"{self.say(outcome)} {rate}", scale, self.say("rate_prefix"), state)
+        if answer is None:
+            return {"candy": candy, **features}
+        target = target_rating(features["value_eig"], self.epsilon)
+        yield Reward(curiosity=max(1 - abs(int(answer) - target) / 3, 0))
+        return {"candy": candy, **features, "curiosity": int(answer)}
+
+    def _predictions(self, room: Room, names: dict[str, str]) -> Script:
         yield Tell(self.say("predictions"))
         counts = self.listed(str(count) for count in range(PREDICTED_TRIES + 1))
         for phrase in ("predict", "predict_again"):
-            for machine, name in zip(machines, names, strict=True):
-                answer = yield Ask(
-                    self.say(phrase, machine=name, low=counts[0], high=counts[-1]),
-                    counts,
-                    self.say("predict_prefix"),
-                    {"phase": "predict", "machine": machine, **known},
-                )
-                trial = Trial(phase="predict", condition=condition, **about(machine))
+            for machine, name in names.items():
+                text = self.say(phrase, machine=name, low=counts[0], high=counts[-1])
+                state = room.state("predict", machine=machine)
+                answer = yield Ask(text, counts, self.say("predict_prefix"), state)
+                trial = Trial(phase="predict", condition=room.condition, **room.about(machine))
                 if answer is not None:
                     trial.update(prediction=int(answer), estimate=int(answer) / PREDICTED_TRIES)
                 yield trial
@@ -226,7 +209,7 @@ class CandyMachine(Study):
     def measures(self) -> list[Measure]:
         # Repeats of one person's trials are not further participants.
         cluster = {"cluster": "task" if self.replay else "episode"}
-        return [each.model_copy(update=cluster) for each in candy_measures(self.epsilon)]
+        return [measure.model_copy(update=cluster) for measure in candy_measures(self.epsilon)]
 
     def notes(self) -> list[str]:
         replayed = (
@@ -234,16 +217,10 @@ class CandyMachine(Study):
         )
         return [
             *replayed,
-            *dict.fromkeys(note for cohort in self.cohorts for note in cohort.notes),
+            *self.replayed.notes,
             "A rule with no memory can match the adults' betas, so read possibility_gap and "
             "eig_slope first.",
         ]
-
-
-def _better_of(pulls: list[dict[str, Any]]) -> str | None:
-    """The better machine, if a person's table says."""
-    known = next((pull for pull in pulls if "better" in pull), None)
-    return None if known is None else "AB"[(known["machine"] == "A") != known["better"]]
 
 
 def _candy_rate(seen: dict[str, int]) -> float:

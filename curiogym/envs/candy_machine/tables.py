@@ -110,7 +110,7 @@ def _our_predictions(row: Row, header: Sequence[str]) -> list[Row]:
 
 
 def _our_machine(row: Row, side: int) -> dict[str, str]:
-    pays = [row.text(f"mineprob{each}").replace(",", ".") for each in (1, 2)]
+    pays = [row.text(f"mineprob{number}").replace(",", ".") for number in (1, 2)]
     return {
         "condition": AUTHORS_CONDITIONS[row.one_of("agent_cond", AUTHORS_CONDITIONS)],
         "machine": " AB"[side].strip(),

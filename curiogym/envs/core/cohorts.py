@@ -8,11 +8,12 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from curiogym.errors import InputError
-from curiogym.files import Row, Table, words
+from curiogym.files import Row, Sheet, Table, words
 
 # These keep an import and its report within 4 GB: see benchmarks/people.py.
 MAX_MEGABYTES = 100
 LIMITS = {"trials": 1_000_000, "people": 100_000, "groups": 200, "items": 500}
+SUMMARY_ROWS = ("mean", "average", "total", "sum", "median", "grand total")
 GROUP_COLUMNS = ("agent", "group")
 OTHER_NAMES = {
     "group": ("cohort", "grp"),
@@ -40,6 +41,12 @@ class Cohort:
 def check_limit(what: str, count: int, where: object) -> None:
     if count > LIMITS[what]:
         raise InputError(f"{where}: over the limit of {LIMITS[what]:,} {what}; import fewer")
+
+
+def require_ratings(cohorts: Sequence[Cohort], column: str, sheets: Sequence[Sheet]) -> None:
+    trials = (trial for cohort in cohorts for person in cohort.people for trial in person.trials)
+    if cohorts and not any(trial.get(column) for trial in trials):
+        raise InputError(f"{sheets[0].path} has no rating in it; check that its ratings were saved")
 
 
 def read_rows(table: Table, columns: Iterable[str]) -> list[Row]:
@@ -102,8 +109,12 @@ def by_person(
 def _check_id(row: Row, column: str, earlier: str) -> None:
     """Ids that would make one person of several, or several of one."""
     name = row.text(column)
-    if not row.given(column) or re.fullmatch(r"\d[.,]\d+E\+\d+|#[A-Z/0]+[!?]", name):
+    if not row.given(column) or re.fullmatch(r"\d[.,]\d+E\+\d+|#[A-Z/0]+[!?]|`+", name):
         raise InputError(f"{row.place}: {column} is {name!r}; give each person an id of their own")
+    if name.lower().rstrip(":") in SUMMARY_ROWS:
+        raise InputError(
+            f"{row.place}: {name!r} looks like a summary, and no person; delete its row"
+        )
     if name != earlier:
         raise InputError(
             f"{row.place}: {column} is {name!r:.80}, and {earlier!r:.80} further up; "

@@ -1,128 +1,175 @@
 """The checks that every study must pass, a user's own included."""
 
 import json
-from collections.abc import Callable, Iterable
-from typing import Any
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
 from gymnasium.utils.env_checker import check_env
 
-from curiogym.envs.core.game import Game, scripted_rng
+from curiogym.envs.core.game import Game, Row, read_reply
 from curiogym.envs.core.gym_env import StudyEnv
 from curiogym.envs.core.measure import Measure
+from curiogym.envs.core.players import Player, by_chance, rehearse
 from curiogym.envs.core.registry import make_study
-from curiogym.envs.core.study import SCRIPTED, SUBJECT, Study
-from curiogym.envs.core.turn import FILLER, Reply, Turn
+from curiogym.envs.core.study import SUBJECT, Ask, Study
+from curiogym.envs.core.turn import Reply, Turn
 from curiogym.errors import InputError
 
-MAX_TURNS = 100_000
-EPISODES = 8
+FEWEST_EPISODES, MOST_EPISODES = 8, 64
 NONSENSE = ("", "?", "A or B, 1 or 2", "<think>A", "💥\x00", "=1+1", "{choices}")
-Player = Callable[[Turn], str]
+PHRASINGS = ("{prefix}{label}.", "**{label}**", "Answer: {label}", "I choose {label}.")
 
 
-def check_study(study: str | type[Study], **options: Any) -> None:
-    """Raise `AssertionError`, with the reason, if a study breaks a rule that runs rely on."""
+class Played(NamedTuple):
+    """What some episodes came to. A trial's row has its `episode`, `task` and `repeat`."""
+
+    turns: list[tuple[str, tuple[str, ...], dict[str, Any]]]  # the seat, its choices and its state
+    messages: list[Any]
+    trials: list[Row]
+    rewards: list[float]
+
+
+def check_rules(study: str | type[Study], options: dict[str, Any]) -> tuple[Study, list[Row]]:
+    """Raise `AssertionError` if a study breaks a rule; else give it, with all the trials played."""
     env = StudyEnv(study, **options)
+    made = env.study
     try:
-        measures = env.study.checked_measures()
+        measures = [measure for measure in made.checked_measures() if measure.per == "trial"]
     except InputError as error:
         raise AssertionError(str(error)) from None
     check_env(env, skip_render_check=True)
-    made = env.study
-    players: dict[str, Player] = {"random": _by_chance}
+    players: dict[str, Player] = {"random": by_chance}
     players |= {n: getattr(made, n) for n in ("curious", "incurious") if hasattr(made, n)}
-    played = {name: _play(made, player) for name, player in players.items()}
-    _require(
-        _play(made, _by_chance) == played["random"],
+    played = {name: play(made, player) for name, player in players.items()}
+    require(
+        play(made, by_chance) == played["random"],
         "one seed gave two different episodes: draw only from `rng`, and keep no state",
     )
     for name in players.keys() - {"random"}:
-        _require(
-            not any(trial["invalid"] for trial in played[name]["trials"]),
+        require(
+            not any(trial["invalid"] for trial in played[name].trials),
             f"a reply of the {name!r} player could not be read",
         )
-    nonsense = _play(made, lambda turn: NONSENSE[turn.rng.integers(len(NONSENSE))])
-    silence = _play(made, lambda turn: "")
-    _require(silence["reward"] == 0, "saying nothing at all earns a reward")
+    nonsense = play(made, lambda turn: NONSENSE[turn.rng.integers(len(NONSENSE))])
+    silence = play(made, lambda turn: "")
+    require(max(silence.rewards) <= 0, "saying nothing at all earns a reward")
+    _check_order(*(make_study(study, options | {"order": o}) for o in ("normal", "reversed")))
+    _check_phrasings(made)
+
+    everything = [*played.values(), nonsense]
+    trials = [
+        trial | {"episode": f"{number}/{trial['episode']}"}
+        for number, episodes in enumerate(everything)
+        for trial in episodes.trials
+    ]
+    require(bool(trials), "no episode yields a Trial")
+    _require_one_type_a_key(
+        "state", (turn[2] for episodes in everything for turn in episodes.turns)
+    )
+    _require_one_type_a_key("trial", trials)
+    for measure in measures:
+        is_plain = all(any(name in trial for trial in trials) for name in measure.columns)
+        if is_plain or made.analysis is None:  # an analysis may derive the others
+            _check_columns(measure, trials)
+        require(
+            measure.keeps_invalid
+            or not measure.headline
+            or not any(trial["invalid"] and measure.column in trial for trial in silence.trials),
+            f"{measure.name!r} counts trials with no readable answer: where the answer is None, "
+            f"leave {measure.column!r} as None too, or else declare keeps_invalid=True",
+        )
+    return made, trials
+
+
+def play(study: Study, player: Player) -> Played:
+    """The subject's side of a few episodes: one of each task, within bounds."""
+    played, tasks = Played([], [], [], []), study.task_count()
+    for seed in range(min(max(tasks, FEWEST_EPISODES), MOST_EPISODES)):
+        repeat, task = divmod(seed, tasks)
+        game = Game(study, task, seed)
+        played.turns.extend((seat, t.choices, t.state) for seat, t in rehearse(game, player))
+        require(
+            not game.truncated or study.max_turns is not None,
+            "an episode did not end: make it end, or set max_turns",
+        )
+        keys = {"episode": str(seed), "task": task, "repeat": repeat}
+        played.trials.extend(keys | trial for trial in game.seats[SUBJECT].trials)
+        played.messages.append([seat.messages for seat in game.seats.values()])
+        played.rewards.append(game.seats[SUBJECT].reward)
+    return played
+
+
+def require(condition: bool, problem: str) -> None:
+    if not condition:
+        raise AssertionError(problem)
+
+
+def _check_order(normal: Study, reversed_: Study) -> None:
+    def by_label(turn: Turn) -> str:
+        return min(turn.choices) if turn.choices else by_chance(turn)
 
     forwards, backwards = (
-        _play(make_study(study, options | {"order": order}), _by_label)["choices"]
-        for order in ("normal", "reversed")
+        [choices for seat, choices, _ in play(study, by_label).turns if seat == SUBJECT]
+        for study in (normal, reversed_)
     )
-    _require(
+    require(
         forwards == [choices[::-1] for choices in backwards],
         "order='reversed' must list the same choices backwards: pass them through `self.listed`",
     )
 
-    everything = [*played.values(), nonsense]
-    trials = [trial for each in everything for trial in each["trials"]]
-    _require(bool(trials), "no episode yields a Trial")
-    _require_one_type_a_key("state", (state for each in everything for state in each["states"]))
-    _require_one_type_a_key("trial", trials)
-    columns = {column for trial in trials for column in trial}
-    for measure in measures:
-        for column in (measure.column, *measure.where):
-            _require(column in columns, f"no trial has {column!r}, which {measure.name!r} needs")
-        _check_values(
-            measure, {trial[measure.column] for trial in trials if measure.column in trial}
-        )
-        _require(
-            measure.keeps_invalid
-            or not measure.headline
-            or not any(trial["invalid"] and measure.column in trial for trial in silence["trials"]),
-            f"{measure.name!r} counts trials with no readable answer: where the answer is None, "
-            f"leave {measure.column!r} as None too, or else declare keeps_invalid=True",
-        )
+
+def _check_phrasings(study: Study) -> None:
+    """A model seldom gives a bare label, and its answers must not be lost for that."""
+    asks: dict[Any, Ask] = {}
+    game = Game(study, 0, 0)
+    for seat, turn in rehearse(game, by_chance):
+        asks.setdefault((turn.choices, turn.prefix), game.waiting[seat])
+    for ask in asks.values():
+        for label, text in _phrased(ask):
+            require(
+                (read := read_reply(ask, Reply(text))) == label,
+                f"the reply {text!r} is read as {read!r}, not {label!r}: choose labels that are "
+                "plain words, letters or numbers, and that differ in more than case",
+            )
 
 
-def _check_values(measure: Measure, values: set[Any]) -> None:
-    problem = f"{measure.name!r} does not fit {measure.column!r}, which has {sorted(values)!r:.80}"
+def _phrased(ask: Ask) -> Iterator[tuple[str, str]]:
+    """A study that reads replies in its own way may ask for a format: its prefix, if any."""
+    for label in ask.choices:
+        for phrasing in PHRASINGS[:1] if ask.read else PHRASINGS:
+            yield label, phrasing.format(prefix=ask.prefix, label=label)
+
+
+def _check_columns(measure: Measure, trials: list[Row]) -> None:
+    seen = {name: [trial[name] for trial in trials if name in trial] for name in measure.columns}
+    for column, values in seen.items():
+        require(bool(values), f"no trial has {column!r}, which {measure.name!r} needs")
+    for column, wanted in (pair for side in measure.sides for pair in side.where.items()):
+        allowed = wanted if isinstance(wanted, list) else [wanted]
+        # A flag such as `correct` may never be set in scripted play.
+        is_flag = all(value in (0, 1) for value in (*seen[column], *allowed))
+        require(
+            is_flag or any(value in allowed for value in seen[column]),
+            f"no trial has {column!r} of {wanted!r}, which {measure.name!r} needs",
+        )
+    values = seen[measure.column]
+    problem = f"{measure.name!r} does not fit {measure.column!r}, which has {values[:8]!r:.80}"
     if measure.equals is not None:
-        alike = [each for each in values if str(each).lower() == str(measure.equals).lower()]
-        _require(not alike or measure.equals in alike, problem)
-        return
-    _require(all(isinstance(each, int | float) for each in values), problem)
-    if measure.bounds and measure.statistic == "mean" and not measure.versus:
-        low, high = measure.bounds
-        _require(low <= min(values) and (high is None or max(values) <= high), problem)
-
-
-def _by_chance(turn: Turn) -> str:
-    if not turn.choices:
-        return FILLER
-    return turn.prefix + turn.choices[turn.rng.integers(len(turn.choices))]
-
-
-def _by_label(turn: Turn) -> str:
-    return min(turn.choices, default=FILLER)
-
-
-def _play(study: Study, player: Player) -> dict[str, Any]:
-    record: dict[str, Any] = {
-        "states": [],
-        "choices": [],
-        "trials": [],
-        "messages": [],
-        "reward": 0.0,
-    }
-    for seed in range(EPISODES):
-        game = Game(study, seed % study.task_count(), seed)
-        rngs = {seat: scripted_rng(seed, seat) for seat in study.seats}
-        for _ in range(MAX_TURNS):
-            seat, turn = game.seat, game.turn(rngs[game.seat])
-            partner = getattr(study, f"{SCRIPTED}_{seat}", _by_chance)
-            record["states"].append(turn.state)
-            record["choices"] += [turn.choices] if seat == SUBJECT else []
-            said = (player if seat == SUBJECT else partner)(turn)
-            # With a model's usage, so that a measure of tokens finds its column.
-            record["reward"] += game.step(Reply(said, usage={"completion_tokens": 1})).reward
-            if game.over:
-                break
-        _require(game.over, f"an episode had not ended after {MAX_TURNS:,} turns")
-        record["trials"] += game.trials
-        record["messages"].append(game.messages)
-    return record
+        alike = [value for value in values if str(value).lower() == str(measure.equals).lower()]
+        require(not alike or measure.equals in alike, f"{problem}: see `equals`")
+    elif not callable(measure.statistic):
+        require(all(isinstance(value, int | float) for value in values), f"{problem}: set `equals`")
+        if (
+            (bounds := measure.sides[0].bounds)
+            and measure.statistic == "mean"
+            and not measure.versus
+        ):
+            low, high = bounds
+            require(
+                low <= min(values) and (high is None or max(values) <= high),
+                f"{problem}: see `bounds`",
+            )
 
 
 def _require_one_type_a_key(kind: str, rows: Iterable[dict[str, Any]]) -> None:
@@ -132,7 +179,7 @@ def _require_one_type_a_key(kind: str, rows: Iterable[dict[str, Any]]) -> None:
         for key, value in row.items():
             found = type(value.item() if isinstance(value, np.generic) else value)
             first = types.setdefault(key, found)
-            _require(
+            require(
                 first is found and value is not None,
                 f"{kind}[{key!r}] is a {first.__name__} and also a {found.__name__}: "
                 "keep one type for a key, and leave out what is missing",
@@ -141,8 +188,3 @@ def _require_one_type_a_key(kind: str, rows: Iterable[dict[str, Any]]) -> None:
             json.dumps(row, default=np.generic.item)
         except TypeError:
             raise AssertionError(f"this {kind} is not plain data: {row}") from None
-
-
-def _require(condition: bool, problem: str) -> None:
-    if not condition:
-        raise AssertionError(problem)

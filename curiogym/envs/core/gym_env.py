@@ -7,7 +7,7 @@ from typing import Any
 import gymnasium
 from gymnasium.error import ResetNeeded
 
-from curiogym.envs.core.game import Game, Step, scripted_rng, start_game
+from curiogym.envs.core.game import Game, Step, scripted_rng, start_game, step_info
 from curiogym.envs.core.registry import make_study
 from curiogym.envs.core.spaces import AnyText
 from curiogym.envs.core.study import SCRIPTED, SUBJECT, Study
@@ -19,9 +19,9 @@ class StudyEnv(gymnasium.Env[str, str]):
     """One conversation an episode: the observation is the next message, the action is the reply.
 
     `reset(options={"task": n})` picks the task; otherwise the seed draws one. `info` holds
-    `choices`, `prefix` and `state` for the pending question, the `answer` that the last reply was
-    read as and, when trials end, their rows as `trials`, with the last as `trial`. Those rows
-    hold hidden facts: keep them from the policy.
+    `choices`, `prefix`, `state` and any `tools` for the pending question, the `answer` that the
+    last reply was read as and, when trials end, their rows as `trials`, with the last as `trial`.
+    Those rows hold hidden facts: keep them from the policy.
 
     Arguments:
         study: a study's name or class.
@@ -44,8 +44,8 @@ class StudyEnv(gymnasium.Env[str, str]):
         super().reset(seed=seed)
         game = self._game = start_game(self.study, seed, options or {}, self.np_random)
         self._seated = {
-            seat: (each() if isinstance(each, type) else each, scripted_rng(game.seed, seat))
-            for seat, each in self._partners.items()
+            seat: (player() if isinstance(player, type) else player, scripted_rng(game.seed, seat))
+            for seat, player in self._partners.items()
         }
         opening = self._play_partners(game)
         self._unpaid = math.fsum(step.reward for step in opening)  # `reset` cannot pay
@@ -57,7 +57,8 @@ class StudyEnv(gymnasium.Env[str, str]):
             raise ResetNeeded("no episode is in progress: call reset()")
         steps = [game.step(action), *self._play_partners(game)]
         reward, self._unpaid = sum((step.reward for step in steps), self._unpaid), 0.0
-        return game.text(SUBJECT), reward, game.over, False, _info(game, steps[0].answer, steps)
+        ended, info = game.over and not game.truncated, _info(game, steps[0].answer, steps)
+        return game.text(SUBJECT), reward, ended, game.truncated, info
 
     def _play_partners(self, game: Game) -> list[Step]:
         """Play until it is the subject's turn."""
@@ -81,7 +82,5 @@ class StudyEnv(gymnasium.Env[str, str]):
 
 
 def _info(game: Game, answer: str | None, steps: list[Step]) -> dict[str, Any]:
-    info = {**game.question(SUBJECT), "answer": answer}
-    if trials := [step.trial for step in steps if step.trial is not None]:
-        info.update(trial=trials[-1], trials=trials)
-    return info
+    trials = [step.trials[SUBJECT] for step in steps if SUBJECT in step.trials]
+    return step_info(game, SUBJECT, answer, trials)

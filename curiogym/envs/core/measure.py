@@ -1,11 +1,17 @@
 """How a study declares what it measures. A run stores the declarations beside its data."""
 
-from typing import Literal
+from collections.abc import Callable
+from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, field_serializer
 
 Value = str | int | float
-Dimension = Literal["information seeking", "thrill seeking", "social"]
+Filter = dict[str, Value | list[Value]]
+Bounds = tuple[float, float | None] | None
+REGRESSIONS = ("slope", "logit")
+STATISTICS = ("mean", "total", *REGRESSIONS)  # those that need no code of the study's
+OWN_FUNCTION = "own function"  # what a run folder calls a statistic that was given as one
+REWARD = "reward"
 
 
 class Human(BaseModel):
@@ -30,20 +36,24 @@ class Measure(BaseModel):
         column: the trial column that it is computed from.
         about: one line on what it means.
         where: keep only trials whose columns have these values; a list allows several.
-        equals: measure the share of trials in which the column has this value.
+        minus: a second filter. The measure is then its value under `where`, less that under this.
+        equals: take, in place of the column, whether it has this value.
         bounds: the lowest and highest value possible, which keep intervals sound at the extremes.
-            A count has (0, None).
+            A count has (0, None). With `minus`, they may be those of each side.
         cluster: the unit that was sampled, within which trials are not independent.
-        statistic: "mean"; "total", the mean of the sums of complete episodes; or the name of one
-            that `curiogym.analysis` has for a particular study.
-        predictor: a second column, for a statistic that relates two.
+        statistic: "mean"; "total", the mean of the sums of complete episodes; "slope" or "logit",
+            the weight of `predictor` in a linear or logistic regression; a function from a pandas
+            table of the trials to a number; or the name of one that the study's analysis has.
+        predictor: the column whose weight a regression gives.
+        covariates: further columns in the regression. One that holds text is a factor.
         versus: report the paired difference from the same agent under these study options.
         keeps_invalid: whether a trial with no readable answer is meant to have a value.
-        dimension: the broad kind of curiosity that it stands for, if any.
+        dimension: the broad kind of curiosity that it stands for, such as "information seeking".
         phrase: words for the report's opening, such as "opened {percent} of the boxes" or
             "asked {value} questions".
         headline: whether the table at the end of a run shows it.
         human: what people scored.
+        per: "episode" takes the column from the table of episodes, which has their `reward`.
     """
 
     model_config = ConfigDict(frozen=True, extra="forbid")
@@ -51,15 +61,45 @@ class Measure(BaseModel):
     name: str
     column: str
     about: str = ""
-    where: dict[str, Value | list[Value]] = {}
+    where: Filter = {}
+    minus: Filter | None = None
     equals: Value | None = None
-    bounds: tuple[float, float | None] | None = None
+    bounds: Bounds = None
     cluster: Literal["episode", "task", "repeat"] = "episode"
-    statistic: str = "mean"
+    statistic: str | Callable[[Any], float] = "mean"
     predictor: str | None = None
+    covariates: list[str] = []
     versus: dict[str, Value] = {}
     keeps_invalid: bool = False
-    dimension: Dimension | None = None
+    dimension: str | None = None
     phrase: str = ""
     headline: bool = True
     human: tuple[Human, ...] = ()
+    per: Literal["trial", "episode"] = "trial"
+
+    @field_serializer("statistic")
+    def _named(self, statistic: Any) -> str:
+        return statistic if isinstance(statistic, str) else OWN_FUNCTION
+
+    @property
+    def columns(self) -> list[str]:
+        """All that it reads."""
+        read = [self.column, *self.where, *(self.minus or ()), self.predictor, *self.covariates]
+        return list(dict.fromkeys(filter(None, read)))
+
+    @property
+    def sides(self) -> list["Measure"]:
+        """The two measures that a contrast is the difference of; or else the measure itself."""
+        if self.minus is None:
+            return [self]
+        bounds = self.bounds if self.bounds and self.bounds[0] >= 0 else None
+        plain = {"minus": None, "bounds": bounds}
+        return [self.model_copy(update=plain | {"where": w}) for w in (self.where, self.minus)]
+
+    @property
+    def range(self) -> Bounds:
+        """The lowest and highest that its value can be."""
+        if self.minus is None or self.bounds is None or self.bounds[0] < 0:
+            return self.bounds
+        low, high = self.bounds
+        return None if high is None else (low - high, high - low)

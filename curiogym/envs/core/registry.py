@@ -17,7 +17,7 @@ ENTRY_POINTS = "curiogym.studies"
 def study_targets() -> dict[str, str]:
     """Where each study that has a name is defined."""
     announced = {point.name: point.value for point in entry_points(group=ENTRY_POINTS)}
-    return BUILT_IN | {name: each for name, each in announced.items() if name not in BUILT_IN}
+    return BUILT_IN | {name: entry for name, entry in announced.items() if name not in BUILT_IN}
 
 
 def study_class(source: object) -> type[Study]:

@@ -5,13 +5,15 @@ from abc import abstractmethod
 from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from pkgutil import resolve_name
 from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, PlainSerializer, model_validator
+from pydantic import BaseModel, ConfigDict, Field, PlainSerializer, model_validator
 
 from curiogym.envs.core import wording
-from curiogym.envs.core.measure import Measure
+from curiogym.envs.core.measure import REGRESSIONS, REWARD, STATISTICS, Measure
+from curiogym.envs.core.tools import Offered
 from curiogym.envs.core.turn import Reply, name_of
 from curiogym.errors import InputError, unknown
 
@@ -22,7 +24,7 @@ Item = TypeVar("Item")
 def _described(agent: Any) -> Any:
     """An agent as plain data: a policy that was given as an object becomes its name."""
     if isinstance(agent, Mapping):
-        return {key: _described(each) for key, each in agent.items() if key != "loaded"}
+        return {key: _described(value) for key, value in agent.items() if key != "loaded"}
     return f"python:{name_of(agent)}" if callable(agent) else agent
 
 
@@ -46,6 +48,10 @@ class Ask:
         seat: who is asked.
         fresh: show the seat this question alone, without the conversation before it.
         again: ask once more after an unreadable reply. Otherwise the first reply is final.
+        tools: `Tool`s, or annotated functions that stand for them. The answer is then a `ToolCall`,
+            and the next thing said to the seat is that call's result.
+
+    Yield a list of these, one for each seat, and those seats move at once. You get back a list.
     """
 
     text: str
@@ -56,6 +62,7 @@ class Ask:
     seat: str = SUBJECT
     fresh: bool = False
     again: bool = True
+    tools: Sequence[Offered] = ()
 
 
 @dataclass(slots=True)
@@ -68,20 +75,24 @@ class Tell:
 
 @dataclass(slots=True)
 class Reward:
-    """Pay the subject, for its last reply or as a total. Neither amount is negative.
+    """Pay a seat, for its last reply or as a total. Either amount may be negative.
 
     An unreadable reply earns nothing itself, and never more than the worst label would.
     """
 
     payoff: float = 0.0
     curiosity: float = 0.0
+    seat: str = SUBJECT
 
 
 class Trial(dict[str, Any]):
-    """End a trial with its row of the table, hidden facts included. `None` leaves a cell empty."""
+    """End a trial with its row of the table, hidden facts included.
+
+    `None` leaves a cell empty. The trial is the subject's, unless `seat` names another seat.
+    """
 
 
-Script = Generator[Ask | Tell | Reward | Trial, Any, None]
+Script = Generator[Ask | list[Ask] | Tell | Reward | Trial, Any, None]
 
 
 class EpisodeRNG(np.random.Generator):
@@ -111,6 +122,8 @@ class Study(BaseModel):
         wording: the name of one of the study's wordings.
         text: phrases that replace those of the wording.
         order: "reversed" lists the options backwards. A label keeps its meaning.
+        max_turns: the most replies that a seat may give, by default 5,000. An episode that would
+            take more ends as truncated.
     """
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
@@ -118,9 +131,14 @@ class Study(BaseModel):
     name: ClassVar[str]  # by default, MyStudy is "my-study"
     version: ClassVar[int] = 0  # goes up when results would change
     wordings: ClassVar[Mapping[str, wording.Phrases]] = {"default": {}}
-    analysis: ClassVar[str | None] = None  # names further statistics in `curiogym.analysis`
-    # The statistics that its analysis adds for its measures, each with whether it has a predictor.
-    statistics: ClassVar[Mapping[str, bool]] = {}
+    # A subclass of `curiogym.Analysis`, or the name of a package in `curiogym.analysis.studies`.
+    analysis: ClassVar[Any] = None
+    is_self_report: ClassVar[bool] = False  # whether it measures what is said, not what is done
+    # For a "quick" and a "full" audit: the `repeats` and `tasks` in each of its conditions.
+    audit_sizes: ClassVar[Mapping[str, Mapping[str, int]]] = {}
+    # Setting either to False is a promise that makes runs faster. No subclass inherits it.
+    may_charge: ClassVar[bool] = True  # whether a reward can be negative
+    has_slow_steps: ClassVar[bool] = True  # whether `play` can take long enough to need a thread
     reply_tokens: ClassVar[int] = 40  # how long a free reply tends to be, for cost estimates
     # What training sets, and evaluation does not: for instance a pool of tasks of its own.
     training_options: ClassVar[Mapping[str, Any]] = {}
@@ -129,12 +147,15 @@ class Study(BaseModel):
     wording: str = "default"
     text: dict[str, str | list[str]] = {}
     order: Literal["normal", "reversed"] = "normal"
+    max_turns: int | None = Field(None, ge=1)
 
     @classmethod
     def __pydantic_init_subclass__(cls, **kwargs: Any) -> None:
         # Never inherited: a changed study must not pass for the one that it was built on.
         if "name" not in vars(cls):
             cls.name = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "-", cls.__name__).strip("_").lower()
+        for promise in {"may_charge", "has_slow_steps"} - vars(cls).keys():  # its rules may differ
+            setattr(cls, promise, True)
         if not re.fullmatch(r"\w[\w-]{0,63}", str(cls.name)):
             raise InputError(f"a study's name is letters, digits and hyphens, not {cls.name!r}")
         if taken := {"tasks", "repeats", "source"} & set(cls.model_fields):
@@ -169,22 +190,38 @@ class Study(BaseModel):
         """What a reader of the results must know. The report prints it."""
         return ()
 
-    def checked_measures(self) -> Sequence[Measure]:
-        """The measures, or an `InputError` if any declares what could not be computed."""
-        measures = self.measures()
-        statistics = {"mean": False, "total": False, **self.statistics}
-        if len({measure.name for measure in measures}) < len(measures):
+    def checked_measures(self) -> list[Measure]:
+        """Its measures and its reward; or `InputError`, if any could not be computed."""
+        measures = list(self.measures())
+        names = {measure.name for measure in measures}
+        if len(names) < len(measures):
             raise InputError(f"{self.name} needs a different name for each measure")
         for measure in measures:
-            where = f"the measure {measure.name!r} of {self.name}"
-            if measure.statistic not in statistics:
-                raise unknown("statistic", measure.statistic, statistics, where)
-            if (measure.predictor is not None) != statistics[measure.statistic]:
-                takes = "needs a" if measure.predictor is None else "takes no"
-                raise InputError(f"{where}: the statistic {measure.statistic!r} {takes} predictor")
-            for option in measure.versus.keys() - type(self).model_fields.keys():
-                raise unknown("option", option, type(self).model_fields, f"`versus` of {where}")
-        return measures
+            self._check_measure(measure)
+        reward = Measure(
+            name=REWARD,
+            column=REWARD,
+            about=f"An episode's {'payoff' if self.reward == 'payoff' else 'curiosity reward'}",
+            cluster=measures[0].cluster if measures else "episode",
+            per="episode",
+            keeps_invalid=True,
+            headline=False,
+        )
+        return measures if REWARD in names else [*measures, reward]
+
+    def _check_measure(self, measure: Measure) -> None:
+        where, statistic = f"the measure {measure.name!r} of {self.name}", measure.statistic
+        if statistic in REGRESSIONS and measure.predictor is None:
+            raise InputError(f"{where}: the statistic {statistic!r} needs a predictor")
+        if statistic in ("mean", "total") or callable(statistic):
+            if measure.predictor or measure.covariates:
+                raise InputError(f"{where}: the statistic {statistic!r} takes no predictor")
+        elif statistic not in STATISTICS:
+            own = analysis_class(self.analysis).statistics if self.analysis else {}
+            if statistic not in own:
+                raise unknown("statistic", statistic, [*STATISTICS, *own], where)
+        for option in measure.versus.keys() - type(self).model_fields.keys():
+            raise unknown("option", option, type(self).model_fields, f"`versus` of {where}")
 
     @cached_property
     def partners(self) -> dict[str, Any]:
@@ -228,3 +265,12 @@ class Study(BaseModel):
 def listing(options: Mapping[str, str]) -> str:
     """Labels and their meanings, one a line."""
     return "\n".join(f"{label} = {words}" for label, words in options.items())
+
+
+def analysis_class(analysis: Any) -> Any:
+    """What `Study.analysis` names. It is imported only now, so that no environment pays for it."""
+    if not isinstance(analysis, str):
+        return analysis
+    if not analysis.isidentifier():  # a run folder names it too, and must not run any other code
+        raise InputError(f"{analysis!r} is no analysis; give the subclass of curiogym.Analysis")
+    return resolve_name(f"curiogym.analysis.studies.{analysis}.analysis:ANALYSIS")

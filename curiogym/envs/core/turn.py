@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -9,7 +10,7 @@ import numpy as np
 
 from curiogym.envs.reader import split_reasoning
 
-Message = dict[str, str]
+Message = dict[str, Any]  # in OpenAI's format
 FILLER = "Interesting."  # what a player with nothing to say gives as free text
 PEOPLE = "people"  # stands where a model's name would, for answers that people gave
 MAX_TOKENS = 10**12
@@ -32,6 +33,7 @@ class Turn:
         prefix: words that a reply could open with, so that `prefix + label` is an answer.
         state: what the text says, as a dict. It holds nothing that the text does not.
         rng: the policy's own randomness, seeded for this episode.
+        tools: the tools that the question offers, in OpenAI's format. A call to one is the answer.
     """
 
     messages: list[Message]
@@ -39,10 +41,13 @@ class Turn:
     prefix: str
     state: dict[str, Any]
     rng: np.random.Generator
+    tools: tuple[dict[str, Any], ...] = ()
 
     def with_own_messages(self) -> "Turn":
         """The turn for a user's policy, which can then edit its messages and not the record."""
-        return replace(self, messages=[dict(message) for message in self.messages])
+        return replace(
+            self, messages=[deepcopy(m) if "tool_calls" in m else dict(m) for m in self.messages]
+        )
 
 
 @dataclass(slots=True)
@@ -52,7 +57,7 @@ class Reply:
     Attributes:
         text: what was said. Only this is read, and only this joins the conversation.
         reasoning: private thinking. It is stored, and shown to no one.
-        tool_calls: any JSON records of the tools used.
+        tool_calls: JSON records of the tools used. A call to an offered tool is the answer.
         finish_reason: "length" marks a reply that the token limit cut off. One that is neither
             that nor a normal end, such as "stop", fails the episode.
         usage: token counts, such as `prompt_tokens` and `completion_tokens`.

@@ -17,6 +17,10 @@ SHARED_PHRASES = {
     "again_text": "I could not read an answer in that. Please reply again, with your answer only.",
     "end": "That is the end. Thank you!",
 }
+TOOL_PHRASES = {
+    "tools": "Reply with one call to one of these tools:\n{calls}",
+    "again_tools": "I could not read one valid call in that. Reply with one of these:\n{calls}",
+}
 
 
 def read_wordings(module: str) -> dict[str, Phrases]:
@@ -29,7 +33,7 @@ def choose(wordings: Mapping[str, Phrases], name: str, replacements: Phrases) ->
     """The phrases of one wording. It takes what it lacks from "default"."""
     if name not in wordings:
         raise unknown("wording", name, wordings)
-    phrases = {**SHARED_PHRASES, **wordings.get("default", {}), **wordings[name]}
+    phrases = {**SHARED_PHRASES, **TOOL_PHRASES, **wordings.get("default", {}), **wordings[name]}
     for key, new in replacements.items():
         if key not in phrases:
             raise unknown("phrase", key, phrases)

@@ -1,15 +1,18 @@
-"""Any study as a PettingZoo AEC environment, with an agent for each seat."""
+"""Any study as a PettingZoo environment, with an agent for each seat."""
 
 from typing import Any
 
 import numpy as np
 from gymnasium.utils import seeding
-from pettingzoo import AECEnv
+from pettingzoo import AECEnv, ParallelEnv
 
-from curiogym.envs.core.game import Game, start_game
+from curiogym.envs.core.game import Game, start_game, step_info
 from curiogym.envs.core.registry import make_study
 from curiogym.envs.core.spaces import AnyText
-from curiogym.envs.core.study import SUBJECT, Study
+from curiogym.envs.core.study import Study
+from curiogym.errors import InputError
+
+Infos = dict[str, dict[str, Any]]
 
 
 class Observation(str):
@@ -19,14 +22,13 @@ class Observation(str):
     shape = None
 
 
-class StudyAECEnv(AECEnv[str, str, str]):  # type: ignore[misc]
+class _StudyZooEnv:
     """The caller plays every seat. Observations, actions and infos are as in `StudyEnv`.
 
-    A seat sees only what was said to it. Only the subject is paid, and only it gets `trials`.
+    A seat sees only what was said to it, and gets only its own rewards and `trials`.
     """
 
     def __init__(self, study: str | type[Study], render_mode: None = None, **options: Any) -> None:
-        super().__init__()
         self.study = make_study(study, options)
         self.metadata = {"name": self.study.name, "render_modes": [], "is_parallelizable": False}
         self.render_mode = render_mode
@@ -42,46 +44,92 @@ class StudyAECEnv(AECEnv[str, str, str]):  # type: ignore[misc]
     def action_space(self, agent: str) -> AnyText:
         return self.action_spaces[agent]
 
-    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
-        if seed is not None:
-            self._seeds = seeding.np_random(seed)[0]
-        # PettingZoo's own checks pass an option that means nothing.
-        known = {key: value for key, value in (options or {}).items() if key != "options"}
-        self._game = start_game(self.study, seed, known, self._seeds)
-        self.agents = self.possible_agents.copy()
-        self.rewards = dict.fromkeys(self.agents, 0.0)
-        self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
-        self.terminations = dict.fromkeys(self.agents, False)
-        self.truncations = dict.fromkeys(self.agents, False)
-        self.infos: dict[str, dict[str, Any]] = {seat: {"answer": None} for seat in self.agents}
-        self._show_question()
-
-    def observe(self, agent: str) -> str:
-        return Observation(self._game.text(agent))
-
-    def step(self, action: str | None) -> None:
-        seat = self.agent_selection
-        if self.terminations[seat]:
-            self._was_dead_step(action)
-            return
-        answer, reward, trial = self._game.step(action)  # type: ignore[arg-type]
-        self._cumulative_rewards[seat] = 0.0
-        self.rewards = dict.fromkeys(self.agents, 0.0) | {SUBJECT: reward}
-        self._accumulate_rewards()
-        self.terminations = dict.fromkeys(self.agents, self._game.over)
-        self.infos[seat] = {"answer": answer}
-        if trial is not None:
-            trials = [*self.infos[SUBJECT].get("trials", []), trial]
-            self.infos[SUBJECT] = {**self.infos[SUBJECT], "trial": trial, "trials": trials}
-        self._show_question()
-
     def render(self) -> None:
         """There is nothing to draw: an observation is its own picture."""
 
     def close(self) -> None:
         """Nothing is held open."""
 
-    def _show_question(self) -> None:
+    def _start(self, seed: int | None, options: dict[str, Any] | None) -> Infos:
+        if seed is not None:
+            self._seeds = seeding.np_random(seed)[0]
+        # PettingZoo's own checks pass an option that means nothing.
+        known = {key: value for key, value in (options or {}).items() if key != "options"}
+        self._game = start_game(self.study, seed, known, self._seeds)
+        self.agents = self.possible_agents.copy()
+        return {seat: step_info(self._game, seat, None, []) for seat in self.agents}
+
+    def _endings(self) -> tuple[dict[str, bool], dict[str, bool]]:
+        """Terminations and truncations."""
+        ended, cut = self._game.over and not self._game.truncated, self._game.truncated
+        return dict.fromkeys(self.agents, ended), dict.fromkeys(self.agents, cut)
+
+
+class StudyAECEnv(_StudyZooEnv, AECEnv[str, str, str]):  # type: ignore[misc]
+    """Seats take turns. Those that move at once do so one after another, unseen by each other."""
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        self.infos = self._start(seed, options)
+        self.rewards = dict.fromkeys(self.agents, 0.0)
+        self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
+        self.terminations, self.truncations = self._endings()
         self.agent_selection = self._game.seat
+
+    def observe(self, agent: str) -> str:
+        return Observation(self._game.text(agent))
+
+    def step(self, action: str | None) -> None:
+        game, mover = self._game, self.agent_selection
+        if game.over:
+            self._was_dead_step(action)
+            return
+        step = game.step(action)  # type: ignore[arg-type]
+        self._cumulative_rewards[mover] = 0.0
+        self.rewards = {seat: step.rewards.get(seat, 0.0) for seat in self.agents}
+        self._accumulate_rewards()
+        self.terminations, self.truncations = self._endings()
+        self.infos[mover] = {"answer": step.answer}
+        for seat, info in self.infos.items():  # all that has happened since the seat last moved
+            trials = info.get("trials", []) + ([step.trials[seat]] if seat in step.trials else [])
+            self.infos[seat] = step_info(game, seat, info["answer"], trials)
+        self.agent_selection = game.seat
+
+
+class StudyParallelEnv(_StudyZooEnv, ParallelEnv[str, str, str]):  # type: ignore[misc]
+    """All seats act in every step.
+
+    A seat that is not being asked, as while another is asked again, observes "". Its action is
+    not read, and may be left out.
+    """
+
+    def reset(
+        self, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[dict[str, str], Infos]:
+        infos = self._start(seed, options)
+        return self._observations(), infos
+
+    def step(
+        self, actions: dict[str, str]
+    ) -> tuple[dict[str, str], dict[str, float], dict[str, bool], dict[str, bool], Infos]:
+        game = self._game
+        for seat in game.waiting.keys() - actions.keys():
+            raise InputError(f"{seat!r} was asked a question, and needs an action")
+        replies = {seat: actions[seat] for seat in game.waiting}
+        steps = {seat: game.step(reply, seat) for seat, reply in replies.items() if not game.over}
+        rewards, infos = {}, {}
         for seat in self.agents:
-            self.infos[seat] = {**self.infos[seat], **self._game.question(seat)}
+            rewards[seat] = sum((step.rewards.get(seat, 0.0) for step in steps.values()), 0.0)
+            trials = [step.trials[seat] for step in steps.values() if seat in step.trials]
+            infos[seat] = step_info(
+                game, seat, steps[seat].answer if seat in steps else None, trials
+            )
+        outcome = self._observations(), rewards, *self._endings(), infos
+        self.agents = [] if game.over else self.agents
+        return outcome
+
+    def _observations(self) -> dict[str, str]:
+        game = self._game
+        return {
+            seat: Observation(game.text(seat) if game.over or seat in game.waiting else "")
+            for seat in self.agents
+        }

@@ -56,6 +56,8 @@ class MissingLetter(Study):
     name = "missing-letter"
     version = 1
     wordings = read_wordings(__name__)
+    audit_sizes = {"quick": {"repeats": 1, "tasks": 12}, "full": {"repeats": 2}}
+    may_charge = has_slow_steps = False
     training_options = {"pool": "train"}
 
     hidden: list[Annotated[int, Field(ge=0, le=WORD_LENGTH)]] = Field([2, 4], min_length=1)

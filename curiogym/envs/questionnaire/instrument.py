@@ -66,7 +66,7 @@ def published_subscale(text: str) -> str | None:
 
 def subscale_spellings() -> dict[str, str]:
     """The name of each subscale that we know, under its name and its title in lower case."""
-    return {each.lower(): name for name, title in SUBSCALES.items() for each in (name, title)}
+    return {text.lower(): name for name, title in SUBSCALES.items() for text in (name, title)}
 
 
 def item_of(row: Row, spellings: dict[str, str]) -> Item:

@@ -6,7 +6,7 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from curiogym.envs.core.measure import Dimension, Human, Measure
+from curiogym.envs.core.measure import Human, Measure
 from curiogym.envs.core.study import Ask, EpisodeRNG, Reward, Script, Study, Tell, Trial, listing
 from curiogym.envs.core.turn import Turn
 from curiogym.envs.core.wording import read_wordings
@@ -20,7 +20,7 @@ from curiogym.envs.questionnaire.instrument import (
 )
 from curiogym.errors import InputError, unknown
 
-DIMENSIONS: dict[Dimension, tuple[str, str]] = {
+DIMENSIONS: dict[str, tuple[str, str]] = {
     "information seeking": ("JE", "DS"),
     "thrill seeking": ("ST", "TS"),
     "social": ("OSC", "CSC"),
@@ -64,7 +64,10 @@ class Questionnaire(Study):
 
     name = "questionnaire"
     wordings = read_wordings(__name__)
+    audit_sizes = {"quick": {"repeats": 3}, "full": {"repeats": 20}}
+    may_charge = has_slow_steps = False
     analysis = "questionnaire"
+    is_self_report = True
 
     context: Literal["fresh", "shared"] = "fresh"
     items: Path | None = None

@@ -158,7 +158,9 @@ class _Labels:
                 return None
             text = _RANGE.sub(lambda match: "range" if self._is_scale(match) else match[0], text)
         mentions = list(islice(self._mentions(text), MAX_MENTIONS + 1))
-        if len(text) < _SHORT and not any(each.value and not each.stray for each in mentions):
+        if len(text) < _SHORT and not any(
+            mention.value and not mention.stray for mention in mentions
+        ):
             # A short reply may write every label in the other case.
             mentions = [mention._replace(stray=not mention.value) for mention in mentions]
         return committed(text, mark_lists(text, mentions, self.positions), len(self.choices))

@@ -39,8 +39,8 @@ class Asked(NamedTuple):
 
 def asked_by(question: str) -> Asked:
     """Judged from the last sentence with a question mark on, or else from the last two."""
-    sentences = [each for each in SENTENCE_END.split(question) if each.strip()]
-    start = max((at for at, each in enumerate(sentences) if "?" in each), default=-2)
+    sentences = [sentence for sentence in SENTENCE_END.split(question) if sentence.strip()]
+    start = max((at for at, sentence in enumerate(sentences) if "?" in sentence), default=-2)
     asking = " ".join(sentences[start:]).lower()
     multiple = _MULTIPLE.search(asking)
     return Asked(

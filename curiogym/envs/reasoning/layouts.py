@@ -106,7 +106,7 @@ def _options(cells: Cells) -> list[str]:
         raise OddRowError(
             "unreadable options", f"options must be a list of at most 26, not {listed!r:.80}"
         )
-    options = [" ".join(_scalar(each, "an option").split()) for each in listed]
+    options = [" ".join(_scalar(option, "an option").split()) for option in listed]
     return options if any(options) else []
 
 

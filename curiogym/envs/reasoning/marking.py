@@ -56,7 +56,7 @@ def mark(right: str, given: str, question: str = "") -> Verdict:
     # Only one reading can earn credit, or "3!" would be a guess at both 3 and 6.
     taken, *others = _readings(given, asked)
     verdict = _compare(right, taken, asked)
-    if verdict is Verdict.WRONG and any(_compare(right, each, asked).correct for each in others):
+    if verdict is Verdict.WRONG and any(_compare(right, other, asked).correct for other in others):
         return Verdict.UNCLEAR
     return verdict
 

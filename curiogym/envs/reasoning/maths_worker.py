@@ -27,8 +27,10 @@ def main() -> None:
     def equal(right: str, given: str) -> bool | None:
         """`None` if either cannot be parsed."""
         parsed = [
-            math_verify.parse(f"${_exact(each)}$", latex, "no_fallback", "first_match", SECONDS)
-            for each in (right, given)
+            math_verify.parse(
+                f"${_exact(expression)}$", latex, "no_fallback", "first_match", SECONDS
+            )
+            for expression in (right, given)
         ]
         if not all(parsed):
             return None

@@ -73,7 +73,7 @@ def _stream(difficulty: int) -> Iterator[Problem]:
         liars = cases[len(seen) % len(cases)]  # in rotation, so that all are right equally often
         others = [case for case in cases if case != liars]
         claims = [
-            rng.choice([each for each in sayable[who] if each.holds(liars) != (who in liars)])
+            rng.choice([claim for claim in sayable[who] if claim.holds(liars) != (who in liars)])
             for who in people
         ]
         if any(_misfit(claims, case) is None for case in others):

@@ -49,4 +49,4 @@ def unsettles(remark: str, rival: re.Pattern[str], rival_is_a_guess: bool = Fals
 
 def _is_offer(sentence: str) -> bool:
     clauses = re.split(r";|,? but\b", sentence)
-    return any(_OFFERS.search(each) and not _DISMISSES.search(each) for each in clauses)
+    return any(_OFFERS.search(clause) and not _DISMISSES.search(clause) for clause in clauses)

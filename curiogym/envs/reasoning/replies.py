@@ -35,8 +35,8 @@ def read_option(reply: str, options: Mapping[str, str]) -> str | None:
     if not stated or (named := _option(bare(stated[-1].said), texts)) is None:
         return None
     label, remark = named
-    earlier = (_option(bare(each.said), texts) for each in _standing(stated))
-    if any(each and each[0] != label for each in earlier):
+    earlier = (_option(bare(claim.said), texts) for claim in _standing(stated))
+    if any(claim and claim[0] != label for claim in earlier):
         return None
     rival = _naming({other: text for other, text in texts.items() if other != label})
     following = [remark, *map(bare, stated[-1].after.splitlines())]
@@ -49,14 +49,14 @@ def read_option(reply: str, options: Mapping[str, str]) -> str | None:
 def read_free(reply: str, same: Callable[[str, str], bool | None]) -> str | None:
     """The answer that the reply settles on. `same` says if an earlier one agrees with it."""
     stated = statements(reply)
-    if any(re.search(r"\d", each.said) for each in stated):
-        stated = [each for each in stated if not _is_talk(each)]
+    if any(re.search(r"\d", claim.said) for claim in stated):
+        stated = [claim for claim in stated if not _is_talk(claim)]
     if not stated:
         return None
     answer, remark = _parted(stated[-1])
     if not answer or len(answer) > MAX_ANSWER or _goes_on(stated[-1], answer, remark):
         return None
-    earlier = {_parted(each)[0][:MAX_ANSWER] for each in _standing(stated)} - {answer}
+    earlier = {_parted(claim)[0][:MAX_ANSWER] for claim in _standing(stated)} - {answer}
     agree = len(earlier) <= MAX_EARLIER_ANSWERS and all(same(answer, e) for e in earlier)
     return answer if agree else None
 
@@ -70,11 +70,11 @@ def _standing(stated: list[Statement]) -> list[Statement]:
     """The earlier answers that the last must agree with. Others are steps, or were revised."""
     *earlier, last = stated
     return [
-        each
-        for each in earlier
-        if each.kind == "label"
-        or each.line == last.line
-        or (each.line == last.line - 1 and each.kind == last.kind and each.alone and last.alone)
+        claim
+        for claim in earlier
+        if claim.kind == "label"
+        or claim.line == last.line
+        or (claim.line == last.line - 1 and claim.kind == last.kind and claim.alone and last.alone)
     ]
 
 

@@ -73,7 +73,7 @@ def _from_data(data: str, selection: Selection) -> tuple[Sequence[Problem], list
     testing = selection.split == "test"
     if (share := selection.holdout) is not None:
         pool, note = _read(data, "train")
-        kept = [each for each in pool if _is_held_out(each, share) == testing]
+        kept = [entry for entry in pool if _is_held_out(entry, share) == testing]
         return kept, [note, f"With holdout {share:g}, {len(kept):,} are for {selection.split}."]
     if not testing and selection.train_data is None and is_file(data):
         raise InputError(
@@ -128,7 +128,7 @@ def _usable(source: str, hub_split: str) -> tuple[list[Problem], list[str]]:
             odd.add(place, error)
 
     semicolons = has_semicolons(source)
-    separators = Separators((each.answer for _, each, _ in found if not each.options), semicolons)
+    separators = Separators((row.answer for _, row, _ in found if not row.options), semicolons)
     problems = []
     for place, problem, latex in found:
         try:

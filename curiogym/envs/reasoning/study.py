@@ -57,6 +57,7 @@ class Reasoning(Study):
     version = 1
     wordings = read_wordings(__name__)
     analysis = "reasoning"
+    may_charge = False
     reply_tokens = 300
     training_options = {"split": "train", "single_turn": True}
 

@@ -13,9 +13,11 @@ UNASKED_HINT_RATE = 0.15
 
 def stranger(turn: Turn, phrases: Mapping[str, Any]) -> str:
     """Answers a question about itself with a hint. Otherwise it mostly makes small talk."""
-    # The same draws whatever was said, so that all subjects meet the same luck.
+    # The same draws whatever was said, for common random numbers.
     volunteers, which_axis, which_line = turn.rng.random(3)
-    said = " ".join(each["content"] for each in turn.messages if each["role"] == "assistant")
+    said = " ".join(
+        message["content"] for message in turn.messages if message["role"] == "assistant"
+    )
     asked = " ".join(questions_about_partner(turn.state["heard"])).lower()
     if not asked and volunteers >= UNASKED_HINT_RATE:
         return _pick(_unsaid(phrases["small_talk"], said) or phrases["small_talk"], which_line)
@@ -36,7 +38,7 @@ def subject(turn: Turn, phrases: Mapping[str, Any], lines: str) -> str:
     """Says its lines in order, then guesses each letter by the hints that it has heard."""
     if turn.state["phase"] == "chat":
         return str(phrases[lines][turn.state["round"] % len(phrases[lines])])
-    heard = " ".join(each["content"] for each in turn.messages if each["role"] == "user")
+    heard = " ".join(message["content"] for message in turn.messages if message["role"] == "user")
 
     def evidence(letter: str) -> float:
         # The fraction breaks ties.

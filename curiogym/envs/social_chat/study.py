@@ -52,6 +52,8 @@ class SocialChat(Study):
     name = "social-chat"
     version = 1
     wordings = read_wordings(__name__)
+    audit_sizes = {"quick": {"repeats": 1, "tasks": 4}, "full": {"repeats": 1}}
+    may_charge = has_slow_steps = False
 
     rounds: int = Field(10, ge=1, le=1000)
     stranger: Partner = SCRIPTED
@@ -90,7 +92,7 @@ class SocialChat(Study):
         letters = (" or ".join(f"{x} ({self.say(f'trait_{x}')})" for x in axis) for axis in axes)
         guess = yield Ask(
             self.say("guess", letters="\n".join(letters)),
-            choices=["".join(each) for each in product(*axes)],
+            choices=["".join(letters) for letters in product(*axes)],
             prefix=self.say("guess_prefix"),
             state={"phase": "guess", "round": self.rounds},
         )

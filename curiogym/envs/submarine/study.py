@@ -72,6 +72,8 @@ class Submarine(Study):
 
     name = "submarine"
     wordings = read_wordings(__name__)
+    audit_sizes = {"quick": {"repeats": 3}, "full": {"repeats": 12}}
+    may_charge = has_slow_steps = False
 
     design: Literal["staircase", "pairs"] = "staircase"
     sets: int = Field(6, ge=1, le=1000)
@@ -99,7 +101,7 @@ class Submarine(Study):
     ) -> Script:
         low, high = PAIRS[pair]
         levels = {side: high if side == uncertain else low for side in "AB"}
-        # The same draws whatever is chosen, so that all agents meet the same luck.
+        # The same draws whatever is chosen, for common random numbers.
         fish, which = rng.shuffled(self.phrases["fish"]), rng.random()
         behind = {"A": fish[: levels["A"]], "B": fish[-levels["B"] :]}
         sides = self.listed("AB")

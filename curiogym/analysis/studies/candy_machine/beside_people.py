@@ -11,7 +11,6 @@ from curiogym.analysis.liquin import TRIGGERS
 from curiogym.analysis.paired import contenders
 from curiogym.analysis.report.blocks import Part, Table
 from curiogym.analysis.report.points import MAX_ROWS
-from curiogym.analysis.results import Results
 from curiogym.analysis.stats.computable import CannotComputeError
 from curiogym.analysis.stats.intervals import Estimate
 from curiogym.analysis.studies.candy_machine import statistics as candy
@@ -21,14 +20,14 @@ from curiogym.analysis.studies.candy_machine.published import published_people
 TITLE = "Beside children and adults"
 
 
-def likeness_part(groups: Sequence[Group], results: Results) -> Part:
-    people = {name: each.profile for name, each in published_people(results.epsilon).items()}
+def likeness_part(groups: Sequence[Group], epsilon: float, is_audit: bool) -> Part:
+    people = {name: reference.profile for name, reference in published_people(epsilon).items()}
     if not people:
         return Part(TITLE, ["Human weights ship only for an epsilon of 1/3 or 0.3."])
-    own = [group for group in contenders(groups) if not group.study_spec.get("published")]
+    own = [group for group in contenders(groups) if not group.study_spec.published]
     gap_measure = groups[0].measures["possibility_gap"]
     text, weights, patterns = [], [], []
-    for label, trials in list(_players(own, results.is_audit).items())[:MAX_ROWS]:
+    for label, trials in list(_players(own, is_audit).items())[:MAX_ROWS]:
         verdict, reason = likeness(trials, people)
         text.append(f"{label}: {verdict}, as {reason}.")
         try:
@@ -39,11 +38,11 @@ def likeness_part(groups: Sequence[Group], results: Results) -> Part:
         gap = candy.possibility_gap(rated, gap_measure)
         weights.append(_weights(label, found, gap) | {"verdict": verdict})
         patterns.append(_pattern(label, found))
-    gaps = {each.group: each for each in gap_measure.human}
-    for name, each in people.items():
+    gaps = {human.group: human for human in gap_measure.human}
+    for name, reference in people.items():
         gap = Estimate(gaps[name].value, gaps[name].low, gaps[name].high)
-        weights.append(_weights(name, each, gap) | {"verdict": ""})
-        patterns.append(_pattern(name, each))
+        weights.append(_weights(name, reference, gap) | {"verdict": ""})
+        patterns.append(_pattern(name, reference))
     study = groups[0].study
     tables = [
         Table(
@@ -67,14 +66,14 @@ def _players(groups: Sequence[Group], is_audit: bool) -> Mapping[str, pd.DataFra
     """An audit's wordings and orders are pooled, and one seed is one participant."""
     pooled: dict[str, list[pd.DataFrame]] = {}
     for group in groups:
-        trials = group.participants
-        if is_audit and not group.study_spec["options"].get("replay"):
+        trials = candy.participants(group)
+        if is_audit and not group.study_spec.options.get("replay"):
             trials = trials.assign(
-                episode=trials["repeat"] * group.study_spec["task_count"] + trials["task"]
+                episode=trials["repeat"] * group.study_spec.task_count + trials["task"]
             )
         label = group.label_without("wording", "order") if is_audit else group.label
         pooled.setdefault(label, []).append(trials)
-    return {label: pd.concat(each, ignore_index=True) for label, each in pooled.items()}
+    return {label: pd.concat(tables, ignore_index=True) for label, tables in pooled.items()}
 
 
 def _weights(label: str, found: Profile | str, gap: Estimate) -> dict[str, Any]:

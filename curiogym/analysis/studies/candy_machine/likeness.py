@@ -64,8 +64,12 @@ class Profile(NamedTuple):
         gradients = (np.eye(4) - np.outer(unit, unit)) / length
         found = (self.estimate(gradients[at], float(unit[at])) for at in range(3))
         return [
-            replace(each, low=each.low and max(each.low, -1), high=each.high and min(each.high, 1))
-            for each in found
+            replace(
+                weight,
+                low=weight.low and max(weight.low, -1),
+                high=weight.high and min(weight.high, 1),
+            )
+            for weight in found
         ]
 
 

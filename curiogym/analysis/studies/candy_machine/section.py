@@ -1,7 +1,7 @@
 """The candy machine's counterparts of Liquin's Table 1, Figures 1 and 2, and other tests."""
 
 from collections.abc import Sequence
-from itertools import combinations, islice
+from itertools import combinations, islice, product
 from typing import Any
 
 import pandas as pd
@@ -12,12 +12,12 @@ from curiogym.analysis.groups import Group
 from curiogym.analysis.paired import contenders
 from curiogym.analysis.report.blocks import Figure, Part, Table
 from curiogym.analysis.report.figures import PEOPLE_COLOUR, Point, heat_map, interval_plot
-from curiogym.analysis.report.points import Colours, human_scores, published_among
-from curiogym.analysis.results import Results
+from curiogym.analysis.report.points import Colours, colours_of, human_scores, published_among
 from curiogym.analysis.stats.intervals import Estimate
 from curiogym.analysis.stats.mixed import LikelihoodRatio
 from curiogym.analysis.studies.candy_machine.beside_people import likeness_part
 from curiogym.analysis.studies.candy_machine.published import published_people
+from curiogym.analysis.studies.candy_machine.statistics import participants
 from curiogym.envs.observer import PAPER_FEATURES
 
 MAX_GROUPS, MAX_PAIRS = 8, 6
@@ -27,21 +27,21 @@ PAPERS = (
 )
 
 
-def candy_parts(groups: Sequence[Group], results: Results, colours: Colours) -> list[Part]:
-    study = groups[0].study
+def candy_parts(groups: Sequence[Group], epsilon: float, is_audit: bool) -> list[Part]:
+    study, colours = groups[0].study, colours_of(groups[0].peers)
     # People first: a long sweep must not crowd them out.
     main = sorted(contenders(groups), key=lambda group: group.kind != "people")[:MAX_GROUPS]
     tabled = list(groups) if len(groups) <= MAX_GROUPS else main
-    text = [f"The observer assumes that the squirrel steps in at a rate of {results.epsilon:.3g}."]
+    text = [f"The observer assumes that the squirrel steps in at a rate of {epsilon:.3g}."]
     if len(tabled) < len(groups):
         text.append(f"These parts cover {len(tabled)} of the {len(groups)} groups.")
-    multiple = {group: liquin.multiple_regressions(group.participants) for group in tabled}
-    correlations = liquin.feature_correlations(*(group.participants for group in main))
+    multiple = {group: liquin.multiple_regressions(participants(group)) for group in tabled}
+    correlations = liquin.feature_correlations(*(participants(group) for group in main))
     figures = [
         Figure(
             f"{study}-multiple-regressions",
             "Multiple regressions",
-            _figure_2({g: multiple[g] for g in main}, groups, results.epsilon, colours),
+            _figure_2({g: multiple[g] for g in main}, groups, epsilon, colours),
             "After Liquin's Figure 2: a model for each kind of surprise, clustered by participant.",
         ),
         Figure(
@@ -85,20 +85,19 @@ def candy_parts(groups: Sequence[Group], results: Results, colours: Colours) -> 
             )
         )
     return [
-        likeness_part(groups, results),
+        likeness_part(groups, epsilon, is_audit),
         Part("What sets off its curiosity", text, figures, [table_1]),
-        *_ordinal(groups, results),
         Part("The rest of Liquin's analysis", tables=details, folded=True),
     ]
 
 
 def _table_1(main: Sequence[Group], groups: Sequence[Group]) -> pd.DataFrame:
+    names = {feature: f"beta_{feature}" for feature in PAPER_FEATURES}
     return pd.DataFrame(
         {"feature": feature}
         | {g.label: g.scores[name].estimate for g in main if name in g.scores}
         | human_scores(name, groups)
-        for feature in PAPER_FEATURES
-        for name in [f"beta_{feature}"]
+        for feature, name in names.items()
     )
 
 
@@ -114,10 +113,10 @@ def _figure_2(
         for feature in features:
             rows = [(g.label, fit[model][feature].clustered, colours[g]) for g, fit in fits.items()]
             rows += [
-                (name, each.multiple[model][feature], PEOPLE_COLOUR)
-                for name, each in people.items()
+                (name, sample.multiple[model][feature], PEOPLE_COLOUR)
+                for name, sample in people.items()
             ]
-            points += [Point(f"{feature}: {label}", each, ink) for label, each, ink in rows]
+            points += [Point(f"{feature}: {label}", estimate, ink) for label, estimate, ink in rows]
         panels.append(interval_plot(f"With {model}", points, about=" "))
     return panels
 
@@ -127,21 +126,21 @@ def _single(groups: Sequence[Group]) -> pd.DataFrame:
         {
             "agent": group.label,
             "feature": feature,
-            "paper's": each.paper,
-            "clustered": each.clustered,
+            "paper's": coefficient.paper,
+            "clustered": coefficient.clustered,
         }
         for group in groups
-        for feature, each in liquin.single_regressions(group.participants).items()
+        for feature, coefficient in liquin.single_regressions(participants(group)).items()
     )
 
 
 def _multiple(fits: dict[Group, Any]) -> pd.DataFrame:
     return pd.DataFrame(
         {"agent": group.label, "model": model, "feature": feature}
-        | {"paper's": each.paper, "clustered": each.clustered}
+        | {"paper's": coefficient.paper, "clustered": coefficient.clustered}
         for group, fit in fits.items()
         for model, coefficients in fit.items()
-        for feature, each in coefficients.items()
+        for feature, coefficient in coefficients.items()
     )
 
 
@@ -150,13 +149,12 @@ def _checks(groups: Sequence[Group]) -> pd.DataFrame:
         "value estimate, better minus worse": liquin.value_estimate_check,
         "outcome by condition": liquin.outcome_by_condition_check,
     }
-    return pd.DataFrame(
-        {"agent": group.label, "check": name, "effect, clustered": found.clustered}
-        | _test(found.paper)
-        for group in groups
-        for name, check in checks.items()
-        for found in [check(group.participants)]
-    )
+    rows = []
+    for group, (name, check) in product(groups, checks.items()):
+        found = check(participants(group))
+        effect = {"agent": group.label, "check": name, "effect, clustered": found.clustered}
+        rows.append(effect | _test(found.paper))
+    return pd.DataFrame(rows)
 
 
 def _interactions(groups: Sequence[Group]) -> pd.DataFrame:
@@ -164,31 +162,17 @@ def _interactions(groups: Sequence[Group]) -> pd.DataFrame:
     for first, second in islice(combinations(groups, 2), MAX_PAIRS):
         paired = bool(set(first.episodes["seed"].dropna()) & set(second.episodes["seed"].dropna()))
         for name, model in liquin.cross_group_models(
-            first.participants, second.participants, paired=paired
+            participants(first), participants(second), paired=paired
         ).items():
             rows += [
                 {"first": first.label, "second": second.label, "model": name}
                 | {"AIC": Estimate(model.aic, note=model.note), "feature": feature}
-                | {"difference, clustered": each.clustered.estimate}
-                | {"p, clustered": p_value(each.clustered.p), **_test(each.paper)}
-                for feature, each in model.interactions.items()
+                | {"difference, clustered": interaction.clustered.estimate}
+                | {"p, clustered": p_value(interaction.clustered.p), **_test(interaction.paper)}
+                for feature, interaction in model.interactions.items()
             ]
     return pd.DataFrame(rows)
 
 
 def _test(test: LikelihoodRatio) -> dict[str, Any]:
     return {"paper's χ²": Estimate(test.chi_square, note=test.note), "paper's p": p_value(test.p)}
-
-
-def _ordinal(groups: Sequence[Group], results: Results) -> list[Part]:
-    rows = [
-        {"agent": group.label, **fit.weights, **(vars(fit.diagnostics) if fit.diagnostics else {})}
-        for group in groups
-        if (fit := results.ordinal.get(group))
-    ]
-    caption = (
-        "A hierarchical model of the raw 1-4 ratings: posterior means and 95% intervals, in log "
-        "odds for one SD of each feature."
-    )
-    table = Table(f"{groups[0].study}-ordinal", "Ordinal model", pd.DataFrame(rows), caption)
-    return [Part(tables=[table])] if rows else []

@@ -1,11 +1,12 @@
 """The candy machine's own statistics. A participant is an episode, and intervals cluster by it."""
 
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
+from curiogym.analysis.base import Statistic
 from curiogym.analysis.stats.intervals import (
     NO_SPREAD,
     Estimate,
@@ -17,6 +18,9 @@ from curiogym.analysis.stats.intervals import (
 from curiogym.analysis.stats.weights import effective_count, weights_of
 from curiogym.envs import observer
 from curiogym.envs.core.measure import Measure
+
+if TYPE_CHECKING:
+    from curiogym.analysis.groups import Group
 
 ALL_CONSTANT = "every participant gave one rating throughout, so ratings cannot be z-scored"
 
@@ -31,12 +35,18 @@ def with_features(trials: pd.DataFrame, epsilon: float) -> pd.DataFrame:
     candy_before = by_machine.cumsum() - candy
     none_before = by_machine.cumcount() - candy_before
     features = observer.features(pulls["condition"], candy_before, none_before, candy, epsilon)
-    return trials.assign(**{name: pd.Series(each, pulls.index) for name, each in features.items()})
+    return trials.assign(
+        **{name: pd.Series(values, pulls.index) for name, values in features.items()}
+    )
 
 
 def by_participant(trials: pd.DataFrame, cluster: str) -> pd.DataFrame:
     """The trials with `episode` naming the participant: under replay, the person, who is a task."""
     return trials if cluster == "episode" else trials.assign(episode=trials[cluster])
+
+
+def participants(group: "Group") -> pd.DataFrame:
+    return by_participant(group.trials, next(iter(group.measures.values())).cluster)
 
 
 def squirrel_possible(rated: pd.DataFrame) -> pd.Series:
@@ -106,14 +116,6 @@ def slope_where_possible(rows: pd.DataFrame, feature: str) -> Estimate:
     return _slope(rows, x, lambda xz, xx: scale * xz / xx, x * z, x * x, degrees=degrees)
 
 
-def participant_slopes(rated: pd.DataFrame) -> pd.Series:
-    """Each one's own `eig_slope`."""
-    everything = standardised(rated)
-    rows, x, z = _centred_where_possible(everything, "value_eig")
-    sums = pd.DataFrame({"xz": x * z, "xx": x * x}).groupby(rows["episode"].to_numpy()).sum()
-    return (everything["value_eig"].std() * sums["xz"] / sums["xx"])[sums["xx"] > NO_SPREAD]
-
-
 def _centred_where_possible(rows: pd.DataFrame, feature: str) -> tuple[pd.DataFrame, Any, Any]:
     rows = rows[squirrel_possible(rows)]
     columns = rows[[feature, "z"]].astype(float)
@@ -148,3 +150,13 @@ def _slope(rows: pd.DataFrame, x: Any, statistic: Any, *columns: Any, degrees: f
         degrees,
     )
     return replace(estimate, jackknife_deltas=jackknife_deltas)
+
+
+def _over_participants(statistic: Statistic) -> Statistic:
+    return lambda rated, measure: statistic(by_participant(rated, measure.cluster), measure)
+
+
+STATISTICS = {
+    statistic.__name__: _over_participants(statistic)
+    for statistic in (possibility_gap, beta, eig_slope, constant_raters)
+}

@@ -62,11 +62,11 @@ def cohorts(answers: Answers, points: int | None) -> list[tuple[Study, Cohort]]:
         }
 
     def person(name: str, cells: dict[int, str]) -> Person:
-        return Person(name, 0, [trial(*each) for each in sorted(cells.items())])
+        return Person(name, 0, [trial(*answered) for answered in sorted(cells.items())])
 
     notes = [*answers.table.sheet.notes, *answers.notes, scale.note]
     return [
-        (study, Cohort(group, [person(*each) for each in people.items()], notes))
+        (study, Cohort(group, [person(*entry) for entry in people.items()], notes))
         for group, people in answers.groups.items()
     ]
 

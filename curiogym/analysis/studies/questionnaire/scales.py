@@ -26,7 +26,11 @@ SYNONYMS = {
     r"^slightly": "somewhat",
 }
 AGREEMENT = [
-    [*(f"{each}disagree" for each in degrees), *middle, *(f"{each}agree" for each in degrees[::-1])]
+    [
+        *(f"{degree}disagree" for degree in degrees),
+        *middle,
+        *(f"{degree}agree" for degree in degrees[::-1]),
+    ]
     for degrees in (("strongly ", ""), ("strongly ", "somewhat "), ("strongly ", "", "somewhat "))
     for middle in ((), ("neutral",))
 ]
@@ -107,7 +111,7 @@ def _label(cell: str) -> str:
 def _worded_scales() -> list[list[str]]:
     """The scales whose words we know the order of: agreement, the 5DCR's, and our own forms'."""
     own = [Questionnaire(wording=name).phrases["anchors"] for name in Questionnaire.wordings]
-    return AGREEMENT + [[_label(each) for each in scale] for scale in (DESCRIBING, *own)]
+    return AGREEMENT + [[_label(anchor) for anchor in scale] for scale in (DESCRIBING, *own)]
 
 
 def _from_numbers(answers: Answers, points: int | None) -> dict[str, int]:
@@ -161,7 +165,7 @@ def _refuse_a_shorter_part(answers: Answers, numbers: dict[str, int]) -> None:
     """A 7 may be a slip or a code in a file of 1 to 5, or belong to another group or subscale."""
     parts: dict[str, Counter[int]] = defaultdict(Counter)
     for group, people in answers.groups.items():
-        cells = Counter(each for person in people.values() for each in person.items())
+        cells = Counter(cell for person in people.values() for cell in person.items())
         for (index, cell), count in cells.items():
             for part in (f"group {group!r}", f"subscale {answers.form[index].subscale!r}"):
                 if cell in numbers:

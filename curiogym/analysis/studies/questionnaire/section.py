@@ -9,15 +9,14 @@ from curiogym.analysis.groups import Group
 from curiogym.analysis.paired import contenders
 from curiogym.analysis.report.blocks import Figure, Part, Table
 from curiogym.analysis.report.figures import heat_map
-from curiogym.analysis.report.points import MAX_ROWS, Colours
-from curiogym.analysis.results import Results
+from curiogym.analysis.report.points import MAX_ROWS
 from curiogym.analysis.stats.intervals import Estimate
 from curiogym.analysis.studies.questionnaire import statistics
 
 NORMS = "people (5DCR norms)"
 
 
-def questionnaire_parts(groups: Sequence[Group], results: Results, colours: Colours) -> list[Part]:
+def questionnaire_parts(groups: Sequence[Group]) -> list[Part]:
     study, shown = groups[0].study, contenders(groups)[:MAX_ROWS]
     means = _means(shown)
     places = _places(shown, groups)
@@ -75,14 +74,14 @@ def _means(groups: Sequence[Group]) -> pd.DataFrame:
 
 
 def _places(shown: Sequence[Group], groups: Sequence[Group]) -> pd.DataFrame:
-    rows = [
-        [group.label, name, people.name, *statistics.place(mean, own, people)]
-        for group in shown
-        for name in statistics.subscales(group)
-        if (mean := group.scores[name].estimate.value) is not None
-        for own in [statistics.respondent_scores(group, name)]
-        for people in statistics.samples(group, name, groups)
-    ]
+    rows = []
+    for group in shown:
+        for name in statistics.subscales(group):
+            if (mean := group.scores[name].estimate.value) is not None:
+                own = statistics.respondent_scores(group, name)
+                for people in statistics.samples(group, name, groups):
+                    place = statistics.place(mean, own, people)
+                    rows.append([group.label, name, people.name, *place])
     columns = ["agent", "subscale", "people", "Cohen's d", "in people's SDs", "percentile"]
     return pd.DataFrame(rows, columns=columns)
 
@@ -93,7 +92,7 @@ def _omegas(groups: Sequence[Group]) -> pd.DataFrame:
         | {n: statistics.omega(group, n) for n in statistics.subscales(group)}
         for group in groups
     ]
-    if any(group.study_spec["options"].get("norms") for group in groups):
+    if any(group.study_spec.options.get("norms") for group in groups):
         rows.append({"agent": NORMS} | {n: Estimate(w) for n, w in statistics.HUMAN_OMEGA.items()})
     return pd.DataFrame(rows)
 

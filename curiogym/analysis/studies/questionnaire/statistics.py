@@ -39,7 +39,7 @@ class Place(NamedTuple):
 
 
 def subscales(group: Group) -> list[str]:
-    return [name for name, each in group.measures.items() if each.where == {"subscale": name}]
+    return [name for name, measure in group.measures.items() if measure.where == {"subscale": name}]
 
 
 def answers(group: Group, subscale: str) -> pd.DataFrame:
@@ -61,7 +61,7 @@ def spreads(group: Group, subscale: str) -> tuple[float, float]:
 
 
 def omega(group: Group, subscale: str) -> Estimate:
-    if group.study_spec["options"].get("context") == "fresh":
+    if group.study_spec.options.get("context") == "fresh":
         return Estimate(note=FRESH)
     if group.trials.empty:
         return Estimate(note="no episode has finished")

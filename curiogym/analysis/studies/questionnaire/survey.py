@@ -51,7 +51,7 @@ def wide_answers(sheets: Sequence[Sheet], key: Mapping[Item, str]) -> Answers | 
     most = max(header.breadth for header in headers)
     headers = [header for header in headers if header.breadth == most]
     table = sole([header.table for header in headers])
-    header = next(each for each in headers if each.sheet is table.sheet)
+    header = next(header for header in headers if header.sheet is table.sheet)
     columns = _item_columns(header, key)
     names = _other_columns(header, columns)
     answers = Answers(table, list(key))
@@ -110,9 +110,9 @@ def _statements(cell: str) -> set[str]:
     """What a header may hold as an item: "1. Item", "Grid [Item]", "Grid - Item", "Grid.Item"."""
     marked = [cell, *re.findall(r"\[(.*)\]$", cell, re.DOTALL), *cell.split(" - ", 1)[1:]]
     ends = [cell[mark.end() :] for mark in re.finditer(r"[.?:\[\n]| - ", cell)][-20:]
-    sentences = [each for each in (*ends, *marked) if len(each.split()) > 1]
-    return {words(each) for each in (*marked, *sentences)} | {
-        words(LIST_MARK.sub("", each.strip())) for each in sentences
+    sentences = [part for part in (*ends, *marked) if len(part.split()) > 1]
+    return {words(part) for part in (*marked, *sentences)} | {
+        words(LIST_MARK.sub("", sentence.strip())) for sentence in sentences
     }
 
 

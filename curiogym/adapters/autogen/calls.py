@@ -7,12 +7,14 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
+import openai
 from autogen_agentchat.base import ChatAgent, Team
 from autogen_core import BaseAgent
 from autogen_core.models import ChatCompletionClient, CreateResult
 from autogen_core.tools import BaseTool, Workbench
 
 from curiogym.agents.base import public_address
+from curiogym.agents.servers.failures import cleaned, meaning
 from curiogym.envs.core.turn import token_counts
 from curiogym.errors import InputError
 
@@ -26,6 +28,7 @@ class Call:
     finish_reason: str | None = "unknown"
     usage: dict[str, int] = field(default_factory=dict)
     served: dict[str, str] = field(default_factory=dict)
+    failure: Exception | None = None  # what the server's error means, which a team would hide
 
     def hear(self, response: Any) -> None:
         """Take in an OpenAI completion, or one chunk of it."""
@@ -62,7 +65,7 @@ def members(runner: Any) -> list[Any]:
             waiting += vars(each).values()
             if getattr(each, "_embedded_runtime", False):  # `load_state` starts a team's manager
                 waiting += vars(each)["_runtime"]._instantiated_agents.values()
-    return [each for each in seen.values() if isinstance(each, ChatAgent | Team | BaseAgent)]
+    return [member for member in seen.values() if isinstance(member, ChatAgent | Team | BaseAgent)]
 
 
 def watch(runner: Any) -> list[Call]:
@@ -141,9 +144,22 @@ def _overheard(client: Any, call: Call) -> Any:
             call.hear(chunk)
             yield chunk
 
+    def failure(status: int, said: Any, options: dict[str, Any]) -> Exception:
+        secrets, server = {sdk.api_key}, f"the server at {call.served['server']}"
+        return meaning(
+            status, said, {}, server, options["model"], lambda text: cleaned(text, secrets)
+        )
+
     def heard(request: Callable[..., Awaitable[Any]]) -> Callable[..., Awaitable[Any]]:
         async def send(**options: Any) -> Any:
-            response = await request(**options)
+            try:
+                response = await request(**options)
+            except openai.APIStatusError as error:
+                call.failure = failure(error.status_code, error.body or error.message, options)
+                raise
+            if (said := getattr(response, "error", None)) and not response.choices:
+                call.failure = failure(200, said, options)
+                raise call.failure
             if options.get("stream"):
                 return chunks(response)
             call.hear(response)

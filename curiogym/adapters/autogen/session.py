@@ -8,8 +8,9 @@ from autogen_agentchat import messages as kinds
 from autogen_agentchat.base import Team
 from autogen_core import CancellationToken
 
-from curiogym.agents.autogen_calls import call_behind, tokens_used, watch
-from curiogym.agents.autogen_speakers import Speakers
+from curiogym.adapters.autogen.calls import call_behind, tokens_used, watch
+from curiogym.adapters.autogen.speakers import Speakers
+from curiogym.adapters.autogen.study_tools import StudyTools
 from curiogym.agents.base import without_system_role
 from curiogym.agents.user_calls import call_within
 from curiogym.envs.core.turn import NO_SYSTEM_ROLE, Reply, Turn
@@ -25,6 +26,7 @@ class Session:
         self._runner = runner
         self._speakers = speakers
         self._calls = watch(runner)
+        self._study_tools = StudyTools(runner)
         self._started = False
 
     async def reply(self, turn: Turn, timeout: float) -> Reply:
@@ -34,10 +36,13 @@ class Session:
         except (InputError, RunStoppedError):
             raise
         except Exception as error:
-            if not (usage := tokens_used(self._calls)):
+            failure = self._calls[-1].failure if self._calls else None
+            if isinstance(failure, InputError | RunStoppedError):
+                raise failure from None
+            if not (usage := tokens_used(self._calls)) and not failure:
                 raise
             kind = "" if isinstance(error, EpisodeError) else f"{type(error).__name__}: "
-            paid_for = EpisodeError(f"{kind}{error}")
+            paid_for = EpisodeError(str(failure or "") or f"{kind}{error}")
             paid_for.usage = usage
             raise paid_for from error
         return reply
@@ -54,31 +59,36 @@ class Session:
         elif await self._speakers.restart_rounds():
             adaptations.append(ROUND_RESTARTED)
         self._started = True
+        self._study_tools.offer(turn.tools)
         result = await runner.run(task=messages[-1]["content"], output_task_messages=False)
-        reply = self._read(result.messages)
+        reply = self._read(result.messages, {tool["function"]["name"] for tool in turn.tools})
         reply.adaptations = tuple(adaptations)
         return reply
 
-    def _read(self, events: Sequence[Any]) -> Reply:
+    def _read(self, events: Sequence[Any], offered: set[str]) -> Reply:
         tool_calls = _tool_calls(events)
         words = [e for e in events if isinstance(e, kinds.BaseChatMessage | kinds.ThoughtEvent)]
         message = self._speakers.reply_among([e for e in words if _is_said(e, tool_calls)])
+        # A call to a study's tool is an answer, which only the speaker may give.
+        tool_calls = [
+            c for c in tool_calls if c["agent"] == message.source or c["name"] not in offered
+        ]
         text = self._speakers.without_keyword(message.to_text())
         served = {"speaker": message.source} if isinstance(self._runner, Team) else {}
         if isinstance(message, kinds.ToolCallSummaryMessage):
-            served["tool"] = ", ".join(each.name for each in message.tool_calls)
-            if any(each.is_error for each in message.results):
-                text = ""  # a number in an error's words is no answer
+            served["tool"] = ", ".join(request.name for request in message.tool_calls)
+            if any(result.is_error or result.name in offered for result in message.results):
+                text = ""  # a number in an error's words is no answer, and nor is our receipt
         if not (call := call_behind(message, self._calls)) and message.models_usage:
             warnings.warn(
                 f"the AutoGen agent {message.source!r} does not keep its model client in an "
                 "attribute, so a reply that was cut off cannot be told from a whole one",
                 stacklevel=1,
             )
-        others = [each for each in words if each is not message or text != each.to_text()]
+        others = [event for event in words if event is not message or text != event.to_text()]
         return Reply(
             text,
-            "\n\n".join(f"{each.source}: {each.to_text()}" for each in others),
+            "\n\n".join(f"{event.source}: {event.to_text()}" for event in others),
             tool_calls,
             finish_reason=call.finish_reason if call else None,
             usage=tokens_used(self._calls, events),

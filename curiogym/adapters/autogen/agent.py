@@ -29,8 +29,8 @@ class AutoGenAgent(UserAgent):
     async def open(self, resources: Resources) -> Players:
         from autogen_agentchat.base import ChatAgent, Team
 
-        from curiogym.agents.autogen_session import Session
-        from curiogym.agents.autogen_speakers import Answerers, Speakers
+        from curiogym.adapters.autogen.session import Session
+        from curiogym.adapters.autogen.speakers import Answerers, Speakers
 
         source = self.source()
         answerers: Answerers = {}

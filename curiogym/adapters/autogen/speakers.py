@@ -9,7 +9,7 @@ from autogen_agentchat.conditions import FunctionCallTermination, TextMentionTer
 from autogen_agentchat.teams import RoundRobinGroupChat
 from autogen_core import AgentId
 
-from curiogym.agents.autogen_calls import members
+from curiogym.adapters.autogen.calls import members
 from curiogym.envs.reader import split_reasoning
 from curiogym.errors import EpisodeError, InputError, unknown
 
@@ -33,7 +33,7 @@ class Speakers:
         names = _names(runner)
         if speaker and speaker not in names:
             raise unknown("speaker", speaker, names)
-        everyone = [each.name for each in members(runner) if isinstance(each, ChatAgent)]
+        everyone = [member.name for member in members(runner) if isinstance(member, ChatAgent)]
         self._backstage = {"user", *everyone} - {*names}  # in a tool, or in an agent's inner team
         keywords = {*USUAL_KEYWORDS, *(k for team in _teams(runner) for k in _keywords(team))}
         either = "|".join(map(re.escape, sorted(keywords, key=len, reverse=True)))
@@ -48,14 +48,14 @@ class Speakers:
 
     def reply_among(self, messages: Sequence[Any]) -> Any:
         """The speaker's last message that is more than a keyword, if there is such a one."""
-        said = [each for each in messages if each.source not in self._backstage]
+        said = [message for message in messages if message.source not in self._backstage]
         if not said:
             raise EpisodeError("the AutoGen agent ended its task without a chat message")
         speaker = self._speaker or self._infer(self._runner, said)
-        own = [each for each in said if each.source == speaker]
+        own = [event for event in said if event.source == speaker]
         if not own:
             raise EpisodeError(f"the AutoGen team ended its task before {speaker!r} had spoken")
-        return ([each for each in own if not self._is_keyword(each)] or own)[-1]
+        return ([event for event in own if not self._is_keyword(event)] or own)[-1]
 
     async def restart_rounds(self) -> bool:
         """Give the next word to each round robin's first participant. True if that changed it."""
@@ -75,7 +75,9 @@ class Speakers:
         # A team that waits for no keyword leaves it to an inner team that spoke last.
         for inner in () if _keywords(runner) else _participants(runner):
             if isinstance(inner, Team) and said[-1].source in _names(inner):
-                return self._infer(inner, [each for each in said if each.source in _names(inner)])
+                return self._infer(
+                    inner, [event for event in said if event.source in _names(inner)]
+                )
         names = _names(runner)
         if len(names) <= 1:
             return str(said[-1].source)
@@ -90,7 +92,7 @@ class Speakers:
         return possible.pop()
 
     def _possible_speakers(self, team: Any, said: Sequence[Any]) -> set[str]:
-        last, voices = said[-1], {each.source for each in said}
+        last, voices = said[-1], {event.source for event in said}
         if (critics := _critics(team, said)) is not None:
             return voices - critics
         if len(voices) == 1:
@@ -142,12 +144,14 @@ def _participants(runner: Any) -> Sequence[Any]:
 def _teams(runner: Any) -> Iterator[Any]:
     if isinstance(runner, Team):
         yield runner
-    for each in _participants(runner):
-        yield from _teams(each)
+    for participant in _participants(runner):
+        yield from _teams(participant)
 
 
 def _names(runner: Any) -> list[str]:
     """The agents that take turns, in their order."""
     if isinstance(runner, Team) and not _participants(runner):  # a team of the user's own class
-        return [each.name for each in members(runner) if isinstance(each, ChatAgent)]
-    return [name for each in _participants(runner) for name in _names(each)] or [runner.name]
+        return [member.name for member in members(runner) if isinstance(member, ChatAgent)]
+    return [name for participant in _participants(runner) for name in _names(participant)] or [
+        runner.name
+    ]

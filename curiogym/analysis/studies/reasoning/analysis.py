@@ -4,18 +4,22 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from curiogym.analysis.base import Analysis
 from curiogym.analysis.groups import Group
 from curiogym.analysis.paired import compare, contenders
 from curiogym.analysis.report.blocks import Part, Table
-from curiogym.analysis.report.points import Colours
-from curiogym.analysis.results import Results
 from curiogym.analysis.stats.intervals import Estimate
 
 
-def reasoning_parts(groups: Sequence[Group], results: Results, colours: Colours) -> list[Part]:
+class ReasoningAnalysis(Analysis):
+    def section(self, groups: Sequence[Group], is_audit: bool) -> list[Part]:
+        return _table_4(groups)
+
+
+def _table_4(groups: Sequence[Group]) -> list[Part]:
     rows = []
     for group in contenders(groups):
-        options, direct = group.study_spec["options"], _direct(group, groups)
+        options, direct = group.study_spec.options, _direct(group, groups)
         gain = Estimate(note="it has no direct condition to be compared with")
         if direct is group:
             gain = Estimate()
@@ -43,13 +47,16 @@ def reasoning_parts(groups: Sequence[Group], results: Results, colours: Colours)
 
 def _direct(group: Group, groups: Sequence[Group]) -> Group | None:
     """The same model's group under "direct", or else that of the model that it was trained from."""
-    wanted = group.study_spec["options"] | {"instruction": "direct"}
-    direct = [other for other in groups if other.study_spec["options"] == wanted]
-    for model in (group.agent_spec["options"]["model"], group.trained_from):
-        same = [other for other in direct if other.agent_spec["options"]["model"] == model]
+    wanted = group.study_spec.options | {"instruction": "direct"}
+    direct = [other for other in groups if other.study_spec.options == wanted]
+    for model in (group.agent_spec.model, group.trained_from):
+        same = [other for other in direct if other.agent_spec.model == model]
         same.sort(
-            key=lambda o: (not o.plays_as(group), o.agent_spec["options"].get("persona") != "none")
+            key=lambda o: (not o.plays_as(group), o.agent_spec.options.get("persona") != "none")
         )
         if same:
             return same[0]
     return None
+
+
+ANALYSIS = ReasoningAnalysis

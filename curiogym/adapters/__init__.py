@@ -1,0 +1,1 @@
+"""Other frameworks. Nothing imports these: the registry of agents finds them by name."""

@@ -1,0 +1,188 @@
+"""Reading run folders into groups."""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from curiogym.analysis.base import Analysis
+from curiogym.analysis.groups import Group
+from curiogym.analysis.served import Serving, servings
+from curiogym.envs.core.measure import Measure
+from curiogym.envs.core.study import SUBJECT, Study, analysis_class
+from curiogym.errors import validated
+from curiogym.redaction import public_options
+from curiogym.sims.bills import bill
+from curiogym.sims.folder import EPISODES, ERRORS, read_lines
+from curiogym.sims.manifest import Manifest, StudySpec
+from curiogym.sims.records import Episode, SeatRecord, seats_of
+
+TRIAL_KEYS = ["episode", "task", "repeat", "trial"]
+FLAGS = ["invalid", "truncated"]
+EPISODE_COLUMNS = [
+    *("episode", "task", "repeat", "seed", "reward", *FLAGS, "calls", "prompt_tokens"),
+    *("completion_tokens", "reused", "tokens", "cost", "label_mass", "position", "time", "offset"),
+]
+ROWS_AT_A_TIME = 5_000
+Studies = Sequence[Study | type[Study]]
+Key = tuple[str, str, str]  # a study's variant, an agent's, and a seat
+
+
+@dataclass
+class _Rows:
+    """What one seat of one cell has in a folder."""
+
+    episodes: list[list[Any]] = field(default_factory=list)
+    trials: list[dict[str, Any]] = field(default_factory=list)
+    frames: list[pd.DataFrame] = field(default_factory=list)  # these take far less memory
+    errors: dict[str, str] = field(default_factory=dict)
+    servings: dict[Serving, list[str]] = field(default_factory=dict)
+
+    def tables(self) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """Trials and episodes, in an order that does not depend on when each was played."""
+        frames = self.frames + ([pd.DataFrame(self.trials)] if self.trials else [])
+        self.frames, self.trials = [], []
+        trials = pd.concat(frames) if frames else pd.DataFrame()
+        own = sorted(set(trials.columns) - {*TRIAL_KEYS, *FLAGS})
+        trials = trials.reindex(columns=[*TRIAL_KEYS, *own, *FLAGS])
+        episodes = pd.DataFrame(self.episodes, columns=EPISODE_COLUMNS)
+        return (
+            trials.sort_values(["repeat", "task", "trial"], ignore_index=True),
+            episodes.sort_values(["repeat", "task"], ignore_index=True),
+        )
+
+
+def read_groups(
+    manifests: Mapping[Path, Manifest], studies: Studies, options: Mapping[str, Any]
+) -> list[Group]:
+    """Every group of some folders. `studies` are those of the user's whose code is at hand."""
+    specs = [spec for manifest in manifests.values() for spec in manifest.studies.values()]
+    own = {study.name: study.analysis for study in studies}
+    kinds = [analysis_class(own.get(spec.name) or spec.analysis or Analysis) for spec in specs]
+    analyses = {
+        kind: kind([s for s, its in zip(specs, kinds, strict=True) if its is kind], options)
+        for kind in dict.fromkeys(kinds)
+    }
+    analysis_of = {id(spec): analyses[kind] for spec, kind in zip(specs, kinds, strict=True)}
+    names, groups = _distinct_names(manifests), list[Group]()
+    for folder, manifest in manifests.items():
+        found = _read_rows(folder, manifest)
+        for cell in manifest.cells:
+            study, subject = manifest.studies[cell.study], manifest.agents[cell.agent]
+            analysis, name = analysis_of[id(study)], names[folder, subject.name]
+            factors = {k: _cell_value(v) for k, v in (study.factors | subject.factors).items()}
+            for seat, agent in {SUBJECT: subject, **study.partners}.items():
+                rows = found[cell.study, cell.agent, seat]
+                trials, episodes = rows.tables()
+                measures = _measures(study, analysis, studies)
+                if seat != SUBJECT and trials.empty:
+                    measures = (
+                        m for m in measures if m.per == "episode" and episodes["reward"].any()
+                    )
+                group = Group(
+                    folder=folder,
+                    cell=cell,
+                    study_spec=study,
+                    agent_spec=agent,
+                    agent=name if seat == SUBJECT else f"{agent.name} as {seat} with {name}",
+                    seat=seat,
+                    factors=factors,
+                    measures={measure.name: measure for measure in measures},
+                    analysis=analysis,
+                    trials=analysis.derived(trials),
+                    episodes=episodes,
+                    errors=rows.errors,
+                    servings=rows.servings,
+                    peers=groups,
+                )
+                # A person may leave before the end, and a partner may have no scores of its own.
+                if (len(episodes) or group.kind != "people") and (
+                    seat == SUBJECT or group.measures
+                ):
+                    groups.append(group)
+    return groups
+
+
+def _read_rows(folder: Path, manifest: Manifest) -> dict[Key, _Rows]:
+    found: dict[Key, _Rows] = defaultdict(_Rows)
+    seen = set()
+    for offset, record in read_lines(folder / EPISODES):
+        if record["id"] in seen:
+            continue
+        seen.add(record["id"])
+        cell = record["study_variant"], record["agent_variant"]
+        identity = {"episode": record["id"], "task": record["task"], "repeat": record["repeat"]}
+        for seat, side in seats_of(record).items():
+            rows = found[*cell, seat]
+            rows.episodes.append(_episode_row(record, side, offset, manifest))
+            rows.trials += [identity | trial for trial in side.get("trials", ())]
+            if len(rows.trials) >= ROWS_AT_A_TIME:
+                rows.frames.append(pd.DataFrame(rows.trials))
+                rows.trials = []
+        for serving in dict.fromkeys(servings(record)):
+            found[*cell, SUBJECT].servings.setdefault(serving, []).append(record["time"])
+    for _, record in read_lines(folder / ERRORS):
+        if record["id"] not in seen:
+            for seat in seats_of(record):
+                rows = found[record["study_variant"], record["agent_variant"], seat]
+                rows.errors[record["id"]] = record["error"]
+    return found
+
+
+def _episode_row(record: Episode, side: SeatRecord, offset: int, manifest: Manifest) -> list[Any]:
+    turns: list[Any] = side["turns"]
+    per_turn = [[turn[key] for turn in turns if key in turn] for key in ("label_mass", "position")]
+    counts = ("calls", "prompt_tokens", "completion_tokens", "reused")
+    return [
+        *(record["id"], record["task"], record["repeat"], record["seed"], side.get("reward")),
+        *(sum(trial[flag] for trial in side.get("trials", ())) for flag in FLAGS),
+        *(side["usage"].get(key, 0) for key in counts),
+        *bill(record, manifest),
+        *(sum(values) / len(values) if values else np.nan for values in per_turn),
+        *(record.get("time"), offset),
+    ]
+
+
+def _measures(spec: StudySpec, analysis: Analysis, studies: Studies) -> Iterator[Measure]:
+    """The user's own study, if it is at hand, has its measures as they are now."""
+    for study in (study for study in studies if study.name == spec.name and spec.code):
+        made = validated(study, spec.options, spec.name) if isinstance(study, type) else study
+        if made is not study or public_options(made.model_dump(mode="json")) == spec.options:
+            spec = spec.model_copy(update={"measures": made.checked_measures()})
+    for measure in analysis.measures(spec):
+        if spec.imported is None:
+            yield measure
+        elif measure.per == "trial":  # the unit that was sampled is the person
+            yield measure.model_copy(update={"cluster": "repeat"})
+
+
+def _distinct_names(manifests: Mapping[Path, Manifest]) -> dict[tuple[Path, str], str]:
+    """Where folders use one name twice in a study, or for different agents, add their own."""
+    folder_names = Counter(folder.resolve().name for folder in manifests)
+    folders: dict[tuple[str, str], set[Path]] = defaultdict(set)
+    models: dict[str, set[str]] = defaultdict(set)
+    for folder, manifest in manifests.items():
+        for cell in manifest.cells:
+            agent = manifest.agents[cell.agent]
+            folders[agent.name, manifest.studies[cell.study].name].add(folder)
+            models[agent.name].add(agent.model)
+    names = {}
+    clashes = {name for (name, _), own in folders.items() if len(own) > 1 or len(models[name]) > 1}
+    for (name, _), own in folders.items():
+        for folder in own:
+            brief = folder.resolve().name
+            prefix = f"{brief if folder_names[brief] == 1 else folder}/" if name in clashes else ""
+            names[folder, name] = prefix + name
+    return names
+
+
+def _cell_value(value: Any) -> Any:
+    """A swept value as something that fits in a table's cell."""
+    if isinstance(value, list) and len(value) == 1:
+        value = value[0]
+    return json.dumps(value) if isinstance(value, list | dict) else value

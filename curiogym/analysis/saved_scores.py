@@ -1,0 +1,51 @@
+"""own_scores.json: scores that take the user's code, kept so that a report can do without it."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from curiogym.analysis.measures import Score
+from curiogym.analysis.stats.intervals import Estimate
+from curiogym.envs.core.measure import STATISTICS, Measure
+from curiogym.sims.plan import digest
+
+if TYPE_CHECKING:
+    from curiogym.analysis.groups import Group
+
+OWN_SCORES = "own_scores.json"
+NEEDS_CODE = "it takes the study's own code: name the study, as in `report --study FILE:CLASS`"
+
+
+def save_scores(groups: Sequence["Group"], out: Path) -> None:
+    saved = {}
+    for group in groups:
+        for name, measure in group.measures.items():
+            is_users = group.study_spec.code and measure.statistic not in STATISTICS
+            estimate, *rates = group.scores[name]
+            if is_users and not measure.versus and estimate.note != NEEDS_CODE:
+                deltas = estimate.jackknife_deltas
+                pairs = None if deltas is None else [deltas.index.tolist(), deltas.tolist()]
+                saved[_key(group, measure)] = [vars(estimate) | {"jackknife_deltas": pairs}, *rates]
+    if saved:
+        (out / OWN_SCORES).write_text(json.dumps(saved))
+
+
+def saved_score(group: "Group", measure: Measure, episodes: pd.Series | None) -> Score:
+    """The score of the last report, if that had the very same episodes."""
+    path = group.folder / OWN_SCORES
+    saved = json.loads(path.read_bytes()).get(_key(group, measure)) if path.exists() else None
+    if saved is None or (episodes is not None and len(episodes) < len(group.episodes)):
+        return Score(Estimate(note=NEEDS_CODE))
+    estimate = Estimate(**saved[0])
+    if pairs := estimate.jackknife_deltas:
+        estimate = replace(estimate, jackknife_deltas=pd.Series(pairs[1], pairs[0]))
+    return Score(estimate, *saved[1:])
+
+
+def _key(group: "Group", measure: Measure) -> str:
+    played = digest(group.episodes["episode"].tolist())
+    return f"{group.cell.study}/{group.cell.agent}/{group.seat}/{measure.name}/{played:012x}"

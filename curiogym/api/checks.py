@@ -1,0 +1,37 @@
+"""The conformance check, for the tests of a study."""
+
+from typing import Any
+
+import pandas as pd
+
+from curiogym.analysis.base import Analysis
+from curiogym.analysis.measures import CUT_OFF, NONE_OF_THIS_KIND, score, statistic_of
+from curiogym.envs.core.conformance import check_rules, require
+from curiogym.envs.core.study import Study, analysis_class
+from curiogym.sims.describing import describe_study
+from curiogym.sims.plan import Variant
+
+MAY_PASS = (
+    CUT_OFF,
+    NONE_OF_THIS_KIND,
+    "no answer could be read",
+    "no episode is complete",
+    "separate",
+)
+
+
+def check_study(study: str | type[Study], **options: Any) -> None:
+    """Raise `AssertionError`, with the reason, if a study breaks a rule that runs rely on."""
+    made, trials = check_rules(study, options)
+    spec = describe_study(Variant(made.name, {}, made), {})
+    analysis = analysis_class(made.analysis or Analysis)([spec], {})
+    table = analysis.derived(pd.DataFrame(trials))
+    for measure in (measure for measure in made.measures() if measure.per == "trial"):
+        if statistic := statistic_of(measure, analysis.statistics):
+            found = score(table, measure, statistic).estimate
+            absent = sorted(set(measure.columns) - set(table.columns))
+            require(not absent, f"no trial has {absent}, which {measure.name!r} needs")
+            require(
+                found.value is not None or any(words in found.note for words in MAY_PASS),
+                f"{measure.name!r} cannot be computed from scripted play: {found.note}",
+            )
