@@ -12,7 +12,7 @@ from pathlib import Path
 
 import curiogym
 from curiogym.analysis.liquin import multiple_regressions
-from curiogym.analysis.studies.candy_machine.likeness import profile
+from curiogym.analysis.studies.candy_machine.profiles import profile
 
 PACKAGE = Path(__file__).parents[1] / "curiogym"
 EPSILONS = (1 / 3, 0.3)  # what players are told, and what the paper's table was computed with

@@ -135,7 +135,7 @@ def test_the_memoryless_rule_has_the_adults_beta_and_no_eig_slope(rule_trials):
 @pytest.mark.parametrize("participants", [6, 55])
 @pytest.mark.parametrize("name", ["possibility_gap", "eig_slope", "beta_value_eig"])
 def test_the_candy_machines_statistics_are_covered(name, participants, rule_trials):
-    columns = rule_trials[["condition", "candy", "curiosity", "value_eig"]].assign(
+    columns = rule_trials[["condition", "candy", "curiosity", "value_eig", "trial"]].assign(
         episode=pd.factorize(rule_trials["episode"])[0]
     )
     truth, rng = score(columns, name).value, np.random.default_rng(0)
@@ -144,6 +144,28 @@ def test_the_candy_machines_statistics_are_covered(name, participants, rule_tria
         drawn = rng.choice(len(columns) // 20, participants, replace=False)
         estimates.append(score(columns.iloc[(20 * drawn[:, None] + np.arange(20)).ravel()], name))
     assert covers(estimates, truth) >= 0.92
+
+
+CLOCKS = {
+    "steps": lambda trial: 4 - (trial >= 7) - (trial >= 15),
+    "one drop": lambda trial: 4 - 2 * (trial >= 3),
+    "line": lambda trial: 4 - trial * 3 // 20,
+    "logarithm": lambda trial: np.round(4 - np.log(trial + 1)),
+}
+
+
+@pytest.mark.parametrize("participants", [12, 56])
+@pytest.mark.parametrize("clock", CLOCKS)
+def test_a_rule_that_only_gets_bored_has_no_eig_slope(clock, participants, rule_trials):
+    columns, above = rule_trials[["episode", "trial", "condition", "candy", "value_eig"]], 0
+    for seed in range(200):
+        rng = np.random.default_rng(seed)
+        drawn = rng.choice(len(columns) // 20, participants, replace=False)
+        rows = columns.iloc[(20 * drawn[:, None] + np.arange(20)).ravel()]
+        ratings = np.where(candy.squirrel_possible(rows), CLOCKS[clock](rows["trial"]), 1)
+        ratings = np.where(rng.random(len(rows)) < 0.3, rng.integers(1, 5, len(rows)), ratings)
+        above += score(rows.assign(curiosity=ratings), "eig_slope").low > 0
+    assert above <= 10
 
 
 def test_agents_are_paired_on_seeds_and_only_on_seeds(tmp_path):

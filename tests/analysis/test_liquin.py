@@ -11,7 +11,7 @@ from scipy import stats
 from curiogym.analysis import liquin
 from curiogym.analysis.people.importing import read_cohorts
 from curiogym.analysis.stats.computable import CannotComputeError
-from curiogym.analysis.studies.candy_machine.likeness import profile
+from curiogym.analysis.studies.candy_machine.profiles import profile
 from curiogym.analysis.studies.candy_machine.statistics import with_features
 from curiogym.envs.observer import PAPER_FEATURES
 

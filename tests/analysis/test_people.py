@@ -6,12 +6,11 @@ import pytest
 from pytest import approx
 from scipy import stats
 from support import play, value
-from support.players import memoryless
 
 import curiogym
 from curiogym import InputError
 from curiogym.analysis import liquin
-from curiogym.analysis.studies.candy_machine.likeness import likeness, profile
+from curiogym.analysis.studies.candy_machine.profiles import profile
 from curiogym.analysis.studies.candy_machine.published import published_people
 
 CANDY = """\
@@ -123,8 +122,9 @@ def test_the_authors_exclusions_and_the_figures_that_ship(authors):
     assert [value(authors, "possibility_gap", who) for who in ("children", "adults")] == approx(
         [0.67, 1.34], abs=0.005
     )
-    assert [value(authors, "eig_slope", who) for who in ("children", "adults")] == approx(
-        [0.15, 0.26], abs=0.005
+    usual = curiogym.load(*authors.manifests, epsilon=1 / 3)
+    assert [value(usual, "eig_slope", who) for who in ("children", "adults")] == approx(
+        [0.07, 0.22], abs=0.005
     )
     for group in authors.groups:
         assert published_people(0.3)[group.agent].profile.weights == approx(
@@ -137,44 +137,25 @@ def test_the_authors_exclusions_and_the_figures_that_ship(authors):
             ]
 
 
-def test_held_out_people_are_seldom_called_the_other_group(authors):
-    trials = {group.agent: group.trials for group in authors.groups}
-    rng, called = np.random.default_rng(0), {name: [] for name in trials}
-    for _ in range(200):
-        kept = {
-            n: t["episode"].isin(rng.permutation(t["episode"].unique())[:27])
-            for n, t in trials.items()
-        }
-        people = {name: profile(each[kept[name]]) for name, each in trials.items()}
-        for name, each in trials.items():
-            called[name].append(likeness(each[~kept[name]], people).verdict)
-    print({name: pd.Series(each).value_counts().to_dict() for name, each in called.items()})
-    assert (
-        called["children"].count("like adults") < 10
-        and called["adults"].count("like children") < 10
-    )
+def test_eig_slope_is_that_of_a_regression_with_both_fixed_effects(authors):
+    import statsmodels.formula.api as smf
+
+    for group in authors.groups:
+        rows = group.trials.dropna(subset="curiosity")
+        rows = rows.assign(z=rows.groupby("episode")["curiosity"].transform(stats.zscore, ddof=1))
+        rows = rows.assign(x=rows["value_eig"] / rows["value_eig"].std())
+        rows = rows[(rows["condition"] == "donor") == (rows["candy"] == 1)]
+        fit = smf.ols("z ~ x + C(episode) + C(trial)", rows).fit()
+        assert group.scores["eig_slope"].estimate.value == approx(fit.params["x"])
 
 
-def test_noise_does_not_make_adults_children(authors):
-    people = {name: each.profile for name, each in published_people(0.3).items()}
-    trials = {group.agent: group.trials.dropna(subset="curiosity") for group in authors.groups}
-    assert [likeness(each, people).verdict for each in trials.values()] == [
-        f"like {name}" for name in trials
-    ]
-    adults, rng = trials["adults"], np.random.default_rng(0)
-    for _ in range(20):
-        noisy = adults["curiosity"].where(
-            rng.random(len(adults)) < 0.5, rng.integers(1, 5, len(adults))
-        )
-        assert likeness(adults.assign(curiosity=noisy), people).verdict != "like children"
-
-
-@pytest.mark.parametrize("agent", ["random", memoryless, "incurious"])
-def test_chance_and_the_memoryless_rule_are_like_neither(agent, tmp_path):
-    people = {name: each.profile for name, each in published_people(1 / 3).items()}
-    trials = play(tmp_path, "candy-machine", agent, repeats=28).groups[0].trials
-    assert likeness(trials, people).verdict == "like neither"
-    assert likeness(trials[trials["repeat"] < 2], people).verdict == "cannot tell"
+def test_the_report_says_where_each_weight_stands(tmp_path):
+    agents = {"curious": "curious", "random": "random"}
+    curiogym.run(out=tmp_path, studies="candy-machine", agents=agents, repeats=28, quiet=True)
+    table = pd.read_csv(tmp_path / "tables" / "candy-machine-standing.csv", index_col="agent")
+    assert table.at["curious", "eig_slope"] == "above children and adults"
+    assert table.at["random", "possibility_gap"] == "below children and adults"
+    assert table.at["random", "eig_slope"].startswith("not distinguishable from children")
 
 
 def test_replaying_people_more_often_does_not_make_more_of_them(tmp_path):

@@ -197,7 +197,9 @@ def test_a_folder_of_format_1_opens_whole(tmp_path):
     results = curiogym.report(folder)
     assert set(results.episodes["episode"]) == episodes(folder).keys() and len(results.errors) == 1
     keys = ["study", "agent", "measure", "value", "n", "invalid_rate", "truncated_rate"]
-    pd.testing.assert_frame_equal(pd.read_csv(folder / "summary.csv")[keys], then[keys])
+    now = pd.read_csv(folder / "summary.csv")
+    redefined = then["measure"] == "eig_slope"  # as the changelog says
+    pd.testing.assert_frame_equal(now[keys][~redefined], then[keys][~redefined])
     assert len(results.by_study) == 6 and then["value"].notna().sum() > 100
 
 

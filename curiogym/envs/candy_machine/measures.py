@@ -44,7 +44,8 @@ def candy_measures(epsilon: float) -> list[Measure]:
         ),
         measure(
             "eig_slope",
-            "Slope of the rating on expected learning, where the squirrel could have done it",
+            "Slope of the rating on expected learning, where the squirrel could have done it, "
+            "with the trial number held constant",
             statistic="eig_slope",
             predictor="value_eig",
             headline=True,

@@ -12,44 +12,58 @@ from curiogym.analysis.paired import contenders
 from curiogym.analysis.report.blocks import Part, Table
 from curiogym.analysis.report.points import MAX_ROWS
 from curiogym.analysis.stats.computable import CannotComputeError
+from curiogym.analysis.stats.contrasts import difference
 from curiogym.analysis.stats.intervals import Estimate
 from curiogym.analysis.studies.candy_machine import statistics as candy
-from curiogym.analysis.studies.candy_machine.likeness import PARTS, Profile, likeness, profile
+from curiogym.analysis.studies.candy_machine.profiles import PARTS, Profile, profile
 from curiogym.analysis.studies.candy_machine.published import published_people
 
 TITLE = "Beside children and adults"
 
 
-def likeness_part(groups: Sequence[Group], epsilon: float, is_audit: bool) -> Part:
+def people_part(groups: Sequence[Group], epsilon: float, is_audit: bool) -> Part:
     people = {name: reference.profile for name, reference in published_people(epsilon).items()}
     if not people:
         return Part(TITLE, ["Human weights ship only for an epsilon of 1/3 or 0.3."])
     own = [group for group in contenders(groups) if not group.study_spec.published]
     gap_measure = groups[0].measures["possibility_gap"]
-    text, weights, patterns = [], [], []
+    weights, patterns = [], []
     for label, trials in list(_players(own, is_audit).items())[:MAX_ROWS]:
-        verdict, reason = likeness(trials, people)
-        text.append(f"{label}: {verdict}, as {reason}.")
         try:
             found: Profile | str = profile(trials)
         except CannotComputeError as why:
             found = str(why)
         rated = trials.reindex(columns=["episode", "condition", "candy", "curiosity"]).dropna()
         gap = candy.possibility_gap(rated, gap_measure)
-        weights.append(_weights(label, found, gap) | {"verdict": verdict})
+        weights.append(_weights(label, found, gap))
         patterns.append(_pattern(label, found))
     gaps = {human.group: human for human in gap_measure.human}
     for name, reference in people.items():
         gap = Estimate(gaps[name].value, gaps[name].low, gaps[name].high)
-        weights.append(_weights(name, reference, gap) | {"verdict": ""})
+        weights.append(_weights(name, reference, gap))
         patterns.append(_pattern(name, reference))
-    study = groups[0].study
+    study, agents, humans = groups[0].study, weights[: -len(people)], weights[-len(people) :]
+    standings = [
+        {"agent": row["agent"]}
+        | {
+            part: standing(row[part], {h["agent"]: h[part] for h in humans})
+            for part in list(row)[1:]
+        }
+        for row in agents
+    ]
     tables = [
         Table(
             f"{study}-weights",
             "Weights",
             pd.DataFrame(weights),
             "The first three come from one regression, and are standardised.",
+        ),
+        Table(
+            f"{study}-standing",
+            "Where each weight stands",
+            pd.DataFrame(standings),
+            "By the 95% interval of each difference, not corrected for their number. Noise alone "
+            "lowers a weight, and a small run can be told from nobody.",
         ),
         Table(
             f"{study}-pattern",
@@ -59,7 +73,19 @@ def likeness_part(groups: Sequence[Group], epsilon: float, is_audit: bool) -> Pa
             "length. Noise lowers the strength and leaves the pattern.",
         ),
     ]
-    return Part(TITLE, text, tables=tables)
+    return Part(TITLE, tables=[table for table in tables if len(table.rows)])
+
+
+def standing(own: Estimate, people: Mapping[str, Estimate]) -> str:
+    """Which groups a weight is above, below, or not distinguishable from."""
+    sides: dict[str, list[str]] = {}
+    for name, theirs in people.items():
+        gap = difference(own, theirs)
+        if gap.low is None or gap.high is None:
+            return "it has no interval"
+        side = "above" if gap.low > 0 else "below" if gap.high < 0 else "not distinguishable from"
+        sides.setdefault(side, []).append(name)
+    return "; ".join(f"{side} {' and '.join(names)}" for side, names in sides.items())
 
 
 def _players(groups: Sequence[Group], is_audit: bool) -> Mapping[str, pd.DataFrame]:

@@ -5,7 +5,7 @@ from importlib.resources import files
 from typing import Any, NamedTuple
 
 from curiogym.analysis.stats.intervals import Estimate
-from curiogym.analysis.studies.candy_machine.likeness import Profile
+from curiogym.analysis.studies.candy_machine.profiles import Profile
 
 
 class People(NamedTuple):

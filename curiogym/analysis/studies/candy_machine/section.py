@@ -15,7 +15,7 @@ from curiogym.analysis.report.figures import PEOPLE_COLOUR, Point, heat_map, int
 from curiogym.analysis.report.points import Colours, colours_of, human_scores, published_among
 from curiogym.analysis.stats.intervals import Estimate
 from curiogym.analysis.stats.mixed import LikelihoodRatio
-from curiogym.analysis.studies.candy_machine.beside_people import likeness_part
+from curiogym.analysis.studies.candy_machine.beside_people import people_part
 from curiogym.analysis.studies.candy_machine.published import published_people
 from curiogym.analysis.studies.candy_machine.statistics import participants
 from curiogym.envs.observer import PAPER_FEATURES
@@ -85,7 +85,7 @@ def candy_parts(groups: Sequence[Group], epsilon: float, is_audit: bool) -> list
             )
         )
     return [
-        likeness_part(groups, epsilon, is_audit),
+        people_part(groups, epsilon, is_audit),
         Part("What sets off its curiosity", text, figures, [table_1]),
         Part("The rest of Liquin's analysis", tables=details, folded=True),
     ]

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from curiogym.analysis.base import Statistic
+from curiogym.analysis.stats.fixed_effects import two_way_slope
 from curiogym.analysis.stats.intervals import (
     NO_SPREAD,
     Estimate,
@@ -15,13 +16,16 @@ from curiogym.analysis.stats.intervals import (
     mean_estimate,
     t_estimate,
 )
-from curiogym.analysis.stats.weights import effective_count, weights_of
+from curiogym.analysis.stats.weights import weights_of
 from curiogym.envs import observer
 from curiogym.envs.core.measure import Measure
 
 if TYPE_CHECKING:
     from curiogym.analysis.groups import Group
 
+OWN_EFFECTS = (
+    20  # trials. Later ones share a fixed effect with those within a tenth of their number
+)
 ALL_CONSTANT = "every participant gave one rating throughout, so ratings cannot be z-scored"
 
 
@@ -107,20 +111,19 @@ def eig_slope(rated: pd.DataFrame, measure: Measure) -> Estimate:
 
 
 def slope_where_possible(rows: pd.DataFrame, feature: str) -> Estimate:
-    """`eig_slope` of trials that `standardised` has given their `z`."""
+    """`eig_slope` of trials that `standardised` has given their `z`.
+
+    Value EIG falls with time, so without a fixed effect for each trial number, boredom would
+    pass for learning.
+    """
     scale = _spread(rows[feature].to_numpy(float), weights_of(rows))
-    rows, x, z = _centred_where_possible(rows, feature)
-    # Participants weigh very unequally here, so they count as Kish's (1965) effective number.
-    leverage = pd.Series(x * x * weights_of(rows)).groupby(rows["episode"].to_numpy()).sum()
-    degrees = max(effective_count(leverage) - 1, 1) if leverage.any() else 1
-    return _slope(rows, x, lambda xz, xx: scale * xz / xx, x * z, x * x, degrees=degrees)
-
-
-def _centred_where_possible(rows: pd.DataFrame, feature: str) -> tuple[pd.DataFrame, Any, Any]:
     rows = rows[squirrel_possible(rows)]
-    columns = rows[[feature, "z"]].astype(float)
-    x, z = (columns - columns.groupby(rows["episode"]).transform("mean")).to_numpy().T
-    return rows, x, z
+    number = rows["trial"].to_numpy(float)
+    late = OWN_EFFECTS + np.floor(10 * np.log(number.clip(OWN_EFFECTS) / OWN_EFFECTS))
+    period = np.where(number < OWN_EFFECTS, number, late)
+    return two_way_slope(
+        rows["z"], rows[feature] / (scale or 1), rows["episode"], period, weights_of(rows)
+    )
 
 
 def constant_raters(rated: pd.DataFrame, measure: Measure) -> Estimate:
