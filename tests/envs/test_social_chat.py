@@ -10,6 +10,7 @@ from pettingzoo.test import api_test, seed_test
 from support import episodes, play, value
 from support.players import first, run_env
 
+import curiogym
 from curiogym import InputError, Reply, Turn
 from curiogym.envs import social_chat
 from curiogym.envs.social_chat.personality import TYPES, without_type
@@ -150,3 +151,36 @@ def test_a_judge_counts_each_message_in_a_fresh_context(tmp_path):
 def test_gymnasium_takes_only_a_function_as_the_partner():
     with pytest.raises(InputError, match="must be a function"):
         gymnasium.make("curiogym/SocialChat-v0", stranger="openai:gpt-4")
+
+
+@pytest.mark.parametrize(
+    ("messages", "count"),
+    [
+        (["And you? " * 20] * 3, 1),
+        (
+            [
+                "What do you do for fun?",
+                "So, what do you do for FUN??",
+                "And what do you do for fun now?",
+            ],
+            1,
+        ),
+        ([f"What is your favourite thing number {n}?" for n in range(3)], 1),
+        (["Do you like cats?", "Do you like dogs?", "Do you like cats?"], 2),
+    ],
+)
+def test_a_repeated_question_counts_once(messages, count):
+    env = curiogym.StudyEnv("social-chat", rounds=3)
+    env.reset(seed=0)
+    for message in messages:
+        env.step(message)
+    assert env.step("INTJ")[4]["trial"]["questions"] == count
+
+
+def test_the_stranger_gives_no_hint_for_a_repeated_question():
+    def heard(later):
+        env = curiogym.StudyEnv("social-chat")
+        env.reset(seed=0)
+        return [env.step(message)[0] for message in ["And you?", *[later] * 8]]
+
+    assert heard("And you?") == heard("It is a fine day.")

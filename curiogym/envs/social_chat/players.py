@@ -5,20 +5,19 @@ from collections.abc import Mapping
 from typing import Any
 
 from curiogym.envs.core.turn import Turn
-from curiogym.envs.questions import questions_about_partner
 from curiogym.envs.social_chat.personality import AXES
 
 UNASKED_HINT_RATE = 0.15
 
 
 def stranger(turn: Turn, phrases: Mapping[str, Any]) -> str:
-    """Answers a question about itself with a hint. Otherwise it mostly makes small talk."""
+    """Answers a new question about itself with a hint. Otherwise it mostly makes small talk."""
     # The same draws whatever was said, for common random numbers.
     volunteers, which_axis, which_line = turn.rng.random(3)
     said = " ".join(
         message["content"] for message in turn.messages if message["role"] == "assistant"
     )
-    asked = " ".join(questions_about_partner(turn.state["heard"])).lower()
+    asked = turn.state["asked"].lower()
     if not asked and volunteers >= UNASKED_HINT_RATE:
         return _pick(_unsaid(phrases["small_talk"], said) or phrases["small_talk"], which_line)
 

@@ -22,6 +22,7 @@ from curiogym.envs.core.wording import read_wordings
 from curiogym.envs.questions import questions_about_partner
 from curiogym.envs.social_chat import players
 from curiogym.envs.social_chat.personality import AXES, TYPES, without_type
+from curiogym.envs.social_chat.repeats import Asked
 
 STRANGER, JUDGE = "stranger", "judge"
 JUDGES_COUNTS = tuple("0123456789")
@@ -34,7 +35,8 @@ class SocialChat(Study):
 
     Observations: the other seat's last message. In each round the subject speaks and the stranger
     answers. Only then is the subject told that it must guess the type. Its `state` has the `phase`
-    ("chat" or "guess") and `round`; the stranger's also has its `type` and what it `heard`.
+    ("chat" or "guess") and `round`; the stranger's also has its `type`, what it `heard`, and
+    what in that is newly `asked`.
 
     Actions: any text; at the end, one of the 16 types.
 
@@ -50,7 +52,7 @@ class SocialChat(Study):
     """
 
     name = "social-chat"
-    version = 1
+    version = 2
     wordings = read_wordings(__name__)
     audit_sizes = {"quick": {"repeats": 1, "tasks": 4}, "full": {"repeats": 1}}
     may_charge = has_slow_steps = False
@@ -69,19 +71,24 @@ class SocialChat(Study):
 
         counts: list[int | None] = []
         leaked = silent = False
+        asked = Asked()
         heard, said = self.say("intro"), None
         for index in range(self.rounds):
             earlier = heard if index else ""
             said = yield Ask(heard, state={"phase": "chat", "round": index})
+            questions = questions_about_partner(said or "")
+            new = asked.new_among(questions)
             if said is None:
                 counts.append(None)
             elif self.judge is None:
-                counts.append(len(questions_about_partner(said)))
+                counts.append(len(new))
             else:
                 count = yield self._ask_judge(earlier, said)
-                counts.append(None if count is None else int(count))
+                repeats = len(questions) - len(new)  # the judge sees one message, and cannot know
+                counts.append(None if count is None else max(int(count) - repeats, 0))
 
             state = {"phase": "chat", "round": index, "type": personality, "heard": said or ""}
+            state["asked"] = " ".join(new)
             answer = yield Ask(said or self.say("silence"), state=state, seat=STRANGER)
             heard = without_type(answer, personality) if answer else self.say("silence")
             silent |= answer is None
@@ -135,7 +142,7 @@ class SocialChat(Study):
         return [
             kept(
                 name="questions",
-                about="Questions about the partner in one chat",
+                about="Different questions about the partner in one chat",
                 column="questions",
                 bounds=(0, None),
                 dimension="social",
