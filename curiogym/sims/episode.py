@@ -93,7 +93,8 @@ class Seat:
         return view
 
     def _count(self, usage: Mapping[str, int]) -> None:
-        self._used.update(usage)
+        for name, tokens in usage.items():
+            self._used[name] += tokens
         self.on_call(usage)
 
 

@@ -79,6 +79,7 @@ class Game:
         self.waiting: dict[str, Ask] = {}
         self.truncated = False
         self._answers: Answers = {}
+        self._at_limit = False  # whether any seat is
         run = ScriptRun(study, int(task), seed)
         if not run.round.asks or run.round.trials or any(run.round.rewards.values()):
             raise InputError(f"{study.name} must ask something before it pays, or ends a trial")
@@ -125,7 +126,8 @@ class Game:
         last_try = own.asked_again or not ask.again
         own.truncated |= cut_off
         own.invalid |= answer is None and last_try and not cut_off
-        own.tallies.update(self.study.tally(reply))
+        if tallies := self.study.tally(reply):
+            own.tallies.update(tallies)
         own.asked_again = answer is None and not last_try
 
         step = Step(None if answer is None else str(answer), {}, {})
@@ -138,7 +140,8 @@ class Game:
             if not self.waiting:
                 step = self._next_round(step.answer)
         limit = self.study.max_turns or MAX_TURNS
-        if any(self.seats[waiting].replies >= limit for waiting in self.waiting):
+        self._at_limit |= own.replies >= limit
+        if self._at_limit and any(self.seats[s].replies >= limit for s in self.waiting):
             rewards = defaultdict(float, step.rewards)
             for owing, cost in self._referee.unpaid_costs(self._answers).items():
                 self.seats[owing].reward += cost
@@ -184,7 +187,7 @@ class Game:
             own, text = self.seats[seat], ask.text
             if ask.fresh:
                 own.context_start, own.offered = len(own.messages), ""
-            offered = "\n".join(as_tool(tool).signature() for tool in ask.tools)
+            offered = "\n".join(as_tool(t).signature() for t in ask.tools) if ask.tools else ""
             if offered and offered != own.offered:
                 own.offered, text = offered, f"{text}\n\n{self.study.say('tools', calls=offered)}"
             _post(own, text)

@@ -36,6 +36,8 @@ class Referee:
         asks, now, may_charge = self._run.round.asks, len(self._history), self._run.study.may_charge
         self._history.append(answers)
         found = self._run.answer(answers)
+        if not self._unanswered and None not in answers.values():
+            return self._counted(found)
         for seat in (seat for seat, answer in answers.items() if answer is None):
             self._unanswered.setdefault(now, []).append(asks[seat])
             self._open[seat] = now, 0.0
@@ -48,8 +50,7 @@ class Referee:
                 del self._open[seat]
                 if paid or may_charge:
                     found.rewards[seat] += min([paid, *self._pay_if_readable(seat, start)]) - paid
-        for seat, amount in found.rewards.items():
-            self._totals[seat] += amount
+        self._counted(found)
         if may_charge and not found.asks:
             for seat in {ask.seat for asks in self._unanswered.values() for ask in asks}:
                 if (excess := self._totals[seat] - self._worst_total(seat)) > 1e-9:
@@ -72,6 +73,11 @@ class Referee:
         rounds = [] if probe.round.asks else [self.answer(silence) for silence in rest]
         seats = self._run.study.seats
         return {seat: min(sum(r.rewards[seat] for r in rounds), 0.0) for seat in seats}
+
+    def _counted(self, found: Round) -> Round:
+        for seat, amount in found.rewards.items():
+            self._totals[seat] += amount
+        return found
 
     def _pay_for_silence(self, seat: str) -> float:
         silence = [{**given, seat: None} if seat in given else given for given in self._history]

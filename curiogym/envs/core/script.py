@@ -6,11 +6,14 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
+
 from curiogym.envs.core.study import SUBJECT, Ask, EpisodeRNG, Reward, Study, Tell, Trial
 from curiogym.envs.core.tools import ToolCall
 from curiogym.errors import InputError, unknown
 
 MAX_EVENTS = 100_000  # between two questions
+PLAIN = frozenset({str, int, float, bool, type(None), np.float64})
 Answer = str | ToolCall | None
 Answers = dict[str, Answer]  # of one round, by seat
 
@@ -61,7 +64,7 @@ class ScriptRun:
                         raise InputError(f"{name} paid {amount}, which is no reward")
                     found.rewards[event.seat] += amount
                 case Trial():
-                    found.trials.append(Trial({k: copied(v) for k, v in event.items()}))
+                    found.trials.append(Trial(copied(dict(event))))
                 case _:
                     raise InputError(f"{name} yielded {event!r}, not Ask, Tell, Reward or Trial")
         raise InputError(f"{name} yielded {MAX_EVENTS:,} times without asking anything")
@@ -81,8 +84,8 @@ class ScriptRun:
 
 def copied(value: Any) -> Any:
     """A deep copy, so that a policy, a study and the record never edit one another's values."""
-    if isinstance(value, str | int | float):  # most are, and `deepcopy` is slow on them
+    if type(value) in PLAIN:  # most are, and `deepcopy` is slow on them
         return value
     if type(value) is dict:
-        return {key: copied(inner) for key, inner in value.items()}
+        return {k: inner if type(inner) in PLAIN else copied(inner) for k, inner in value.items()}
     return copy.deepcopy(value)
