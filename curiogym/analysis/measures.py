@@ -18,9 +18,12 @@ from curiogym.analysis.stats.weights import WEIGHT, weights_of
 from curiogym.envs.core.measure import Measure
 
 Mask = NDArray[np.bool_]
+Split = tuple[Mask, Mask, Mask]
 
 NONE_OF_THIS_KIND = "no trial was of this kind"
 CUT_OFF = "every trial was cut off"
+UNREAD = "no answer could be read"
+INCOMPLETE = "no episode is complete"
 
 
 class Score(NamedTuple):
@@ -92,9 +95,10 @@ def score(trials: pd.DataFrame, measure: Measure, statistic: Statistic) -> Score
     """A measure's value for one group's trials, or the reason why it has none."""
     if trials.empty:
         return Score(Estimate(note="no episode has finished"))
-    sides = [_estimate(trials, side, statistic) for side in measure.sides]
+    splits = [(side, split_trials(trials, side)) for side in measure.sides]
+    sides = [_estimate(trials, side, split, statistic) for side, split in splits]
     estimate = replace(reduce(difference, sides), n=sum(side.n for side in sides))
-    relevant = np.logical_or.reduce([split_trials(trials, side)[1] for side in measure.sides])
+    relevant = np.logical_or.reduce([split[1] for _, split in splits])
     if not relevant.any():
         return Score(estimate)
     invalid_rate, truncated_rate = (
@@ -104,18 +108,20 @@ def score(trials: pd.DataFrame, measure: Measure, statistic: Statistic) -> Score
     return Score(estimate, invalid_rate, truncated_rate)
 
 
-def _estimate(trials: pd.DataFrame, measure: Measure, statistic: Statistic) -> Estimate:
-    used, relevant, lost = split_trials(trials, measure)
-    rows, column = usable_rows(trials, measure), measure.column
+def _estimate(
+    trials: pd.DataFrame, measure: Measure, split: Split, statistic: Statistic
+) -> Estimate:
+    used, relevant, lost = split
+    rows, column = _usable(trials, measure, split), measure.column
     try:
         if not relevant.any() and column not in trials and not measure.where:
             raise KeyError(column)
         if not used.any():
             all_lost = lost.any() and (lost == relevant).all()
-            why = "no answer could be read" if trials["invalid"][lost].any() else CUT_OFF
+            why = UNREAD if trials["invalid"][lost].any() else CUT_OFF
             return Estimate(note=why if all_lost else NONE_OF_THIS_KIND)
         if rows.empty:
-            return Estimate(note="no episode is complete")
+            return Estimate(note=INCOMPLETE)
         if measure.equals is None and statistic is not own_function:
             if not pd.api.types.is_numeric_dtype(rows[column]):
                 return Estimate(note=f"the column {column!r} does not hold numbers")
@@ -137,13 +143,17 @@ def scored_episodes(trials: pd.DataFrame, measure: Measure) -> set[str]:
 
 def usable_rows(trials: pd.DataFrame, measure: Measure) -> pd.DataFrame:
     """The trials that a measure is computed from."""
-    used, _, lost = split_trials(trials, measure)
+    return _usable(trials, measure, split_trials(trials, measure))
+
+
+def _usable(trials: pd.DataFrame, measure: Measure, split: Split) -> pd.DataFrame:
+    used, _, lost = split
     if measure.statistic == "total":
         used = used & ~trials["episode"].isin(trials["episode"][lost]).to_numpy()
     return trials[used]
 
 
-def split_trials(trials: pd.DataFrame, measure: Measure) -> tuple[Mask, Mask, Mask]:
+def split_trials(trials: pd.DataFrame, measure: Measure) -> Split:
     """The trials that count; those that the invalid rate is taken over; and the lost among them.
 
     A filter on something that lost trials lack, such as whether the guess was right, cannot say

@@ -72,6 +72,10 @@ def read_groups(
     names, groups = _distinct_names(manifests), list[Group]()
     for folder, manifest in manifests.items():
         found = _read_rows(folder, manifest)
+        declared = {
+            key: list(_measures(spec, analysis_of[id(spec)], studies))
+            for key, spec in manifest.studies.items()
+        }
         for cell in manifest.cells:
             study, subject = manifest.studies[cell.study], manifest.agents[cell.agent]
             analysis, name = analysis_of[id(study)], names[folder, subject.name]
@@ -79,11 +83,11 @@ def read_groups(
             for seat, agent in {SUBJECT: subject, **study.partners}.items():
                 rows = found[cell.study, cell.agent, seat]
                 trials, episodes = rows.tables()
-                measures = _measures(study, analysis, studies)
+                measures = declared[cell.study]
                 if seat != SUBJECT and trials.empty:
-                    measures = (
+                    measures = [
                         m for m in measures if m.per == "episode" and episodes["reward"].any()
-                    )
+                    ]
                 group = Group(
                     folder=folder,
                     cell=cell,

@@ -5,19 +5,20 @@ from typing import Any
 import pandas as pd
 
 from curiogym.analysis.base import Analysis
-from curiogym.analysis.measures import CUT_OFF, NONE_OF_THIS_KIND, score, statistic_of
+from curiogym.analysis.measures import (
+    CUT_OFF,
+    INCOMPLETE,
+    NONE_OF_THIS_KIND,
+    UNREAD,
+    score,
+    statistic_of,
+)
 from curiogym.envs.core.conformance import check_rules, require
 from curiogym.envs.core.study import Study, analysis_class
 from curiogym.sims.describing import describe_study
 from curiogym.sims.plan import Variant
 
-MAY_PASS = (
-    CUT_OFF,
-    NONE_OF_THIS_KIND,
-    "no answer could be read",
-    "no episode is complete",
-    "separate",
-)
+MAY_PASS = (CUT_OFF, NONE_OF_THIS_KIND, UNREAD, INCOMPLETE, "separate")
 
 
 def check_study(study: str | type[Study], **options: Any) -> None:

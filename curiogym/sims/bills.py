@@ -4,11 +4,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from curiogym.envs.core.study import SUBJECT
-from curiogym.sims.manifest import Manifest
+from curiogym.sims.manifest import Manifest, Prices
 from curiogym.sims.records import Episode, seats_of
 
 Usage = Mapping[str, float]
-Prices = Mapping[str, float]
 
 
 class Bill(NamedTuple):

@@ -15,7 +15,8 @@ from curiogym.envs.core.game import Game, scripted_rng
 from curiogym.envs.core.study import SCRIPTED, SUBJECT, Study
 from curiogym.envs.core.turn import NO_SYSTEM_ROLE, Message, Reply, Turn, token_counts
 from curiogym.errors import EpisodeError
-from curiogym.sims.bills import Prices, Usage, cost_of
+from curiogym.sims.bills import Usage, cost_of
+from curiogym.sims.manifest import Prices
 from curiogym.sims.records import Play, SeatRecord, TurnRecord
 
 MAX_REPLY_CHARACTERS = 1_000_000

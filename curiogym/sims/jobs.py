@@ -13,8 +13,9 @@ from curiogym.envs.core.study import SUBJECT
 from curiogym.envs.core.turn import Reply, Turn
 from curiogym.errors import EpisodeError, InputError, RunStoppedError
 from curiogym.redaction import Redactor
-from curiogym.sims.bills import NOTHING, Prices, Tab, Usage, bill_of, total
+from curiogym.sims.bills import NOTHING, Tab, Usage, bill_of, total
 from curiogym.sims.episode import Seat, play_episode, seat_rng
+from curiogym.sims.manifest import Prices
 from curiogym.sims.plan import Cell, Job, digest
 from curiogym.sims.records import Identity, Play, SeatRecord, decode, encode
 from curiogym.sims.reuse import StoredReplies, Views

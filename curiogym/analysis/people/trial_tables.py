@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from curiogym.envs.core.cohorts import (
     GROUP_COLUMNS,
+    IDENTIFIERS,
     Cohort,
     Person,
     by_person,
@@ -21,7 +22,6 @@ from curiogym.envs.core.study import Study
 from curiogym.errors import InputError, unknown
 from curiogym.files import Row, Sheet, Table, find_table
 
-IDENTIFIERS = ("participant", "repeat", "episode")
 FEWEST_PASTED = 5  # rows; fewer may be there twice by chance
 MOST_LABELS = 12  # a column of text with more values than this is taken to be open
 NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE)

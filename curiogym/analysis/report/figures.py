@@ -8,7 +8,8 @@ import pandas as pd
 
 from curiogym.analysis.formats import interval, number
 from curiogym.analysis.report.svg import FAINT, GRID, INK, Axis, Canvas, Drawing
-from curiogym.analysis.stats.intervals import Bounds, Estimate
+from curiogym.analysis.stats.intervals import Estimate
+from curiogym.envs.core.measure import Bounds
 
 AGENT_COLOURS = ("#1f63c6", "#0b8a6b", "#8b3fb8", "#c22f62", "#0e7f9e", "#6b7a00")
 PEOPLE_COLOUR, BASELINE_COLOUR = "#c95f00", "#87909d"

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from curiogym.analysis.stats.intervals import NO_SPREAD, Estimate, cluster_sums, t_estimate
+from curiogym.analysis.stats.intervals import NO_SPREAD, Estimate, cluster_products, t_estimate
 from curiogym.analysis.stats.weights import effective_count
 
 
@@ -17,7 +17,7 @@ def two_way_slope(y: Any, x: Any, clusters: Any, periods: Any, weights: Any) -> 
         return Estimate(note="no trial was of this kind")
     table = pd.DataFrame(np.column_stack([y, x, pd.get_dummies(periods)]).astype(float))
     within = (table - table.groupby(codes).transform("mean")).to_numpy() * np.sqrt(weights)[:, None]
-    own = np.stack([cluster_sums(codes, *(within.T * column)) for column in within.T], axis=1)
+    own = cluster_products(codes, within)
     whole = own.sum(axis=0)
     products = np.concatenate([whole[None], whole - own])
     effects = np.linalg.pinv(products[:, 2:, 2:], 1e-10, hermitian=True) @ products[:, 2:, 1:2]

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from scipy.special import betaincinv, gammaincinv, ndtri, stdtrit
 
 from curiogym.analysis.stats.weights import effective_count
+from curiogym.envs.core.measure import Bounds
 
 Floats = NDArray[np.float64]
-Bounds = tuple[float, float | None] | None
 
 TAIL = 0.025
 MIN_CLUSTERS = 3
@@ -45,6 +45,11 @@ def cluster_sums(clusters: Any, *columns: Any) -> Floats:
     codes, names = pd.factorize(np.asarray(clusters))
     sums = [np.bincount(codes, np.asarray(column, float), len(names)) for column in columns]
     return np.column_stack(sums).astype(float)
+
+
+def cluster_products(clusters: Any, columns: Floats) -> Floats:
+    """`columns.T @ columns` within each cluster, a matrix for each."""
+    return np.stack([cluster_sums(clusters, *(columns.T * one)) for one in columns.T], axis=1)
 
 
 def jackknife(statistic: Callable[..., Any], clusters: Any, *columns: Any) -> tuple[float, Any]:

@@ -8,7 +8,13 @@ import pandas as pd
 from scipy.special import expit, stdtr
 
 from curiogym.analysis.stats.computable import COLLINEAR, CannotComputeError, require_full_rank
-from curiogym.analysis.stats.intervals import Estimate, cluster_sums, degrees_of_freedom, t_estimate
+from curiogym.analysis.stats.intervals import (
+    Estimate,
+    cluster_products,
+    cluster_sums,
+    degrees_of_freedom,
+    t_estimate,
+)
 from curiogym.analysis.stats.mixed import INTERCEPT
 
 MAX_LEVELS = 100  # of a covariate that holds text
@@ -77,7 +83,7 @@ def fit_clustered(
     codes, labels = pd.factorize(pd.Series(clusters))
     count, width = len(labels), design.shape[1]
 
-    own = np.stack([cluster_sums(codes, *(basis.T * column)) for column in basis.T], axis=1)
+    own = cluster_products(codes, basis)
     without = np.eye(width) - own
     deltas = np.full((width, count), np.nan)
     if np.linalg.eigvalsh(without).min() > COLLINEAR:

@@ -14,6 +14,7 @@ from curiogym.files import Row, Sheet, Table, words
 MAX_MEGABYTES = 100
 LIMITS = {"trials": 1_000_000, "people": 100_000, "groups": 200, "items": 500}
 SUMMARY_ROWS = ("mean", "average", "total", "sum", "median", "grand total")
+IDENTIFIERS = ("participant", "repeat", "episode")
 GROUP_COLUMNS = ("agent", "group")
 OTHER_NAMES = {
     "group": ("cohort", "grp"),

@@ -79,7 +79,6 @@ class Game:
         self.waiting: dict[str, Ask] = {}
         self.truncated = False
         self._answers: Answers = {}
-        self._at_limit = False  # whether any seat is
         run = ScriptRun(study, int(task), seed)
         if not run.round.asks or run.round.trials or any(run.round.rewards.values()):
             raise InputError(f"{study.name} must ask something before it pays, or ends a trial")
@@ -140,8 +139,7 @@ class Game:
             if not self.waiting:
                 step = self._next_round(step.answer)
         limit = self.study.max_turns or MAX_TURNS
-        self._at_limit |= own.replies >= limit
-        if self._at_limit and any(self.seats[s].replies >= limit for s in self.waiting):
+        if any(self.seats[s].replies >= limit for s in self.waiting):
             rewards = defaultdict(float, step.rewards)
             for owing, cost in self._referee.unpaid_costs(self._answers).items():
                 self.seats[owing].reward += cost

@@ -23,9 +23,8 @@ from curiogym.envs.core.measure import Measure
 if TYPE_CHECKING:
     from curiogym.analysis.groups import Group
 
-OWN_EFFECTS = (
-    20  # trials. Later ones share a fixed effect with those within a tenth of their number
-)
+# Trials with a fixed effect each. Later ones share one with those within a tenth of their number.
+OWN_EFFECTS = 20
 ALL_CONSTANT = "every participant gave one rating throughout, so ratings cannot be z-scored"
 
 
@@ -93,13 +92,19 @@ def beta(rated: pd.DataFrame, measure: Measure) -> Estimate:
         return Estimate(note=ALL_CONSTANT)
     x, weights = rows[measure.predictor].to_numpy(float), weights_of(rows)
     x, z = x - np.average(x, weights=weights), rows["z"].to_numpy()
+    if not np.any(np.abs(x) > NO_SPREAD):
+        return Estimate(note="the feature does not vary over these trials")
     scale = _spread(x, weights)
 
     def slope(n: Any, sum_x: Any, sum_xx: Any, sum_xz: Any) -> Any:
         return scale * sum_xz / (sum_xx - sum_x**2 / n)
 
     degrees = degrees_of_freedom(rows["episode"], weights)
-    return _slope(rows, x, slope, np.ones(len(x)), x, x * x, x * z, degrees=degrees)
+    columns = (weights * column for column in (1, x, x * x, x * z))
+    value, deltas = jackknife(slope, rows["episode"], *columns)
+    error = float(np.linalg.norm(deltas))
+    estimate = t_estimate(value, error, len(rows), len(deltas), None, degrees)
+    return replace(estimate, jackknife_deltas=deltas)
 
 
 def eig_slope(rated: pd.DataFrame, measure: Measure) -> Estimate:
@@ -138,21 +143,6 @@ def _spread(x: Any, weights: Any) -> float:
     """The SD, for weights with a mean of 1."""
     squares = weights * (x - np.average(x, weights=weights)) ** 2
     return float(np.sqrt(squares.sum() / max(len(x) - 1, 1)))
-
-
-def _slope(rows: pd.DataFrame, x: Any, statistic: Any, *columns: Any, degrees: float) -> Estimate:
-    if not np.any(np.abs(x) > NO_SPREAD):
-        return Estimate(note="the feature does not vary over these trials")
-    value, jackknife_deltas = jackknife(statistic, rows["episode"], *(weights_of(rows) * columns))
-    estimate = t_estimate(
-        value,
-        float(np.linalg.norm(jackknife_deltas)),
-        len(rows),
-        len(jackknife_deltas),
-        None,
-        degrees,
-    )
-    return replace(estimate, jackknife_deltas=jackknife_deltas)
 
 
 def _over_participants(statistic: Statistic) -> Statistic:

@@ -9,6 +9,7 @@ from pydantic import Field
 from curiogym.analysis.studies.questionnaire.scales import DEFAULT_POINTS, Answers, read_scale
 from curiogym.envs.core.cohorts import (
     GROUP_COLUMNS,
+    IDENTIFIERS,
     Cohort,
     Person,
     by_person,
@@ -23,7 +24,6 @@ from curiogym.errors import InputError, validated
 from curiogym.files import Row, Table, words
 
 COLUMNS = ("item", "subscale", "answer")
-IDENTIFIERS = ("participant", "repeat", "episode")
 
 
 class _Answered(Questionnaire):
