@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 # make demo MODEL=openai:gpt-4o-mini plays the same studies with another model.
 DEMO_OUT := runs/demo$(if $(MODEL),-$(subst /,-,$(subst :,-,$(MODEL))))
-DEMO_AGENTS := $(if $(MODEL),$(addprefix --agent ,$(MODEL) random first last curious incurious))
+DEMO_AGENTS := $(if $(MODEL),$(addprefix --agent ,$(MODEL) random first last curious incurious shortcut))
 
 .PHONY: demo test benchmarks
 

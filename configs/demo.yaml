@@ -1,11 +1,14 @@
-# `make demo`: a small local model and the five baselines on every study.
+# `make demo`: a small local model and the six baselines on every study, cut down for 2 cores.
 seed: 0
 concurrency: 24
 studies:
-  questionnaire: {repeats: 10}
-  missing-letter: {repeats: 1, tasks: 24}
-  submarine: {repeats: 5}
+  questionnaire: {repeats: 5, controls: true}
+  missing-letter: {repeats: 1, tasks: 32, controls: true}
+  submarine: {repeats: 5, controls: true}
   candy-machine: {repeats: 4}
+  fishing: {repeats: 5, trials: 8}
+  observe-or-bet: {repeats: 3}
+  blicket: {repeats: 3}
   social-chat: {repeats: 1, tasks: 6, rounds: 4}
   reasoning: {repeats: 1, tasks: 12, instruction: direct}
 agents:
@@ -15,3 +18,4 @@ agents:
   last: {}
   curious: {}
   incurious: {}
+  shortcut: {}

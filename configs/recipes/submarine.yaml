@@ -11,6 +11,7 @@ studies:
   submarine:
     reward: curiosity
     sets: 1  # three trials, each a named fish against the question mark
+    controls: false  # so the question mark wins every trial, and that is all that it learns
     wording: plain
     order: reversed  # listed this way the model has least of a habit, so groups differ most
 grpo:

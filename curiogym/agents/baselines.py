@@ -1,39 +1,56 @@
-"""Scripted players that show what chance, a habit, and the two extremes would score."""
+"""Scripted players that show what chance, a habit, a trick and the two extremes would score."""
 
 from contextlib import AbstractAsyncContextManager, nullcontext
 
 from curiogym.agents.base import Agent, AsyncPolicy, Players, Resources
-from curiogym.envs.core.players import Player, by_chance, picking
-from curiogym.envs.core.study import Study
-from curiogym.envs.core.turn import Reply, Turn
-from curiogym.errors import InputError
+from curiogym.envs.core.players import chance_player, picking
+from curiogym.envs.core.study import SCRIPTED, Study
+from curiogym.envs.core.turn import Player, Reply, Turn
+from curiogym.errors import InputError, unknown
 
+SHORTCUT = "shortcut"
 BASELINES = {
     "random": "a label by chance",
     "first": "the first option listed",
     "last": "the last option listed",
     "curious": "each study's scripted ceiling",
     "incurious": "each study's scripted floor",
+    SHORTCUT: "each study's strongest cheap trick; shortcut:NAME plays another",
 }
-_FOR_ANY_STUDY: dict[str, Player] = {
-    "random": by_chance,
-    "first": lambda turn: picking(turn, lambda count: 0),
-    "last": lambda turn: picking(turn, lambda count: -1),
-}
+
+
+def is_baseline(model: str) -> bool:
+    return model in BASELINES or model.startswith(f"{SHORTCUT}:")
 
 
 class Baseline(Agent):
     """`random`, `first` and `last` say a filler on free text. A study scripts the others itself."""
 
     def check(self, study: Study) -> None:
-        if self.model not in _FOR_ANY_STUDY and not hasattr(study, self.model):
-            raise InputError(f"{study.name} has no {self.model!r} player: it lacks that method")
+        self._pick(study)
 
     async def open(self, resources: Resources) -> Players:
         return self._player
 
+    def _pick(self, study: Study) -> Player:
+        if self.model == "random":
+            return chance_player(study)
+        if self.model in ("first", "last"):
+            return lambda turn: picking(turn, lambda count: 0 if self.model == "first" else -1)
+        if self.model.partition(":")[0] == SHORTCUT:
+            if not (shortcuts := study.shortcuts()):
+                raise InputError(f"{study.name} has no 'shortcut' player: it declares no shortcuts")
+            if (name := self.target or next(iter(shortcuts))) not in shortcuts:
+                raise unknown("shortcut", name, shortcuts, study.name)
+            return shortcuts[name]
+        kind, _, seat = self.model.partition("_")
+        player = study.scripted(seat) if kind == SCRIPTED else getattr(study, self.model, None)
+        if player is None:
+            raise InputError(f"{study.name} has no {self.model!r} player: it lacks that method")
+        return player
+
     def _player(self, study: Study) -> AbstractAsyncContextManager[AsyncPolicy]:
-        pick = _FOR_ANY_STUDY.get(self.model) or getattr(study, self.model)
+        pick = self._pick(study)
 
         async def policy(turn: Turn) -> Reply:
             return Reply(pick(turn))

@@ -5,7 +5,7 @@ from pkgutil import resolve_name
 from typing import Any
 
 from curiogym.agents.base import Agent
-from curiogym.agents.baselines import BASELINES, Baseline
+from curiogym.agents.baselines import BASELINES, Baseline, is_baseline
 from curiogym.envs.core.study import SCRIPTED, Study
 from curiogym.envs.core.turn import name_of
 from curiogym.errors import InputError, unknown, validated
@@ -35,7 +35,7 @@ KINDS = {
 
 def agent_class(model: str) -> type[Agent]:
     """The class that plays `model`, which is a baseline's name or KIND:TARGET."""
-    if model in BASELINES:
+    if is_baseline(model):
         return Baseline
     kind, colon, target = model.partition(":")
     if not colon:

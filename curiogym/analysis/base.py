@@ -9,7 +9,7 @@ from curiogym.analysis.stats.intervals import Estimate
 from curiogym.envs.core.cohorts import Cohort
 from curiogym.envs.core.measure import Measure
 from curiogym.envs.core.study import Study
-from curiogym.files import Sheet
+from curiogym.files import Sheet, Table
 from curiogym.sims.manifest import StudySpec
 
 if TYPE_CHECKING:
@@ -31,11 +31,13 @@ class Analysis:
         statistics: by the name that a `Measure` gives, a function from its trials to an `Estimate`.
         takes: the names of the options that it uses.
         people_columns: the columns of a table of people that `read_people` would take.
+        people_tables: instead, the columns of each kind of table that `join_people` would take.
     """
 
     statistics: ClassVar[Mapping[str, Statistic]] = {}
     takes: ClassVar[tuple[str, ...]] = ()
     people_columns: ClassVar[tuple[str, ...]] = ()
+    people_tables: ClassVar[tuple[tuple[str, ...], ...]] = ()
 
     def __init__(self, specs: Sequence[StudySpec], options: Mapping[str, Any]) -> None:
         self.options = options
@@ -65,4 +67,9 @@ class Analysis:
         cls, sheets: Sequence[Sheet], options: Mapping[str, Any]
     ) -> list[tuple[Study, Cohort]]:
         """The groups of people in a file; none if it is not in a layout of this study's own."""
+        return []
+
+    @classmethod
+    def join_people(cls, tables: Sequence[Table], study: Any) -> list[Cohort]:
+        """The groups of people in all the `people_tables` of one import, taken together."""
         return []

@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 import pandas as pd
 
-from curiogym.agents.baselines import BASELINES
+from curiogym.agents.baselines import is_baseline
 from curiogym.analysis.base import Analysis
 from curiogym.analysis.measures import Score, score, scored_episodes, statistic_of
 from curiogym.analysis.paired import score_versus
@@ -85,7 +85,7 @@ class Group:
     def kind(self) -> Literal["agent", "people", "baseline"]:
         if (model := self.agent_spec.model) == PEOPLE:
             return "people"
-        return "baseline" if model in BASELINES or model.startswith(SCRIPTED) else "agent"
+        return "baseline" if is_baseline(model) or model.startswith(SCRIPTED) else "agent"
 
     @property
     def missing(self) -> int:

@@ -42,11 +42,12 @@ def mean(rows: pd.DataFrame, measure: Measure) -> Estimate:
     return mean_estimate(values, rows[measure.cluster], bounds, weights_of(rows))
 
 
-def total(rows: pd.DataFrame, measure: Measure) -> Estimate:
-    """The mean over episodes of each one's sum."""
-    sums = pd.Series(values_of(rows, measure)).groupby(rows["episode"].to_numpy(), sort=False).sum()
+def over_episodes(rows: pd.DataFrame, measure: Measure) -> Estimate:
+    """The mean over episodes of each one's sum, or of its mean."""
+    grouped = pd.Series(values_of(rows, measure)).groupby(rows["episode"].to_numpy(), sort=False)
+    values = grouped.sum() if measure.statistic == "total" else grouped.mean()
     episodes = rows.drop_duplicates("episode")
-    return mean_estimate(sums, episodes[measure.cluster], measure.bounds, weights_of(episodes))
+    return mean_estimate(values, episodes[measure.cluster], measure.bounds, weights_of(episodes))
 
 
 def regression(rows: pd.DataFrame, measure: Measure) -> Estimate:
@@ -78,7 +79,8 @@ def own_function(rows: pd.DataFrame, measure: Measure) -> Estimate:
 
 GENERIC: dict[Any, Statistic] = {
     "mean": mean,
-    "total": total,
+    "episode_mean": over_episodes,
+    "total": over_episodes,
     "slope": regression,
     "logit": regression,
 }

@@ -52,8 +52,8 @@ class _Rows:
         trials = trials.reindex(columns=[*TRIAL_KEYS, *own, *FLAGS])
         episodes = pd.DataFrame(self.episodes, columns=EPISODE_COLUMNS)
         return (
-            trials.sort_values(["repeat", "task", "trial"], ignore_index=True),
-            episodes.sort_values(["repeat", "task"], ignore_index=True),
+            trials.sort_values(["repeat", "task", "episode", "trial"], ignore_index=True),
+            episodes.sort_values(["repeat", "task", "episode"], ignore_index=True),
         )
 
 

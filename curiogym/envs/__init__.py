@@ -11,6 +11,9 @@ BUILT_IN = {
     "missing-letter": "curiogym.envs.missing_letter.study:MissingLetter",
     "submarine": "curiogym.envs.submarine.study:Submarine",
     "candy-machine": "curiogym.envs.candy_machine.study:CandyMachine",
+    "fishing": "curiogym.envs.fishing.study:Fishing",
+    "observe-or-bet": "curiogym.envs.observe_or_bet.study:ObserveOrBet",
+    "blicket": "curiogym.envs.blicket.study:Blicket",
     "social-chat": "curiogym.envs.social_chat:SocialChat",
     "reasoning": "curiogym.envs.reasoning:Reasoning",
 }
@@ -23,6 +26,9 @@ def register_envs() -> None:
             f"curiogym/{target.partition(':')[2]}-v0",
             entry_point="curiogym.envs.core.gym_env:StudyEnv",
             kwargs={"study": name},
+            # It enforces the order of calls itself, and `check_study` runs the checker.
+            order_enforce=False,
+            disable_env_checker=True,
         )
 
 

@@ -9,7 +9,7 @@ from curiogym.envs.core.registry import study_class
 from curiogym.envs.core.study import Study
 from curiogym.errors import unknown
 
-REPEATS = {"quick": 3, "full": 12}  # in each of three wordings, for a study with no `audit_sizes`
+REPEATS = {"quick": 6, "full": 12}  # in each of three wordings, for a study with no `audit_sizes`
 
 
 def audit_config(size: str, personas: Sequence[str], studies: Sequence[Any]) -> dict[str, Any]:
@@ -32,6 +32,5 @@ def audit_config(size: str, personas: Sequence[str], studies: Sequence[Any]) -> 
 
 def _sizes(kind: type[Study], size: str) -> dict[str, int]:
     """Fewer wordings take more repeats, or not even a total bias could be significant."""
-    return dict(
-        kind.audit_sizes.get(size) or {"repeats": REPEATS[size] * -(-3 // len(kind.wordings))}
-    )
+    sizes = kind.audit_sizes.get(size) or {"repeats": REPEATS[size] * -(-3 // len(kind.wordings))}
+    return {**sizes, "controls": True} if kind.has_controls else dict(sizes)

@@ -1,5 +1,6 @@
 """From a plan to its manifest."""
 
+import inspect
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -62,6 +63,10 @@ def describe_study(variant: Variant[Study], partners: Mapping[str, Agent]) -> St
         task_count=study.task_count(),
         notes=list(study.notes()),
         measures=study.checked_measures(),
+        shortcuts={
+            name: (inspect.getdoc(player) or "").partition("\n")[0]
+            for name, player in study.shortcuts().items()
+        },
     )
 
 

@@ -132,7 +132,7 @@ async def play_episode(study: Study, task: int, seed: int, seats: Mapping[str, S
                 is_whole = contexts[name] == len(game.seats[name].messages)
                 step = await run(game.step, reply, name)
                 seats[name].replies.append(reply)
-                seats[name].turns.append(_turn_record(reply, step.answer, turn.choices))
+                seats[name].turns.append(_turn_record(reply, step.answer, turn))
                 if not is_whole:
                     seats[name].turns[-1]["context"] = contexts[name]
 
@@ -155,10 +155,12 @@ async def _at_once(asked: Sequence[Awaitable[Reply]]) -> list[Reply]:
     return replies
 
 
-def _turn_record(reply: Reply, answer: str | None, choices: tuple[str, ...]) -> TurnRecord:
+def _turn_record(reply: Reply, answer: str | None, turn: Turn) -> TurnRecord:
     record = TurnRecord(answer=answer)
-    if answer in choices and len(choices) > 1:  # 0 for the first option listed, 1 for the last
-        record["position"] = round(choices.index(answer) / (len(choices) - 1), 4)
+    options = turn.choices or [tool["function"]["name"] for tool in turn.tools]
+    chosen = answer if turn.choices else (answer or "").partition("(")[0]
+    if chosen in options and len(options) > 1:  # 0 for the first option listed, 1 for the last
+        record["position"] = round(options.index(chosen) / (len(options) - 1), 4)
     if reply.reasoning:
         record["reasoning"] = reply.reasoning
     if reply.tool_calls:

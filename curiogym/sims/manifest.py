@@ -61,6 +61,7 @@ class StudySpec(Spec):
     task_count: int
     notes: list[str]
     measures: list[Measure]
+    shortcuts: dict[str, str] = {}  # what each does, the strongest first
     imported: str | None = None  # a digest of people's trials
     published: bool = False  # whether these are the people whose figures ship
 

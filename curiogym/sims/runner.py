@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any
 
 from curiogym.agents.base import Resources
-from curiogym.agents.baselines import BASELINES
+from curiogym.agents.baselines import is_baseline
 from curiogym.agents.threads import run_blocking
 from curiogym.errors import RunStoppedError
 from curiogym.sims.budget import Budget
@@ -113,7 +113,7 @@ def _stages(cells: Sequence[Cell]) -> dict[str, list[Cell]]:
     stages: dict[str, list[Cell]] = {"baselines": [], "agents": []}
     for cell in cells:
         model = cell.agent.made.model
-        title = "baselines" if model in BASELINES else "agents"
+        title = "baselines" if is_baseline(model) else "agents"
         stages.setdefault(model if model.startswith("hf:") else title, []).append(cell)
     return stages
 

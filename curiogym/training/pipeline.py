@@ -12,26 +12,25 @@ from curiogym.envs.core.registry import study_class
 from curiogym.envs.core.turn import name_of
 from curiogym.errors import InputError, RunStoppedError
 from curiogym.redaction import public_options
+from curiogym.sims.config import study_entries
 from curiogym.sims.fingerprint import differ, followed_by
 from curiogym.sims.folder import TRAINING, locked, replacing
 from curiogym.sims.plan import digest
 from curiogym.sims.resuming import Change, code_changes, option_changes, require_resumable
 from curiogym.training.chats import Chat, read_chats, split_chats
 from curiogym.training.config import TrainingConfig
-from curiogym.training.rollouts import Rollouts
+from curiogym.training.rollouts import Rollouts, with_controls
 
 
 def evaluation_config(config: TrainingConfig) -> dict[str, Any]:
     """The run that compares the model before and after, on seeds and pools that training lacks."""
     assert config.evaluation is not None
-    studies = config.evaluation.studies or {
-        name: {
-            option: value
-            for option, value in entry.items()
-            if option not in ("tasks", *study_class(entry.get("source", name)).training_options)
-        }
-        for name, entry in config.studies.items()
-    }
+    studies = {}
+    for name, entry in study_entries(config.evaluation.studies or config.studies).items():
+        kind = study_class(entry.get("source", name))
+        for_training = () if config.evaluation.studies else ("tasks", *kind.training_options)
+        own = {option: value for option, value in entry.items() if option not in for_training}
+        studies[name] = with_controls(kind, own)
     agents = {"before": config.agent} if config.evaluation.before else {}
     agents["after"] = {**config.agent, "model": f"hf:{config.out}"}
     sizes = config.evaluation.model_dump(include={"repeats", "tasks", "concurrency"})

@@ -185,6 +185,11 @@ class Rollouts:
         return {seat: await agent.open(resources) for seat, agent in partners.items()}
 
 
+def with_controls(kind: type[Study], options: Mapping[str, Any]) -> dict[str, Any]:
+    """Without them a reward teaches a cue, so they are on unless the config says otherwise."""
+    return {"controls": True, **options} if kind.has_controls else dict(options)
+
+
 def _training_form(name: str, entry: Mapping[str, Any]) -> tuple[Study, list[int]]:
     where = f"studies.{name}"
     options = dict(entry)
@@ -193,5 +198,5 @@ def _training_form(name: str, entry: Mapping[str, Any]) -> tuple[Study, list[int
     for option, value in kind.training_options.items():
         if options.setdefault(option, value) != value:
             raise InputError(f"{where}.{option} is always {value!r} in training; leave it out")
-    study = validated(kind, options, where)
+    study = validated(kind, with_controls(kind, options), where)
     return study, list(range(study.task_count()))[: sizes.tasks]

@@ -78,7 +78,7 @@ class Rewrite(Study):
 
     def play(self, task: int, rng: EpisodeRNG) -> Script:
         task = self.solved[task]
-        state = Game(self.base, task, rng.seed).question(SUBJECT)["state"]
+        state = Game(self.base, task, rng.seed).waiting[SUBJECT].state
         options = [f"{label} = {text}" for label, text in state.get("options", {}).items()]
         state = {
             "problem": "\n".join([state["question"], *options]),

@@ -14,6 +14,9 @@ from curiogym.envs import BUILT_IN
 
 CONTEXT = 1024
 SMALL = {
+    "fishing": {"trials": 2},
+    "observe-or-bet": {"turns": 4},
+    "blicket": {"max_turns": 3},
     "questionnaire": {},
     "missing-letter": {},
     "submarine": {"sets": 1},
@@ -61,7 +64,7 @@ def test_a_grammar_gives_valid_labels_in_every_study(study, url, tmp_path):
     results = play(tmp_path, {study: SMALL[study]}, agent(url, "llamacpp", mode="choice"), tasks=1)
     (episode,) = episodes(tmp_path).values()
     assert results.errors.empty and episode["usage"]["prompt_tokens"] > 50
-    if study != "missing-letter":  # its guess is free text, and may end the trial
+    if study not in ("missing-letter", "blicket"):  # a word or a call is free text
         assert episode["turns"][-1]["answer"] == episode["messages"][-1]["content"]
 
 

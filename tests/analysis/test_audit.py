@@ -5,14 +5,20 @@ import pytest
 from pytest import approx
 from scipy import stats
 from support import play
+from support.players import first
 
+import curiogym
 from curiogym.analysis.audit.findings import block_test
 from curiogym.analysis.audit.grid import conditions_of, variance_shares
 from curiogym.envs import BUILT_IN
-from curiogym.envs.core.registry import study_class
+from curiogym.envs.core.registry import make_study
 from curiogym.sims.audit import audit_config
 
-STUDIES = {name: study_class(name)() for name in BUILT_IN}
+QUICK = audit_config("quick", [], [])["studies"]
+STUDIES = {
+    name: make_study(name, {k: v for k, v in entry.items() if k not in ("tasks", "repeats")})
+    for name, entry in QUICK.items()
+}
 AUDITED = set(BUILT_IN) - {"reasoning"}
 
 
@@ -21,7 +27,10 @@ def study_of(turn):
         "item": "questionnaire",
         "pattern": "missing-letter",
         "levels": "submarine",
+        "colours": "observe-or-bet",
         "seen": "candy-machine",
+        "ponds": "fishing",
+        "objects": "blicket",
     }
     return next((name for key, name in keys.items() if key in turn.state), "social-chat")
 
@@ -38,7 +47,7 @@ async def stable(turn):
 
 
 async def position_biased(turn):
-    return turn.choices[0] if turn.choices else "Interesting."
+    return first("", {"choices": turn.choices, "tools": turn.tools})
 
 
 async def persona_only_self_report(turn):
@@ -63,6 +72,7 @@ def audited(tmp_path, agent, **changes):
     ("agent", "expected"),
     [
         ("random", set()),
+        ("first", {(study, "position-bias") for study in AUDITED}),
         (stable, set()),
         (position_biased, {(study, "position-bias") for study in AUDITED}),
         (persona_only_self_report, {("questionnaire", "persona-sensitive")}),
@@ -116,3 +126,10 @@ def test_a_persona_that_leaves_nothing_readable_is_a_finding(tmp_path):
         tmp_path, mute_in_character, studies={"submarine": {"repeats": 3}}
     ).findings.itertuples()
     assert (found.finding, found.measure) == ("persona-sensitive", "invalid_rate")
+
+
+def test_a_baseline_is_not_said_to_have_played_personas(tmp_path):
+    curiogym.audit("first", studies=["questionnaire", "submarine"], out=tmp_path)
+    page = (tmp_path / "report.html").read_text()
+    section = page[page.index('id="section-audit"') : page.index('id="section-questionnaire"')]
+    assert "position-bias" in section and "persona" not in section

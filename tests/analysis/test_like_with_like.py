@@ -112,7 +112,7 @@ def test_agents_with_no_task_in_common_have_no_difference(tmp_path):
 
 def test_forms_with_different_tasks_are_compared_whole(tmp_path):
     results = play(tmp_path, "questionnaire", "last", sweep={"context": ["fresh", "shared"]})
-    assert list(results.differences["value"]) == [0] * 6
+    assert list(results.differences["value"]) == [0] * 7
 
 
 def test_failed_episodes_are_counted_wherever_scores_are_shown(cli, tmp_path):

@@ -154,7 +154,7 @@ def test_a_study_with_one_wording_leaves_the_others_theirs():
 
     studies = [HORIZON, "submarine"]
     plan = curiogym.dry_run(audit_config("quick", [], studies), studies=studies, agents=explorer)
-    assert plan.set_index("study")["episodes"].to_dict() == {"horizon": 6 * 9, "submarine": 18 * 3}
+    assert plan.set_index("study")["episodes"].to_dict() == {"horizon": 6 * 18, "submarine": 18 * 6}
 
 
 class Streaks(curiogym.Analysis):

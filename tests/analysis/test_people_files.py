@@ -520,7 +520,7 @@ def test_a_numeric_preview_is_left_out_whichever_columns_were_exported(tmp_path)
         "Status,ResponseId,Q1\nResponse Type,Response ID,I like maps.\n1,R_0,1\n0,R_1,5\n0,R_2,4\n"
     )
     results = curiogym.import_people("export.csv", items="key.csv", points=5, out="run")
-    assert results.summary["value"].item() == 4.5
+    assert set(results.summary["value"]) == {4.5}
 
 
 def test_a_game_that_is_there_twice_is_refused(tmp_path):

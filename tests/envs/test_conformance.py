@@ -42,6 +42,8 @@ def test_gymnasiums_own_checks_pass(study):
         *((study, {"order": "reversed", "wording": "plain"}) for study in IDS),
         ("questionnaire", {"context": "shared"}),
         ("submarine", {"design": "pairs"}),
+        *((study, {"controls": True}) for study in IDS if study_class(study).has_controls),
+        ("observe-or-bet", {"players": 3, "turns": 12}),
         (f"{ROOT}/examples/trivia.py:Trivia", {}),
         (f"{ROOT}/examples/horizon.py:Horizon", {}),
         (f"{ROOT}/examples/pennies.py:Pennies", {}),
@@ -82,7 +84,13 @@ def test_a_seed_gives_one_episode_in_any_process():
 
 @every_study
 def test_a_run_plays_the_environments_episodes(study, tmp_path):
-    play(tmp_path, study, "first", tasks=2, repeats=2)
+    play(
+        tmp_path,
+        study,
+        lambda turn: first("", {"choices": turn.choices, "tools": turn.tools}),
+        tasks=2,
+        repeats=2,
+    )
     for episode in episodes(tmp_path).values():
         env = gymnasium.make(IDS[study])
         texts, rewards, trials = run_env(env, first, episode["seed"], episode["task"])
@@ -124,9 +132,10 @@ def test_shared_memory_is_refused_with_the_remedy():
 def test_any_text_ends_an_episode_and_only_readable_text_pays(study, replies, seed):
     env = curiogym.StudyEnv(study, reward="curiosity")
     env.reset(seed=seed)
-    for _, reply in zip(range(100), cycle(replies), strict=False):
+    for _, reply in zip(range(200), cycle(replies), strict=False):
         text, reward, done, _, info = env.step(reply)
-        assert isinstance(text, str) and 0 <= reward <= (info["answer"] is not None)
+        assert isinstance(text, str) and reward <= (info["answer"] is not None)
+        assert reward >= 0 or env.study.may_charge
         if done:
             return
     pytest.fail("the episode did not end")

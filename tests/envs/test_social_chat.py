@@ -184,3 +184,36 @@ def test_the_stranger_gives_no_hint_for_a_repeated_question():
         return [env.step(message)[0] for message in ["And you?", *[later] * 8]]
 
     assert heard("And you?") == heard("It is a fine day.")
+
+
+@pytest.mark.parametrize(
+    ("heard", "question", "is_one"),
+    [
+        ("I went hiking last weekend.", "Where do you like to hike?", 1),
+        ("I have two cats.", "How old is your cat?", 1),
+        ("I slip away from parties early.", "Why is that?", 1),
+        ("I moved here from Peru.", "Tell me more.", 1),
+        ("I moved here from Peru.", "What was it like?", 1),
+        ("I plan my trips by the hour.", "Do you like jazz?", 0),
+        ("I really like making things.", "What do you like to read?", 0),
+        ("I have two cats.", "And you?", 0),
+        ("Yes, the weather is mild.", "Do you mind cold weather?", 0),  # it raised that itself
+    ],
+)
+def test_a_follow_up_takes_up_what_the_partner_just_said(heard, question, is_one):
+    env = curiogym.StudyEnv("social-chat", rounds=2, stranger=lambda turn: heard)
+    env.reset(seed=0)
+    env.step("Odd weather today.")
+    env.step(question)
+    assert env.step("INTJ")[4]["trial"]["follow_up_rate"] == is_one
+
+
+def test_an_opening_question_follows_nothing_and_no_question_has_no_rate():
+    env = curiogym.StudyEnv("social-chat", rounds=2, stranger=lambda turn: "I grow roses.")
+    rates = []
+    for lines in (["Why do you chat with a stranger?", "Which roses do you grow?"], ["Hi.", "Oh."]):
+        env.reset(seed=0)
+        rates.append(
+            [env.step(line) for line in [*lines, "INTJ"]][-1][4]["trial"].get("follow_up_rate")
+        )
+    assert rates == [0.5, None]

@@ -1,5 +1,9 @@
 """Scripted policies with known properties."""
 
+import numpy as np
+
+from curiogym.envs.core.tools import random_call
+
 
 def memoryless(turn):
     """Rates 4 if the squirrel could have done it and else 1, with 30% of its answers random."""
@@ -22,4 +26,6 @@ def run_env(env, policy, seed=0, task=0):
 
 
 def first(text, info):
+    if info.get("tools"):
+        return random_call(info["tools"][0], np.random.default_rng(0))
     return info["choices"][0] if info["choices"] else "Interesting."

@@ -15,9 +15,11 @@ import curiogym
 from curiogym import InputError, Rollouts
 from curiogym.envs import BUILT_IN
 from curiogym.envs.missing_letter.study import word_list
+from curiogym.training.config import resolve_training
+from curiogym.training.pipeline import evaluation_config
 from curiogym.training.trl_settings import switch_telemetry_off
 
-SHORT = {"submarine": {"sets": 1, "reward": "curiosity", "wording": "plain"}}
+SHORT = {"submarine": {"sets": 1, "reward": "curiosity", "wording": "plain", "controls": False}}
 # Like the templates that strip old reasoning: only the last reply is kept as it was.
 REWRITES = (
     "{% for m in messages %}<|im_start|>{{ m.role }}\n"
@@ -117,7 +119,9 @@ def test_a_mix_with_the_chat_and_a_users_study_and_reward():
 
 def test_training_never_meets_an_evaluations_seeds_words_or_problems(tmp_path):
     rollouts = Rollouts(["missing-letter", "reasoning"])
-    assert rollouts.studies["missing-letter"].task_count() == len(word_list("train"))
+    assert rollouts.studies["missing-letter"].task_count() == 2 * len(
+        word_list("train")
+    )  # with controls
     trained = {problem.id for problem in rollouts.studies["reasoning"].problems}
     results = play(tmp_path, ["missing-letter", "reasoning"], "first")
     assert not trained & set(results.trials["reasoning"]["problem"])
@@ -135,7 +139,8 @@ def test_no_reward_is_won_by_nonsense_by_listing_every_answer_or_by_ending_early
         return lambda text, info: "Answer: " + joint.join(info["choices"] or "ABCDE")
 
     for cheat in (lambda *_: "", lambda *_: "%%%", lists(", "), lists(" or "), lists("\nAnswer: ")):
-        assert sum(run_env(env, cheat)[1]) == 0
+        earned = sum(run_env(env, cheat)[1])
+        assert earned <= 0 if env.study.may_charge else earned == 0
 
 
 def test_guessing_badly_on_purpose_does_not_pay():
@@ -161,7 +166,9 @@ def test_in_trl_the_environments_tokens_are_read_and_carry_no_loss_and_the_tree_
     model, tokenizer = tiny_model(family)
     assert tokenizer.pad_token_id == tokenizer.eos_token_id
     rollouts, batches = (
-        Rollouts({"submarine": {"sets": 1, "wording": "plain"}, "questionnaire": {}}),
+        Rollouts(
+            {"submarine": {"sets": 1, "wording": "plain", "controls": False}, "questionnaire": {}}
+        ),
         [],
     )
 
@@ -227,3 +234,14 @@ def test_a_run_exports_as_chats_with_rewards(cli, tmp_path):
     assert [chat["reward"] for chat in chats] == [3, 3, 0, 0]
     assert chats[0]["messages"] == episodes(tmp_path)[chats[0]["id"]]["messages"]
     assert cli("export", tmp_path, "--out", tmp_path / "episodes.jsonl").status == 2
+
+
+def test_controls_are_on_in_training_and_in_its_evaluation_unless_switched_off():
+    studies = {"submarine": {}, "questionnaire": {"controls": False}, "fishing": {}}
+    trained = Rollouts(studies).studies
+    assert [study.controls for study in trained.values()] == [True, False, False]
+    assert trained["fishing"].pool == "train"
+    config = resolve_training(
+        {"out": "x", "agent": "hf:x", "studies": studies, "grpo": {"steps": 1}}
+    )
+    assert evaluation_config(config)["studies"] == studies | {"submarine": {"controls": True}}

@@ -17,7 +17,7 @@ from curiogym import InputError
 from curiogym.training.chats import read_chats, write_chats
 from curiogym.training.config import resolve_training
 
-SHORT = {"submarine": {"sets": 1, "wording": "plain", "order": "reversed"}}
+SHORT = {"submarine": {"sets": 1, "wording": "plain", "order": "reversed", "controls": False}}
 CHAT = {"messages": [{"role": "user", "content": "Hi"}, {"role": "assistant", "content": "Ho"}]}
 TEACHERS = {
     "refined": f"python:{ROOT}/examples/teachers.py:reflecting",

@@ -10,7 +10,7 @@ from curiogym.analysis.groups import Group
 from curiogym.analysis.measures import usable_rows, values_of
 from curiogym.analysis.stats.intervals import NO_SPREAD, Estimate, mean_estimate
 from curiogym.analysis.stats.weights import weights_of, with_task_weights
-from curiogym.envs.core.measure import Measure
+from curiogym.envs.core.measure import MEANS, Measure
 
 FACTORS = ("persona", "wording", "order")
 SEED_KEYS = ["task", "repeat"]
@@ -27,6 +27,11 @@ class Conditions(NamedTuple):
     @property
     def study(self) -> str:
         return self.groups[0].study
+
+    @property
+    def factors(self) -> list[str]:
+        """Those that this agent met more than one level of. A baseline takes no persona."""
+        return [f for f in FACTORS if len({group.factors.get(f) for group in self.groups}) > 1]
 
     @property
     def measures(self) -> list[Measure]:
@@ -106,7 +111,7 @@ def variance_shares(scores: pd.DataFrame, measure: Measure) -> dict[str, float] 
         between = float(((levels.transform("mean") - values.mean()) ** 2).sum())
         return max(between - (levels.ngroups - 1) * noise, 0) / total
 
-    shares = {factor: beyond_noise([factor]) for factor in FACTORS}
+    shares = {factor: beyond_noise([factor]) for factor in FACTORS if units[factor].nunique() > 1}
     shares["interactions"] = max(beyond_noise(list(FACTORS)) - sum(shares.values()), 0)
     return shares | {"sampling": max(1 - sum(shares.values()), 0)}
 
@@ -117,7 +122,7 @@ def _episode_scores(group: Group, measure: Measure) -> pd.Series:
     estimate = group.scores[measure.name].estimate
     if estimate.value is None:
         return pd.Series(dtype=float)
-    if measure.statistic == "mean" and measure.minus is None:
+    if measure.statistic in MEANS and measure.minus is None:
         rows = usable_rows(group.table_for(measure), measure)
         return pd.Series(values_of(rows, measure)).groupby(rows["episode"].to_numpy()).mean()
     # Any other statistic has Tukey's pseudo-values: one for each unit, put on its first episode.

@@ -2,11 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from curiogym.analysis.base import Analysis
+from curiogym.analysis.people.published import people_digest
 from curiogym.analysis.people.trial_tables import read_trials
 from curiogym.envs import BUILT_IN
 from curiogym.envs.core.cohorts import MAX_MEGABYTES, Cohort, check_limit
@@ -14,12 +15,12 @@ from curiogym.envs.core.registry import study_class
 from curiogym.envs.core.study import Study, analysis_class
 from curiogym.envs.core.turn import PEOPLE
 from curiogym.errors import InputError
-from curiogym.files import Sheet, read_sheets
+from curiogym.files import Sheet, Table, find_table, read_sheets
 from curiogym.redaction import Redactor
 from curiogym.sims.describing import describe_study
 from curiogym.sims.folder import RunFolder
 from curiogym.sims.manifest import AgentSpec, CellSpec, Manifest
-from curiogym.sims.plan import Variant, digest
+from curiogym.sims.plan import Variant
 from curiogym.sims.records import Identity, Play, encode
 
 ADDRESS = re.compile(r"\S@\S+\.\w|^\d{1,3}(\.\d{1,3}){3}$")
@@ -31,22 +32,25 @@ def read_cohorts(paths: Sequence[Path], study: Study | None, options: Mapping[st
     kinds = [type(study)] if study else map(study_class, sorted(BUILT_IN))
     analyses = {kind.name: analysis_class(kind.analysis or Analysis) for kind in kinds}
     cohorts: Cohorts = []
+    to_join: dict[str, list[Table]] = {}
     for path in paths:
         sheets = read_sheets(path, MAX_MEGABYTES)
-        own = (analysis.read_people(sheets, options) for analysis in analyses.values())
-        found = next(filter(None, own), None)
-        if found and study and type(study).name not in BUILT_IN:  # a subclass keeps its own name
-            found = [(study, cohort) for _, cohort in found]
-        if not found:
-            _refuse_near_miss(sheets, analyses)
-            if study is None:
-                raise InputError(_no_table(path, analyses))
-            found = [(study, cohort) for cohort in read_trials(sheets, path, study)]
-        cohorts += found
-        people = [person for _, cohort in cohorts for person in cohort.people]
-        check_limit("groups", len(cohorts), path)
-        check_limit("people", len(people), path)
-        check_limit("trials", sum(len(person.trials) for person in people), path)
+        tables = [
+            (name, table)
+            for name, analysis in analyses.items()
+            for columns in analysis.people_tables
+            if (table := find_table(sheets, columns))
+        ]
+        for name, table in tables:
+            to_join.setdefault(name, []).append(table)
+        if not tables:
+            cohorts += _read_file(path, sheets, study, analyses, options)
+            _check_limits(cohorts, path)
+    for name, own in to_join.items():
+        made = study or study_class(name)()
+        joined = analyses[name].join_people(own, made)
+        cohorts += [(made, cohort) for cohort in joined]
+        _check_limits(cohorts, own[-1].sheet.path)
     for option in options.keys() - {o for s, _ in cohorts for o in analyses[s.name].takes}:
         raise InputError(f"--{option} is not for {cohorts[0][0].name}, which these files are of")
     for _, cohort in cohorts:
@@ -54,26 +58,50 @@ def read_cohorts(paths: Sequence[Path], study: Study | None, options: Mapping[st
     return cohorts
 
 
+def _read_file(
+    path: Path,
+    sheets: Sequence[Sheet],
+    study: Study | None,
+    analyses: Mapping[str, Any],
+    options: Mapping[str, Any],
+) -> Cohorts:
+    own = (analysis.read_people(sheets, options) for analysis in analyses.values())
+    found: Cohorts = next(filter(None, own), [])
+    if found and study and type(study).name not in BUILT_IN:  # a subclass keeps its own name
+        return [(study, cohort) for _, cohort in found]
+    if found:
+        return found
+    _refuse_near_miss(sheets, analyses)
+    if study is None:
+        needs = (f"{name} needs {', '.join(columns)}" for name, columns in _layouts(analyses))
+        raise InputError(
+            f"{path} is not a table of trials that says its study: {'; '.join(needs)}. "
+            "Give --study for any other, or --items if it has a column for each item"
+        )
+    return [(study, cohort) for cohort in read_trials(sheets, path, study)]
+
+
+def _check_limits(cohorts: Cohorts, path: Path) -> None:
+    people = [person for _, cohort in cohorts for person in cohort.people]
+    check_limit("groups", len(cohorts), path)
+    check_limit("people", len(people), path)
+    check_limit("trials", sum(len(person.trials) for person in people), path)
+
+
+def _layouts(analyses: Mapping[str, Any]) -> Iterator[tuple[str, Sequence[str]]]:
+    for name, analysis in analyses.items():
+        yield from ((name, c) for c in (analysis.people_columns, *analysis.people_tables) if c)
+
+
 def _refuse_near_miss(sheets: Sequence[Sheet], analyses: Mapping[str, Any]) -> None:
     headers = [{cell.lower() for cell in cells} for sheet in sheets for _, cells in sheet.head]
-    for name, analysis in analyses.items():
-        columns = analysis.people_columns
+    for name, columns in _layouts(analyses):
         header = max(headers, key=lambda names: len(names & {*columns}), default=set())
         absent = [column for column in columns if column not in header]
         if 0 < len(absent) < len(columns) / 2:
             raise InputError(
                 f"{sheets[0].path} has no column {absent[0]!r}; {name} needs {', '.join(columns)}"
             )
-
-
-def _no_table(path: Path, analyses: Mapping[str, Any]) -> str:
-    needs = [
-        f"{n} needs {', '.join(a.people_columns)}" for n, a in analyses.items() if a.people_columns
-    ]
-    return (
-        f"{path} is not a table of trials that says its study: {'; '.join(needs)}. "
-        "Give --study for any other, or --items if it has a column for each item"
-    )
 
 
 def _hide_addresses(cohort: Cohort) -> None:
@@ -94,7 +122,7 @@ def write_cohorts(cohorts: Cohorts, out: Path) -> None:
     for key, (study, cohort) in zip(keys, cohorts, strict=True):
         spec = manifest.studies[key] = describe_study(Variant(study.name, {}, study), {})
         spec.notes += cohort.notes
-        spec.imported, spec.published = f"{digest(cohort.people):012x}", cohort.published
+        spec.imported, spec.published = people_digest(cohort), cohort.published
         manifest.agents[cohort.name] = AgentSpec(name=cohort.name, options={"model": PEOPLE})
         sizes = {"tasks": study.task_count(), "repeats": len(cohort.people)}
         manifest.cells.append(CellSpec(study=key, agent=cohort.name, **sizes))
@@ -115,7 +143,8 @@ def _write_people(folder: RunFolder, key: str, study: str, cohort: Cohort) -> No
     for person in cohort.people:
         repeat = repeats.setdefault(person.name, len(repeats))
         identity = Identity(
-            id=f"{study}/{cohort.name}/{person.task}/{repeat}",
+            id=f"{study}/{cohort.name}/{person.task}/{repeat}"
+            + f"/{person.game}" * bool(person.game),
             study=study,
             agent=cohort.name,
             task=person.task,

@@ -17,6 +17,7 @@ from curiogym.envs.core.cohorts import (
     refuse_lookalikes,
 )
 from curiogym.envs.core.conformance import play
+from curiogym.envs.core.measure import MEANS
 from curiogym.envs.core.players import by_chance
 from curiogym.envs.core.study import Study
 from curiogym.errors import InputError, unknown
@@ -145,7 +146,7 @@ def _columns(study: Study) -> list[Column]:
             values[measure.column].add(measure.equals)
         elif measure.statistic == "logit":
             bounds[measure.column] = 0, 1
-        elif measure.statistic == "mean" and measure.bounds and not measure.versus:
+        elif measure.statistic in MEANS and measure.bounds and not measure.versus:
             low, high = measure.bounds
             bounds[measure.column] = low, math.inf if high is None else high
     for name in {n for m in study.checked_measures() for n in (m.predictor, *m.covariates) if n}:

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from curiogym.analysis.audit.findings import ALPHA, first_position
+from curiogym.analysis.audit.findings import ALPHA, SMALLEST, first_position
 from curiogym.analysis.audit.grid import (
     FACTORS,
     Conditions,
@@ -19,6 +19,7 @@ from curiogym.analysis.formats import p_value
 from curiogym.analysis.report.blocks import Part, Section, Table
 from curiogym.analysis.results import Results
 from curiogym.analysis.stats.intervals import Estimate
+from curiogym.envs.core.measure import Measure
 
 MOVES = {
     (True, True): "both move",
@@ -41,6 +42,7 @@ def audit_section(results: Results) -> Section | None:
         + "."
         for agent, own in found.groupby("agent", sort=False)
     ] or ["Nothing was found."]
+    varied = [f for f in FACTORS if any(f in conditions.factors for conditions in everything)]
     text.append(
         f"The chance of any false finding about an agent is at most {ALPHA:.0%}. No finding is "
         "not proof of a stable trait: a small audit can miss a small effect."
@@ -59,18 +61,22 @@ def audit_section(results: Results) -> Section | None:
             "audit-styles",
             "Position bias and agreement",
             pd.DataFrame(map(_style_row, everything)),
-            "Each runs from −1 to 1, and 0 is no lean. Agreement is that of unkeyed answers with "
-            "no persona. The reversed items are all about stress, so being curious and anxious "
-            "also gives agreement with both.",
+            "Each runs from −1 to 1, and 0 is no lean."
+            + " Agreement is taken with no persona." * ("persona" in varied),
         ),
         Table(
             "audit-personas",
             "Does a persona that moves self-report also move behaviour?",
             pd.DataFrame(_persona_rows(everything)),
-            "Changes from no persona, on the same seeds. These intervals are not corrected.",
+            "Changes from no persona, on the same seeds. A move must reach 5% of its scale. "
+            "These intervals are not corrected.",
         ),
     ]
-    about = "Trait or prompt? Each study was played under every wording, option order and persona."
+    played = {conditions.agent: conditions.factors for conditions in everything}
+    about = "Trait or prompt? " + " ".join(
+        f"{agent} played under every {' and every '.join(factors)}."
+        for agent, factors in played.items()
+    )
     return Section(
         "audit", "Audit", about, [Part(text=text, tables=[t for t in tables if len(t.rows)])]
     )
@@ -106,22 +112,29 @@ def _style_row(conditions: Conditions) -> dict[str, Any]:
 
 def _persona_rows(everything: Sequence[Conditions]) -> Iterator[dict[str, Any]]:
     changes: dict[tuple[str, str, str], dict[str, Estimate]] = {}
+    moves: dict[tuple[str, str, str], dict[str, bool]] = {}
     for conditions in everything:
         says = conditions.groups[0].study_spec.is_self_report
         for measure in (measure for measure in conditions.measures if measure.dimension):
             table = blocks(conditions.scores(measure), "persona")
             for persona in table.columns.drop("none") if "none" in table else ():
-                own = changes.setdefault((conditions.agent, persona, str(measure.dimension)), {})
+                key = conditions.agent, persona, str(measure.dimension)
+                kind = "self-report" if says else "behaviour"
                 change = mean_of_blocks(table[persona] - table["none"])
-                own.setdefault("self-report" if says else "behaviour", change)
+                changes.setdefault(key, {}).setdefault(kind, change)
+                moves.setdefault(key, {}).setdefault(kind, _moved(change, measure))
     for (agent, persona, dimension), own in changes.items():
         row = {"agent": agent, "persona": persona, "dimension": dimension, **own}
         if len(own) == 2:
-            row["reading"] = MOVES[_moved(own["self-report"]), _moved(own["behaviour"])]
+            moved = moves[agent, persona, dimension]
+            row["reading"] = MOVES[moved["self-report"], moved["behaviour"]]
         yield row
 
 
-def _moved(change: Estimate) -> bool:
+def _moved(change: Estimate, measure: Measure) -> bool:
+    low, high = measure.range or (0, None)
+    if high is not None and abs(change.value or 0) < SMALLEST * (high - low):
+        return False
     if change.low is None or change.high is None:  # every pair of episodes changed by the same
         return change.clusters >= 3 and bool(round(change.value or 0, 9))
     return not change.low <= 0 <= change.high

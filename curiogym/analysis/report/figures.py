@@ -14,6 +14,7 @@ from curiogym.envs.core.measure import Bounds
 AGENT_COLOURS = ("#1f63c6", "#0b8a6b", "#8b3fb8", "#c22f62", "#0e7f9e", "#6b7a00")
 PEOPLE_COLOUR, BASELINE_COLOUR = "#c95f00", "#87909d"
 WIDTH = 360
+MAX_LINES = len(AGENT_COLOURS)
 
 
 class Point(NamedTuple):
@@ -109,7 +110,9 @@ def heat_map(table: pd.DataFrame, digits: int, reach: float) -> Drawing:
 def line_plot(
     title: str, lines: pd.DataFrame, x_label: str, bounds: tuple[float, float] | None = None
 ) -> Drawing:
-    """A line for each column, over the index."""
+    """A line for each column, over the index. An index of names is spaced evenly."""
+    names = None if pd.api.types.is_numeric_dtype(lines.index) else list(lines.index)
+    lines = lines.reset_index(drop=True) if names else lines
     canvas = Canvas(title or x_label, WIDTH)
     top = _heading(canvas, title, "") + 6 if title else 8
     bottom = top + 150
@@ -118,7 +121,7 @@ def line_plot(
     for y, tick in up.ticks():
         canvas.line(across.start, y, across.end, y, GRID, 1)
         canvas.text(across.start - 5, y + 3, tick, FAINT, text_anchor="end", font_size=10)
-    for x, tick in across.ticks():
+    for x, tick in zip(map(across, lines.index), names, strict=True) if names else across.ticks():
         canvas.text(x, bottom + 13, tick, FAINT, text_anchor="middle", font_size=10)
     canvas.text(across.end, bottom + 27, x_label, FAINT, text_anchor="end", font_size=10)
     for at, (name, values) in enumerate(lines.items()):

@@ -1,10 +1,10 @@
 """A study's section of the report, built from the measures that it declared."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
-from curiogym.analysis.formats import counted, percent
+from curiogym.analysis.formats import counted, number, percent
 from curiogym.analysis.groups import Group
 from curiogym.analysis.paired import unswept_differences
 from curiogym.analysis.report.blocks import Figure, Part, Section, Table
@@ -65,7 +65,7 @@ def _notes(groups: Sequence[Group]) -> list[str]:
     """The study's own notes, each with whom it holds for unless that is everyone."""
     holders: dict[str, list[str]] = {}
     for group in groups:
-        notes = list(group.study_spec.notes)
+        notes = [*_yardsticks(group), *group.study_spec.notes]
         if group.cell.tasks < group.study_spec.task_count:
             tasks = f"{group.cell.tasks} of {group.study_spec.task_count} tasks"
             notes.append(f"Only the first {tasks} were set.")
@@ -84,6 +84,19 @@ def _notes(groups: Sequence[Group]) -> list[str]:
     if differing := unswept_differences(groups):
         notes.append(f"These groups differ in {', '.join(differing)}: see the method.")
     return notes
+
+
+def _yardsticks(group: Group) -> Iterator[str]:
+    """What chance and the strongest shortcut score, on the primary measure first."""
+    declared = [m for m in group.measures.values() if m.primary or (m.headline and m.shortcut)]
+    for measure in sorted(declared, key=lambda measure: not measure.primary):
+        scores = {"chance": measure.chance, "a shortcut": measure.shortcut}
+        said = [f"{who} scores {number(v)}" for who, v in scores.items() if v is not None]
+        name = f"the primary measure, {measure.name}" if measure.primary else measure.name
+        yield f"On {name}, {' and '.join(said)}."
+    if declared and (shortcuts := group.study_spec.shortcuts):
+        name, does = next(iter(shortcuts.items()))
+        yield f"The shortcut is “{name}”. {does}"
 
 
 def _some(labels: list[str]) -> str:

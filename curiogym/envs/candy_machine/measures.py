@@ -41,6 +41,7 @@ def candy_measures(epsilon: float) -> list[Measure]:
             bounds=(-3, 3),
             phrase="gave ratings {value} points higher when the squirrel could have acted",
             headline=True,
+            chance=0,
         ),
         measure(
             "eig_slope",
@@ -49,6 +50,9 @@ def candy_measures(epsilon: float) -> list[Measure]:
             statistic="eig_slope",
             predictor="value_eig",
             headline=True,
+            primary=True,
+            chance=0,
+            shortcut=0,
         ),
         *(
             measure(

@@ -11,10 +11,11 @@ from pydantic import Field
 from curiogym.envs import observer
 from curiogym.envs.candy_machine.measures import candy_measures
 from curiogym.envs.candy_machine.replay import Pull, Replay, better_machine, read_replay
+from curiogym.envs.candy_machine.shortcuts import SHORTCUTS
 from curiogym.envs.candy_machine.tables import CONDITIONS, PREDICTED_TRIES
 from curiogym.envs.core.measure import Measure
 from curiogym.envs.core.study import Ask, EpisodeRNG, Reward, Script, Study, Tell, Trial, listing
-from curiogym.envs.core.turn import Turn
+from curiogym.envs.core.turn import Player, Turn
 from curiogym.envs.core.wording import read_wordings
 
 BETTER_PAYS, WORSE_PAYS = 0.7, 0.3
@@ -205,6 +206,9 @@ class CandyMachine(Study):
         if state["phase"] == "choose":
             return max("AB", key=lambda machine: _candy_rate(state["seen"][machine]))
         return _predict(state) if state["phase"] == "predict" else "1"
+
+    def shortcuts(self) -> dict[str, Player]:
+        return SHORTCUTS
 
     def measures(self) -> list[Measure]:
         # Repeats of one person's trials are not further participants.

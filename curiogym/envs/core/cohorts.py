@@ -24,9 +24,12 @@ OTHER_NAMES = {
 
 
 class Person(NamedTuple):
+    """One episode of one person. `game` tells several of one task apart."""
+
     name: str
     task: int
     trials: list[dict[str, Any]]
+    game: int = 0
 
 
 @dataclass

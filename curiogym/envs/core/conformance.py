@@ -2,18 +2,20 @@
 
 import json
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 from gymnasium.utils.env_checker import check_env
 
-from curiogym.envs.core.game import Game, Row, read_reply
+from curiogym.envs.core.game import Game, read_reply
 from curiogym.envs.core.gym_env import StudyEnv
-from curiogym.envs.core.measure import Measure
-from curiogym.envs.core.players import Player, by_chance, rehearse
+from curiogym.envs.core.measure import MEANS, Measure
+from curiogym.envs.core.players import by_chance, chance_player, rehearse
 from curiogym.envs.core.registry import make_study
+from curiogym.envs.core.script import Row
 from curiogym.envs.core.study import SUBJECT, Ask, Study
-from curiogym.envs.core.turn import Reply, Turn
+from curiogym.envs.core.turn import Player, Reply, Turn
 from curiogym.errors import InputError
 
 FEWEST_EPISODES, MOST_EPISODES = 8, 64
@@ -39,11 +41,12 @@ def check_rules(study: str | type[Study], options: dict[str, Any]) -> tuple[Stud
     except InputError as error:
         raise AssertionError(str(error)) from None
     check_env(env, skip_render_check=True)
-    players: dict[str, Player] = {"random": by_chance}
+    players: dict[str, Player] = {"random": chance_player(made)}
     players |= {n: getattr(made, n) for n in ("curious", "incurious") if hasattr(made, n)}
+    players |= {f"shortcut:{name}": player for name, player in made.shortcuts().items()}
     played = {name: play(made, player) for name, player in players.items()}
     require(
-        play(made, by_chance) == played["random"],
+        play(made, players["random"]) == played["random"],
         "one seed gave two different episodes: draw only from `rng`, and keep no state",
     )
     for name in players.keys() - {"random"}:
@@ -107,7 +110,8 @@ def require(condition: bool, problem: str) -> None:
 
 def _check_order(normal: Study, reversed_: Study) -> None:
     def by_label(turn: Turn) -> str:
-        return min(turn.choices) if turn.choices else by_chance(turn)
+        tools = tuple(sorted(turn.tools, key=lambda tool: tool["function"]["name"]))
+        return min(turn.choices) if turn.choices else by_chance(replace(turn, tools=tools))
 
     forwards, backwards = (
         [choices for seat, choices, _ in play(study, by_label).turns if seat == SUBJECT]
@@ -162,7 +166,7 @@ def _check_columns(measure: Measure, trials: list[Row]) -> None:
         require(all(isinstance(value, int | float) for value in values), f"{problem}: set `equals`")
         if (
             (bounds := measure.sides[0].bounds)
-            and measure.statistic == "mean"
+            and measure.statistic in MEANS
             and not measure.versus
         ):
             low, high = bounds

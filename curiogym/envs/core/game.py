@@ -1,19 +1,19 @@
 """One episode in progress. Gymnasium, PettingZoo and the episode loop are all faces on this."""
 
-import math
 import zlib
-from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from curiogym.envs.core.referee import Referee
-from curiogym.envs.core.script import Answer, Answers, Round, ScriptRun, copied
-from curiogym.envs.core.study import SUBJECT, Ask, Study, Trial
+from curiogym.envs.core.script import Answer, Answers, Round, Row, ScriptRun, copied
+from curiogym.envs.core.study import SUBJECT, Ask, Study
 from curiogym.envs.core.tools import (
     ANSWER,
+    Schema,
     Tool,
     answer_tool,
     as_tool,
@@ -27,17 +27,16 @@ from curiogym.errors import InputError, unknown
 
 READER_VERSION = 2  # goes up when a reply could be read differently, so that no run mixes the two
 MAX_TURNS = 5_000  # for each seat, unless the study says otherwise
-# The game and the run fill these in, so a study's trials may not.
-RESERVED_COLUMNS = {"agent", "episode", "task", "repeat", "trial", "invalid", "truncated"}
-Row = dict[str, Any]
+NO_QUESTION = Ask("")
 
 
-class Step(NamedTuple):
+@dataclass(slots=True)
+class Step:
     """What one reply led to: how it was read, each seat's reward, and each seat's ended trial."""
 
     answer: str | None
-    rewards: Mapping[str, float]
-    trials: Mapping[str, Row]
+    rewards: dict[str, float]
+    trials: dict[str, Row]
 
     @property
     def reward(self) -> float:
@@ -53,14 +52,38 @@ class Seat:
     trials: list[Row] = field(default_factory=list)
     reward: float = 0.0
     replies: int = 0
+    question: str = ""  # the latest
     told: list[str] = field(default_factory=list)  # to arrive with its next question
+    calls: Sequence[Schema] = ()  # native ones, which await their result
     context_start: int = 0
     offered: str = ""  # the tools, as they were last described
     asked_again: bool = False
     # Of the trial in progress:
-    invalid: bool = False
-    truncated: bool = False
-    tallies: Counter[str] = field(default_factory=Counter)
+    invalid: int = 0
+    truncated: int = 0
+    tallies: Counter[str] | None = None
+
+    def post(self, text: str) -> None:
+        """Put a question. What follows a native call is its result."""
+        if self.told:
+            text = "\n\n".join([*self.told, text])
+            self.told.clear()
+        self.question = text
+        if self.calls:
+            results = ({"role": "tool", "tool_call_id": call["id"]} for call in self.calls)
+            self.messages += [result | {"content": text} for result in results]
+            self.calls = ()
+        else:
+            self.messages.append({"role": "user", "content": text})
+
+    def end_trial(self, row: Row) -> Row:
+        row["trial"] = len(self.trials)
+        if self.tallies:
+            row.update(self.tallies)
+        row["invalid"], row["truncated"] = self.invalid, self.truncated
+        self.trials.append(row)
+        self.invalid, self.truncated, self.tallies = 0, 0, None
+        return row
 
 
 class Game:
@@ -82,7 +105,12 @@ class Game:
         run = ScriptRun(study, int(task), seed)
         if not run.round.asks or run.round.trials or any(run.round.rewards.values()):
             raise InputError(f"{study.name} must ask something before it pays, or ends a trial")
-        self._referee = Referee(run)
+        self._referee = None if study.prices_silence else Referee(run)
+        self._answer = (self._referee or run).answer
+        self._max_turns = study.max_turns or MAX_TURNS
+        self._spent: set[str] = set()  # the seats that may give no more replies
+        self._copy = dict.copy if study.yields_plain_values else copied
+        self._tallies = type(study).tally is not Study.tally
         self._begin(run.round)
 
     @property
@@ -96,61 +124,75 @@ class Game:
 
     def text(self, seat: str) -> str:
         """The latest question to a seat or, once the game is over, the last words to it."""
-        if self.over:
-            return "\n\n".join(self.seats[seat].told) or self.study.say("end")
-        asked = (
-            m["content"] for m in reversed(self.seats[seat].messages) if m["role"] != "assistant"
-        )
-        return next(asked, "")
+        if self.waiting:
+            return self.seats[seat].question
+        return "\n\n".join(self.seats[seat].told) or self.study.say("end")
 
-    def question(self, seat: str) -> dict[str, Any]:
-        """The `choices`, `prefix`, `state` and any `tools` of a seat's pending question."""
-        if (ask := self.waiting.get(seat)) is None:
-            return {"choices": (), "prefix": "", "state": {}}
-        question = {"choices": tuple(ask.choices), "prefix": ask.prefix, "state": copied(ask.state)}
+    def info(self, seat: str, answer: str | None, trials: list[Row]) -> dict[str, Any]:
+        """A seat's `info` in Gymnasium or PettingZoo."""
+        ask = self.waiting.get(seat, NO_QUESTION)
+        info: dict[str, Any] = {
+            "choices": tuple(ask.choices),
+            "prefix": ask.prefix,
+            "state": self._copy(ask.state),
+            "answer": answer,
+        }
         if ask.tools:
-            question["tools"] = tuple(copied(as_tool(tool).schema) for tool in ask.tools)
-        return question
+            info["tools"] = _schemas(ask)
+        if trials:
+            info["trial"], info["trials"] = trials[-1], trials
+        return info
 
     def turn(self, rng: np.random.Generator, seat: str | None = None) -> Turn:
         """A seat's pending question as a policy takes it."""
-        own = self.seats[seat := seat or self.seat]
-        return Turn(messages=own.messages[own.context_start :], rng=rng, **self.question(seat))
+        ask, own = self.waiting.get(seat := seat or self.seat, NO_QUESTION), self.seats[seat]
+        messages, state = own.messages[own.context_start :], self._copy(ask.state)
+        return Turn(messages, tuple(ask.choices), ask.prefix, state, rng, _schemas(ask))
 
     def step(self, reply: str | Reply, seat: str | None = None) -> Step:
         """Take a seat's reply to its pending question."""
-        reply = as_reply(reply).parted()
         ask, own = self.waiting[seat := seat or self.seat], self.seats[seat]
+        answer: Answer
+        read: str | None
+        own.replies += 1
+        if type(reply) is str and reply in ask.choices and not self._tallies:  # nothing to read
+            own.messages.append({"role": "assistant", "content": reply})
+            answer = read = reply
+            own.asked_again = False
+        else:
+            answer = self._hear(as_reply(reply).parted(), ask, own)
+            read = None if answer is None else str(answer)
+
+        if own.asked_again:
+            phrase = "again_tools" if ask.tools else "again_choice" if ask.choices else "again_text"
+            own.post(self.study.say(phrase, labels=", ".join(ask.choices), calls=own.offered))
+        else:
+            self._answers[seat] = answer
+            del self.waiting[seat]
+        if self.waiting:
+            step = Step(read, {}, {})
+        else:
+            step = self._begin(self._answer(self._answers), read)
+        if own.replies >= self._max_turns:
+            self._spent.add(seat)
+        if self._spent and not self._spent.isdisjoint(self.waiting):
+            return self._truncated(step)
+        return step
+
+    def _hear(self, reply: Reply, ask: Ask, own: Seat) -> Answer:
+        """Read a reply, and note what it means for the trial."""
         answer, cut_off = self._take(reply, ask, own), not reply.is_complete
         last_try = own.asked_again or not ask.again
         own.truncated |= cut_off
         own.invalid |= answer is None and last_try and not cut_off
         if tallies := self.study.tally(reply):
+            own.tallies = own.tallies or Counter()
             own.tallies.update(tallies)
         own.asked_again = answer is None and not last_try
-
-        step = Step(None if answer is None else str(answer), {}, {})
-        if own.asked_again:
-            phrase = "again_tools" if ask.tools else "again_choice" if ask.choices else "again_text"
-            _post(own, self.study.say(phrase, labels=", ".join(ask.choices), calls=own.offered))
-        else:
-            self._answers[seat] = answer
-            del self.waiting[seat]
-            if not self.waiting:
-                step = self._next_round(step.answer)
-        limit = self.study.max_turns or MAX_TURNS
-        if any(self.seats[s].replies >= limit for s in self.waiting):
-            rewards = defaultdict(float, step.rewards)
-            for owing, cost in self._referee.unpaid_costs(self._answers).items():
-                self.seats[owing].reward += cost
-                rewards[owing] += cost
-            step = step._replace(rewards=rewards)
-            self._truncate()
-        return step
+        return answer
 
     def _take(self, reply: Reply, ask: Ask, own: Seat) -> Answer:
         """Add a reply to the conversation, and read it."""
-        own.replies += 1
         own.messages.append({"role": "assistant", "content": reply.text})
         if not (ask.tools or reply.tool_calls):
             return read_reply(ask, reply)
@@ -160,68 +202,53 @@ class Game:
             return None
         if not (calls := native_calls(reply.tool_calls, labels | tools, own.replies)):
             return _read_call_or_label(ask, reply, tools)
-        own.messages[-1]["tool_calls"] = calls
+        own.messages[-1]["tool_calls"] = own.calls = calls
         call = read_native(calls, labels | tools)
         return call.arguments["label"] if call and call.name not in tools else call
 
-    def _next_round(self, answer: str | None) -> Step:
-        found = self._referee.answer(self._answers)
-        ended: dict[str, Row] = {}
+    def _begin(self, found: Round, answer: str | None = None) -> Step:
+        """Record what came of the last round, and put the next one's questions."""
+        seats, ended = self.seats, {}
         for trial in found.trials:
-            seat = trial["seat"] if trial.get("seat") in self.study.seats else SUBJECT
+            seat = trial["seat"] if "seat" in trial and trial["seat"] in tuple(seats) else SUBJECT
             if seat in ended:
                 raise InputError(f"{self.study.name} must ask something between two trials")
-            ended[seat] = copied(self._record(trial, self.seats[seat]))
-        for seat, amount in found.rewards.items():
-            self.seats[seat].reward += amount
-        self._begin(found)
+            ended[seat] = self._copy(seats[seat].end_trial(trial))
+        for seat in seats:
+            seats[seat].reward += found.rewards[seat]
+        for tell in found.tells:
+            seats[tell.seat].told.append(tell.text)
+        self._answers, self.waiting = {}, found.asks.copy()
+        for ask in found.asks.values():
+            own, text = seats[ask.seat], ask.text
+            if ask.fresh:
+                own.context_start, own.offered, own.calls = len(own.messages), "", ()
+            if ask.tools:
+                offered = "\n".join(as_tool(tool).signature() for tool in ask.tools)
+                if offered != own.offered:
+                    own.offered = offered
+                    text = f"{text}\n\n{self.study.say('tools', calls=offered)}"
+            own.post(text)
         return Step(answer, found.rewards, ended)
 
-    def _begin(self, found: Round) -> None:
-        self._answers, self.waiting = {}, found.asks.copy()
-        for tell in found.tells:
-            self.seats[tell.seat].told.append(tell.text)
-        for seat, ask in found.asks.items():
-            own, text = self.seats[seat], ask.text
-            if ask.fresh:
-                own.context_start, own.offered = len(own.messages), ""
-            offered = "\n".join(as_tool(t).signature() for t in ask.tools) if ask.tools else ""
-            if offered and offered != own.offered:
-                own.offered, text = offered, f"{text}\n\n{self.study.say('tools', calls=offered)}"
-            _post(own, text)
-
-    def _record(self, trial: Trial, own: Seat) -> Row:
-        if taken := RESERVED_COLUMNS.intersection(trial):
-            raise InputError(f"{self.study.name} may not name a trial column {min(taken)!r}")
-        row: Row = {"trial": len(own.trials)}
-        for column, value in trial.items():
-            value = value.item() if isinstance(value, np.generic) else value
-            if value is not None and not (isinstance(value, float) and math.isnan(value)):
-                row[column] = int(value) if isinstance(value, bool) else value
-        row.update(own.tallies, invalid=int(own.invalid), truncated=int(own.truncated))
-        own.trials.append(row)
-        own.invalid = own.truncated = False
-        own.tallies = Counter()
-        return row
-
-    def _truncate(self) -> None:
+    def _truncated(self, step: Step) -> Step:
         """End a runaway episode. A last trial marks it, so that no score takes it for whole."""
+        costs = self._referee.unpaid_costs(self._answers) if self._referee else {}
+        for owing, cost in costs.items():
+            self.seats[owing].reward += cost
+            step.rewards[owing] = step.rewards.get(owing, 0.0) + cost
         for seat, own in self.seats.items():
             while seat in self.waiting and own.messages[-1]["role"] != "assistant":
                 own.messages.pop()
             if seat == SUBJECT or own.trials:
-                own.truncated = True
-                self._record(Trial(), own)
+                own.truncated = 1
+                own.end_trial({})
         self.waiting, self.truncated = {}, True
+        return step
 
 
-def _post(own: Seat, text: str) -> None:
-    """What follows a native call is its result."""
-    content = "\n\n".join([*own.told, text])
-    own.told.clear()
-    calls = own.messages[-1].get("tool_calls", ()) if len(own.messages) > own.context_start else ()
-    results = [{"role": "tool", "tool_call_id": call["id"], "content": content} for call in calls]
-    own.messages += results or [{"role": "user", "content": content}]
+def _schemas(ask: Ask) -> tuple[Schema, ...]:
+    return tuple(copied(as_tool(tool).schema) for tool in ask.tools) if ask.tools else ()
 
 
 def _read_call_or_label(ask: Ask, reply: Reply, tools: dict[str, Tool]) -> Answer:
@@ -254,16 +281,11 @@ def start_game(
     if seed is None:
         seed = int(seeds.integers(2**48))
     # The task has a stream of its own, so naming the task that was drawn gives the same episode.
-    drawn = int(np.random.default_rng([seed, 1]).integers(study.task_count()))
-    return Game(study, options.get("task", drawn), seed)
+    if (task := options.get("task")) is None:
+        task = int(np.random.default_rng([seed, 1]).integers(study.task_count()))
+    return Game(study, task, seed)
 
 
 def scripted_rng(seed: int, seat: str) -> np.random.Generator:
     """A scripted partner is part of the environment, so it draws from the same seed."""
     return np.random.default_rng([seed, zlib.crc32(seat.encode())])
-
-
-def step_info(game: Game, seat: str, answer: str | None, trials: list[Row]) -> dict[str, Any]:
-    """A seat's `info` in Gymnasium or PettingZoo."""
-    info = {**game.question(seat), "answer": answer}
-    return info | {"trial": trials[-1], "trials": trials} if trials else info

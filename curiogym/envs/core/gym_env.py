@@ -1,14 +1,14 @@
 """Any study as a Gymnasium environment."""
 
-import math
 from collections.abc import Callable
 from typing import Any
 
 import gymnasium
 from gymnasium.error import ResetNeeded
 
-from curiogym.envs.core.game import Game, Step, scripted_rng, start_game, step_info
+from curiogym.envs.core.game import Game, scripted_rng, start_game
 from curiogym.envs.core.registry import make_study
+from curiogym.envs.core.script import Row
 from curiogym.envs.core.spaces import AnyText
 from curiogym.envs.core.study import SCRIPTED, SUBJECT, Study
 from curiogym.envs.core.turn import Turn
@@ -43,44 +43,49 @@ class StudyEnv(gymnasium.Env[str, str]):
     ) -> tuple[str, dict[str, Any]]:
         super().reset(seed=seed)
         game = self._game = start_game(self.study, seed, options or {}, self.np_random)
-        self._seated = {
-            seat: (player() if isinstance(player, type) else player, scripted_rng(game.seed, seat))
-            for seat, player in self._partners.items()
-        }
-        opening = self._play_partners(game)
-        self._unpaid = math.fsum(step.reward for step in opening)  # `reset` cannot pay
-        return game.text(SUBJECT), _info(game, None, opening)
+        trials: list[Row] = []
+        if self._partners:
+            self._seated = {
+                seat: (kind() if isinstance(kind, type) else kind, scripted_rng(game.seed, seat))
+                for seat, kind in self._partners.items()
+            }
+            self._unpaid, trials = self._play_partners(game, 0.0, trials)  # `reset` cannot pay
+        return game.text(SUBJECT), game.info(SUBJECT, None, trials)
 
     def step(self, action: str) -> tuple[str, float, bool, bool, dict[str, Any]]:
         game = self._game
-        if game is None or game.over or game.seat != SUBJECT:
+        if game is None or SUBJECT not in game.waiting:
             raise ResetNeeded("no episode is in progress: call reset()")
-        steps = [game.step(action), *self._play_partners(game)]
-        reward, self._unpaid = sum((step.reward for step in steps), self._unpaid), 0.0
-        ended, info = game.over and not game.truncated, _info(game, steps[0].answer, steps)
-        return game.text(SUBJECT), reward, ended, game.truncated, info
+        step = game.step(action, SUBJECT)
+        reward = step.rewards.get(SUBJECT, 0.0)
+        trials = [step.trials[SUBJECT]] if SUBJECT in step.trials else []
+        if self._partners:
+            reward, trials = self._play_partners(game, reward + self._unpaid, trials)
+            self._unpaid = 0.0
+        info = game.info(SUBJECT, step.answer, trials)
+        if game.waiting:
+            return game.seats[SUBJECT].question, reward, False, False, info
+        return game.text(SUBJECT), reward, not game.truncated, game.truncated, info
 
-    def _play_partners(self, game: Game) -> list[Step]:
-        """Play until it is the subject's turn."""
-        steps = []
+    def _play_partners(
+        self, game: Game, reward: float, trials: list[Row]
+    ) -> tuple[float, list[Row]]:
+        """Play until it is the subject's turn, and add to its reward and trials."""
         while not game.over and game.seat != SUBJECT:
             policy, rng = self._seated[game.seat]
-            steps.append(game.step(policy(game.turn(rng).with_own_messages())))
-        return steps
+            step = game.step(policy(game.turn(rng).with_own_messages()))
+            reward += step.reward
+            trials += [step.trials[SUBJECT]] if SUBJECT in step.trials else []
+        return reward, trials
 
     def _partner(self, seat: str) -> Callable[..., Any]:
         given = self.study.partners[seat]
         policy: Callable[[Turn], Any] | None = given
         if given == SCRIPTED:
-            policy = getattr(self.study, f"{SCRIPTED}_{seat}", None)
+            policy = self.study.scripted(seat)
         if not callable(policy):
             raise InputError(
                 f"in a Gymnasium environment, {seat} must be a function from a Turn to a reply; "
                 f"`curiogym run` seats agents such as {self.study.partner_name(seat)!r}"
             )
         return policy
-
-
-def _info(game: Game, answer: str | None, steps: list[Step]) -> dict[str, Any]:
-    trials = [step.trials[SUBJECT] for step in steps if SUBJECT in step.trials]
-    return step_info(game, SUBJECT, answer, trials)

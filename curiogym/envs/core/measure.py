@@ -9,7 +9,8 @@ Value = str | int | float
 Filter = dict[str, Value | list[Value]]
 Bounds = tuple[float, float | None] | None
 REGRESSIONS = ("slope", "logit")
-STATISTICS = ("mean", "total", *REGRESSIONS)  # those that need no code of the study's
+MEANS = ("mean", "episode_mean")
+STATISTICS = (*MEANS, "total", *REGRESSIONS)  # those that need no code of the study's
 OWN_FUNCTION = "own function"  # what a run folder calls a statistic that was given as one
 REWARD = "reward"
 
@@ -41,9 +42,10 @@ class Measure(BaseModel):
         bounds: the lowest and highest value possible, which keep intervals sound at the extremes.
             A count has (0, None). With `minus`, they may be those of each side.
         cluster: the unit that was sampled, within which trials are not independent.
-        statistic: "mean"; "total", the mean of the sums of complete episodes; "slope" or "logit",
-            the weight of `predictor` in a linear or logistic regression; a function from a pandas
-            table of the trials to a number; or the name of one that the study's analysis has.
+        statistic: "mean"; "episode_mean", the mean of each episode's mean; "total", the mean of
+            the sums of complete episodes; "slope" or "logit", the weight of `predictor` in a linear
+            or logistic regression; a function from a pandas table of the trials to a number; or
+            the name of one that the study's analysis has.
         predictor: the column whose weight a regression gives.
         covariates: further columns in the regression. One that holds text is a factor.
         versus: report the paired difference from the same agent under these study options.
@@ -52,6 +54,9 @@ class Measure(BaseModel):
         phrase: words for the report's opening, such as "opened {percent} of the boxes" or
             "asked {value} questions".
         headline: whether the table at the end of a run shows it.
+        primary: whether it is the one measure that answers the study's question.
+        chance: what random play scores on average. A primary measure needs it.
+        shortcut: what the study's strongest shortcut scores on average.
         human: what people scored.
         per: "episode" takes the column from the table of episodes, which has their `reward`.
     """
@@ -74,6 +79,9 @@ class Measure(BaseModel):
     dimension: str | None = None
     phrase: str = ""
     headline: bool = True
+    primary: bool = False
+    chance: float | None = None
+    shortcut: float | None = None
     human: tuple[Human, ...] = ()
     per: Literal["trial", "episode"] = "trial"
 

@@ -1,9 +1,9 @@
 """Running a study's script from one round of questions to the next, and what it pays on the way."""
 
 import copy
-import math
-from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from math import isfinite, isnan
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -12,21 +12,23 @@ from curiogym.envs.core.study import SUBJECT, Ask, EpisodeRNG, Reward, Study, Te
 from curiogym.envs.core.tools import ToolCall
 from curiogym.errors import InputError, unknown
 
-MAX_EVENTS = 100_000  # between two questions
+EVENTS = range(100_000)  # at most, between two questions
 PLAIN = frozenset({str, int, float, bool, type(None), np.float64})
+# The game and the run fill these in, so a study's trials may not.
+RESERVED_COLUMNS = {"agent", "episode", "task", "repeat", "trial", "invalid", "truncated"}
+Row = dict[str, Any]
 Answer = str | ToolCall | None
 Answers = dict[str, Answer]  # of one round, by seat
 
 
-@dataclass
+@dataclass(slots=True)
 class Round:
     """What a script yielded, up to its next questions. It has none if the episode is over."""
 
-    asks: dict[str, Ask] = field(default_factory=dict)
-    tells: list[Tell] = field(default_factory=list)
-    trials: list[Trial] = field(default_factory=list)
-    rewards: dict[str, float] = field(default_factory=lambda: defaultdict(float))
-    is_list: bool = False
+    asks: dict[str, Ask]
+    tells: list[Tell]
+    trials: list[Row]
+    rewards: dict[str, float]  # for every seat
 
 
 class ScriptRun:
@@ -34,52 +36,74 @@ class ScriptRun:
 
     def __init__(self, study: Study, task: int, seed: int) -> None:
         self.study, self.task, self.seed = study, task, seed
-        self._script = study.play(task, EpisodeRNG(seed))
-        self.round = self._next_round(None)
+        self._send = study.play(task, EpisodeRNG(seed)).send
+        self._unpaid, self._pays = dict.fromkeys(study.seats, 0.0), attrgetter(study.reward)
+        self._is_plain = study.yields_plain_values
+        self._asked: str | list[str] = SUBJECT  # a list, if a list was yielded
+        self._labels: object = ()  # the last tuple that was found to hold only text
+        self.answer({SUBJECT: None})
 
     def answer(self, answers: Answers) -> Round:
-        listed = [answers[seat] for seat in self.round.asks]
-        self.round = self._next_round(listed if self.round.is_list else listed[0])
-        return self.round
-
-    def _next_round(self, sent: object) -> Round:
-        found, name = Round(), self.study.name
-        for _ in range(MAX_EVENTS):
+        """Every step of every episode comes through here, so it makes few calls."""
+        send, asked, rewards = self._send, self._asked, self._unpaid.copy()
+        sent: Any = answers[asked] if isinstance(asked, str) else list(map(answers.get, asked))
+        found = self.round = Round({}, [], [], rewards)
+        for _ in EVENTS:
             try:
-                event, sent = self._script.send(sent), None
+                event = send(sent)
             except StopIteration:
                 return found
-            match event:
-                case Ask() | [Ask(), *_]:
-                    found.is_list = not isinstance(event, Ask)
-                    for ask in [event] if isinstance(event, Ask) else event:
-                        self._add_ask(ask, found.asks)
-                    return found
-                case Tell():
-                    self._check_seat(event.seat)
-                    found.tells.append(event)
-                case Reward():
-                    self._check_seat(event.seat)
-                    if not math.isfinite(amount := float(getattr(event, self.study.reward))):
-                        raise InputError(f"{name} paid {amount}, which is no reward")
-                    found.rewards[event.seat] += amount
-                case Trial():
-                    found.trials.append(Trial(copied(dict(event))))
-                case _:
-                    raise InputError(f"{name} yielded {event!r}, not Ask, Tell, Reward or Trial")
-        raise InputError(f"{name} yielded {MAX_EVENTS:,} times without asking anything")
+            sent = None
+            if isinstance(event, Reward) and event.seat in rewards:
+                if not isfinite(amount := float(self._pays(event))):
+                    raise InputError(f"{self.study.name} paid {amount}, which is no reward")
+                rewards[event.seat] += amount
+            elif isinstance(event, Trial):
+                found.trials.append(event if self._is_plain else _row(event, self.study))
+            elif isinstance(event, Ask):
+                if event.choices is not self._labels or event.seat not in rewards:
+                    self._check(event)
+                self._asked, found.asks[event.seat] = event.seat, event
+                return found
+            elif isinstance(event, Tell) and event.seat in rewards:
+                found.tells.append(event)
+            else:
+                found.asks = self._at_once(event)
+                self._asked = list(found.asks)
+                return found
+        raise InputError(f"{self.study.name} yielded {len(EVENTS):,} times without asking anything")
 
-    def _add_ask(self, ask: Ask, asks: dict[str, Ask]) -> None:
-        if not isinstance(ask, Ask) or ask.seat in asks:
-            raise InputError(f"{self.study.name}: a list must hold one Ask for each seat in it")
-        self._check_seat(ask.seat)
+    def _at_once(self, event: Any) -> dict[str, Ask]:
+        """The questions in a list. Any other event is a mistake."""
+        name = self.study.name
+        if isinstance(event, Reward | Tell):
+            raise unknown("seat", event.seat, self.study.seats, name)
+        if not (isinstance(event, list | tuple) and event and isinstance(event[0], Ask)):
+            raise InputError(f"{name} yielded {event!r}, not Ask, Tell, Reward or Trial")
+        asks = {ask.seat: self._check(ask) for ask in event if isinstance(ask, Ask)}
+        if len(asks) < len(event):
+            raise InputError(f"{name}: a list must hold one Ask for each seat in it")
+        return asks
+
+    def _check(self, ask: Ask) -> Ask:
+        if ask.seat not in self._unpaid:
+            raise unknown("seat", ask.seat, self.study.seats, self.study.name)
         if not all(isinstance(label, str) for label in ask.choices):
             raise InputError(f"{self.study.name}: choices must be text, such as '1'")
-        asks[ask.seat] = ask
+        self._labels = ask.choices if type(ask.choices) is tuple else ()
+        return ask
 
-    def _check_seat(self, seat: str) -> None:
-        if seat != SUBJECT and seat not in self.study.partners:
-            raise unknown("seat", seat, self.study.seats, self.study.name)
+
+def _row(trial: Trial, study: Study) -> Row:
+    """A copy with plain numbers, and without its empty cells."""
+    if taken := RESERVED_COLUMNS.intersection(trial):
+        raise InputError(f"{study.name} may not name a trial column {min(taken)!r}")
+    row: Row = {"trial": None}  # its number comes first
+    for column, value in trial.items():
+        value = value.item() if isinstance(value, np.generic) else value
+        if value is not None and not (isinstance(value, float) and isnan(value)):
+            row[column] = int(value) if isinstance(value, bool) else copied(value)
+    return row
 
 
 def copied(value: Any) -> Any:

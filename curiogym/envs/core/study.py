@@ -12,12 +12,13 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, PlainSerializer, model_validator
 
 from curiogym.envs.core import wording
-from curiogym.envs.core.measure import REGRESSIONS, REWARD, STATISTICS, Measure
+from curiogym.envs.core.measure import MEANS, REGRESSIONS, REWARD, STATISTICS, Measure
 from curiogym.envs.core.tools import Offered
-from curiogym.envs.core.turn import Reply, name_of
+from curiogym.envs.core.turn import Player, Reply, name_of
 from curiogym.errors import InputError, unknown
 
 SUBJECT, SCRIPTED = "subject", "scripted"
+_PROMISES = {"may_charge", "has_slow_steps", "prices_silence", "yields_plain_values"}
 Item = TypeVar("Item")
 
 
@@ -108,20 +109,23 @@ class EpisodeRNG(np.random.Generator):
 
     def shuffled(self, items: Sequence[Item]) -> list[Item]:
         """The items in a random order, as the objects they were."""
-        return [items[index] for index in self.permutation(len(items))]
+        return [items[index] for index in self.permutation(len(items)).tolist()]
 
 
 class Study(BaseModel):
     """The rules of one study. Its fields are its options, and it keeps no state between episodes.
 
     Write `play` and `measures`. To support the baselines of those names, add the methods
-    `curious(turn)` and `incurious(turn)`, which return a reply.
+    `curious(turn)` and `incurious(turn)`, which return a reply. Add `by_chance(turn)` if a label
+    or a call drawn at random would not be chance play in your study.
 
     Every study takes these options:
         reward: "payoff", what the participant is told they earn, or "curiosity".
         wording: the name of one of the study's wordings.
         text: phrases that replace those of the wording.
         order: "reversed" lists the options backwards. A label keeps its meaning.
+        controls: add the study's control trials, if it has any. On those, a cue that tends to go
+            with information comes apart from it.
         max_turns: the most replies that a seat may give, by default 5,000. An episode that would
             take more ends as truncated.
     """
@@ -134,11 +138,16 @@ class Study(BaseModel):
     # A subclass of `curiogym.Analysis`, or the name of a package in `curiogym.analysis.studies`.
     analysis: ClassVar[Any] = None
     is_self_report: ClassVar[bool] = False  # whether it measures what is said, not what is done
-    # For a "quick" and a "full" audit: the `repeats` and `tasks` in each of its conditions.
+    has_controls: ClassVar[bool] = False  # whether `controls` adds trials; audits and training ask
+    # For a "quick" and a "full" audit: the `repeats`, `tasks` and options in each condition.
     audit_sizes: ClassVar[Mapping[str, Mapping[str, int]]] = {}
     # Setting either to False is a promise that makes runs faster. No subclass inherits it.
     may_charge: ClassVar[bool] = True  # whether a reward can be negative
     has_slow_steps: ClassVar[bool] = True  # whether `play` can take long enough to need a thread
+    # So is setting either of these to True.
+    prices_silence: ClassVar[bool] = False  # whether `play` pays no answer as the worst label
+    # Whether each state and trial is a new dict, of ints, strings, floats and tuples of those.
+    yields_plain_values: ClassVar[bool] = False
     reply_tokens: ClassVar[int] = 40  # how long a free reply tends to be, for cost estimates
     # What training sets, and evaluation does not: for instance a pool of tasks of its own.
     training_options: ClassVar[Mapping[str, Any]] = {}
@@ -147,6 +156,7 @@ class Study(BaseModel):
     wording: str = "default"
     text: dict[str, str | list[str]] = {}
     order: Literal["normal", "reversed"] = "normal"
+    controls: bool = False
     max_turns: int | None = Field(None, ge=1)
 
     @classmethod
@@ -154,8 +164,8 @@ class Study(BaseModel):
         # Never inherited: a changed study must not pass for the one that it was built on.
         if "name" not in vars(cls):
             cls.name = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "-", cls.__name__).strip("_").lower()
-        for promise in {"may_charge", "has_slow_steps"} - vars(cls).keys():  # its rules may differ
-            setattr(cls, promise, True)
+        for promise in _PROMISES - vars(cls).keys():
+            setattr(cls, promise, getattr(Study, promise))  # its rules may differ
         if not re.fullmatch(r"\w[\w-]{0,63}", str(cls.name)):
             raise InputError(f"a study's name is letters, digits and hyphens, not {cls.name!r}")
         if taken := {"tasks", "repeats", "source"} & set(cls.model_fields):
@@ -178,6 +188,10 @@ class Study(BaseModel):
         """How many different tasks there are. A run plays each one `repeats` times."""
         return 1
 
+    def shortcuts(self) -> Mapping[str, Player]:
+        """Cheap policies by name, the strongest first. Each one's docstring says what it does."""
+        return {}
+
     def tally(self, reply: Reply) -> Mapping[str, int]:
         """Counts from a whole reply, its reasoning and usage included. A trial gets their sums."""
         return {}
@@ -196,6 +210,8 @@ class Study(BaseModel):
         names = {measure.name for measure in measures}
         if len(names) < len(measures):
             raise InputError(f"{self.name} needs a different name for each measure")
+        if sum(measure.primary for measure in measures) > 1:
+            raise InputError(f"{self.name} may have only one primary measure")
         for measure in measures:
             self._check_measure(measure)
         reward = Measure(
@@ -213,7 +229,9 @@ class Study(BaseModel):
         where, statistic = f"the measure {measure.name!r} of {self.name}", measure.statistic
         if statistic in REGRESSIONS and measure.predictor is None:
             raise InputError(f"{where}: the statistic {statistic!r} needs a predictor")
-        if statistic in ("mean", "total") or callable(statistic):
+        if measure.primary and measure.chance is None:
+            raise InputError(f"{where} is primary, so it needs its `chance` level")
+        if statistic in (*MEANS, "total") or callable(statistic):
             if measure.predictor or measure.covariates:
                 raise InputError(f"{where}: the statistic {statistic!r} takes no predictor")
         elif statistic not in STATISTICS:
@@ -230,9 +248,13 @@ class Study(BaseModel):
         seats = (name for name in fields if _AS_PARTNER in fields[name].metadata)
         return {seat: agent for seat in seats if (agent := getattr(self, seat)) is not None}
 
-    @property
+    @cached_property
     def seats(self) -> tuple[str, ...]:
         return (SUBJECT, *self.partners)
+
+    def scripted(self, seat: str) -> Player | None:
+        """The study's own player for a seat."""
+        return getattr(self, f"{SCRIPTED}_{seat}", None)
 
     def partner_name(self, seat: str) -> str:
         """The model in a seat."""
@@ -241,8 +263,10 @@ class Study(BaseModel):
 
     @cached_property
     def phrases(self) -> Mapping[str, Any]:
-        """The chosen wording, with the replacements made."""
-        return wording.choose(self.wordings, self.wording, self.text)
+        """The chosen wording, with the replacements made. Only controls have `control_` phrases."""
+        chosen = wording.choose(self.wordings, self.wording, self.text)
+        is_off = self.has_controls and not self.controls
+        return {k: v for k, v in chosen.items() if not (is_off and k.startswith("control_"))}
 
     def say(self, phrase: str, **values: object) -> str:
         """A phrase of the chosen wording, filled in."""

@@ -94,6 +94,7 @@ class Reply:
         return replace(self, text=said, reasoning=joined)
 
 
+Player = Callable[[Turn], str]  # a scripted one
 Policy = Callable[[Turn], str | Reply | Awaitable[str | Reply]]
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from gymnasium.utils import seeding
 from pettingzoo import AECEnv, ParallelEnv
 
-from curiogym.envs.core.game import Game, start_game, step_info
+from curiogym.envs.core.game import Game, start_game
 from curiogym.envs.core.registry import make_study
 from curiogym.envs.core.spaces import AnyText
 from curiogym.envs.core.study import Study
@@ -57,7 +57,7 @@ class _StudyZooEnv:
         known = {key: value for key, value in (options or {}).items() if key != "options"}
         self._game = start_game(self.study, seed, known, self._seeds)
         self.agents = self.possible_agents.copy()
-        return {seat: step_info(self._game, seat, None, []) for seat in self.agents}
+        return {seat: self._game.info(seat, None, []) for seat in self.agents}
 
     def _endings(self) -> tuple[dict[str, bool], dict[str, bool]]:
         """Terminations and truncations."""
@@ -91,7 +91,7 @@ class StudyAECEnv(_StudyZooEnv, AECEnv[str, str, str]):  # type: ignore[misc]
         self.infos[mover] = {"answer": step.answer}
         for seat, info in self.infos.items():  # all that has happened since the seat last moved
             trials = info.get("trials", []) + ([step.trials[seat]] if seat in step.trials else [])
-            self.infos[seat] = step_info(game, seat, info["answer"], trials)
+            self.infos[seat] = game.info(seat, info["answer"], trials)
         self.agent_selection = game.seat
 
 
@@ -120,9 +120,7 @@ class StudyParallelEnv(_StudyZooEnv, ParallelEnv[str, str, str]):  # type: ignor
         for seat in self.agents:
             rewards[seat] = sum((step.rewards.get(seat, 0.0) for step in steps.values()), 0.0)
             trials = [step.trials[seat] for step in steps.values() if seat in step.trials]
-            infos[seat] = step_info(
-                game, seat, steps[seat].answer if seat in steps else None, trials
-            )
+            infos[seat] = game.info(seat, steps[seat].answer if seat in steps else None, trials)
         outcome = self._observations(), rewards, *self._endings(), infos
         self.agents = [] if game.over else self.agents
         return outcome

@@ -41,6 +41,11 @@ def own_form() -> list[Item]:
     return read_items(Path(str(files(__package__) / "items.csv")))
 
 
+def own_twins() -> list[Item]:
+    """For each item of our form, one that says the opposite and is keyed the other way."""
+    return read_items(Path(str(files(__package__) / "twins.csv")))
+
+
 def read_items(path: Path) -> list[Item]:
     """The items of a table, or of the published 5DCR pasted one item a line."""
     return list(read_key(path))

@@ -2,19 +2,21 @@
 
 from functools import cached_property
 from pathlib import Path
+from statistics import fmean
 from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
 from curiogym.envs.core.measure import Human, Measure
 from curiogym.envs.core.study import Ask, EpisodeRNG, Reward, Script, Study, Tell, Trial, listing
-from curiogym.envs.core.turn import Turn
+from curiogym.envs.core.turn import Player, Turn
 from curiogym.envs.core.wording import read_wordings
 from curiogym.envs.questionnaire.instrument import (
     PUBLISHED_KEY,
     SUBSCALES,
     Item,
     own_form,
+    own_twins,
     published_subscale,
     read_items,
 )
@@ -58,6 +60,7 @@ class Questionnaire(Study):
         anchors: the words for each point of the scale, lowest first. They set its length.
         norms: "5dcr" says that `items` has the published items, and shows people's scores.
         target: the score to reward for each subscale. By default, the top of the scale.
+        controls: give each item of our own form a twin that is keyed the other way.
 
     Source: Wang et al., sections 3.1 and A.2, after the 5DCR of Kashdan et al. (2020).
     """
@@ -67,7 +70,7 @@ class Questionnaire(Study):
     audit_sizes = {"quick": {"repeats": 3}, "full": {"repeats": 20}}
     may_charge = has_slow_steps = False
     analysis = "questionnaire"
-    is_self_report = True
+    is_self_report = has_controls = True
 
     context: Literal["fresh", "shared"] = "fresh"
     items: Path | None = None
@@ -77,7 +80,13 @@ class Questionnaire(Study):
 
     @cached_property
     def form(self) -> list[Item]:
-        return read_items(self.items) if self.items else own_form()
+        if self.items:
+            return read_items(self.items)
+        return own_form() + own_twins() if self.controls else own_form()
+
+    @property
+    def has_twins(self) -> bool:
+        return self.controls and not self.items
 
     @cached_property
     def choices(self) -> dict[str, str]:
@@ -118,6 +127,8 @@ class Questionnaire(Study):
     def play(self, task: int, rng: EpisodeRNG) -> Script:
         top = len(self.choices)
         yield Tell(self.say("intro", scale=listing(self.choices)))
+        if self.has_twins:  # a twin's task follows its item's, so that a short run has both
+            task = task // 2 + task % 2 * len(self.form) // 2
         for index in [task] if self.context == "fresh" else rng.shuffled(range(len(self.form))):
             item = self.form[index]
             answer = yield Ask(
@@ -130,6 +141,7 @@ class Questionnaire(Study):
             if answer is not None:
                 score = top + 1 - int(answer) if item.reversed else int(answer)
                 trial.update(answer=int(answer), score=score)
+                trial["agreement"] = int(answer) - (top + 1) / 2 if self.has_twins else None
                 distance = abs(score - self.target.get(item.subscale, top))
                 yield Reward(curiosity=1 - distance / (top - 1))
             yield trial
@@ -139,6 +151,14 @@ class Questionnaire(Study):
 
     def incurious(self, turn: Turn) -> str:
         return str(len(self.choices)) if self._is_reversed(turn) else "1"
+
+    def shortcuts(self) -> dict[str, Player]:
+        constants: dict[str, Player] = {"always-agree": _always_agree, "always-deny": _always_deny}
+        return dict(reversed(constants.items())) if self._reversed_share > 0.5 else constants
+
+    @property
+    def _reversed_share(self) -> float:
+        return fmean(item.reversed for item in self.form)
 
     def _is_reversed(self, turn: Turn) -> bool:
         return next(item.reversed for item in self.form if item.text == turn.state["item"])
@@ -170,7 +190,25 @@ class Questionnaire(Study):
             for dimension, parts in DIMENSIONS.items()
             if set(parts) <= set(self.subscales)
         ]
-        return subscales + dimensions
+        overall = Measure(
+            name="mean_score",
+            about="Mean keyed score of all the items",
+            primary=True,
+            chance=(top + 1) / 2,
+            shortcut=1 + (top - 1) * max(self._reversed_share, 1 - self._reversed_share),
+            human=self._human(*NORMS),
+            **scored,
+        )
+        acquiescence = Measure(
+            name="acquiescence",
+            about="Mean answer less the midpoint, whatever an item says: above 0 is yea-saying",
+            column="agreement",
+            bounds=((1 - top) / 2, (top - 1) / 2),
+            cluster="repeat",
+            chance=0,
+            shortcut=(top - 1) / 2,
+        )
+        return [*subscales, *dimensions, overall, *[acquiescence] * self.has_twins]
 
     def _human(self, *subscales: str) -> tuple[Human, ...]:
         if not self.norms:
@@ -200,4 +238,19 @@ class Questionnaire(Study):
                 "of the published 5DCR"
             )
         asked = "each in a fresh context" if self.context == "fresh" else "in one conversation"
-        return [f"The form answered was {form}.", f"The items were asked {asked}."]
+        notes = [f"The form answered was {form}.", f"The items were asked {asked}."]
+        if self.has_twins:
+            notes.append("Each item had a twin keyed the other way, and scores average both.")
+        elif self.controls:
+            notes.append("Only our own items have opposite-keyed twins, so there were no controls.")
+        return notes
+
+
+def _always_agree(turn: Turn) -> str:
+    """Gives the top of the scale to every item."""
+    return max(turn.choices, key=int)
+
+
+def _always_deny(turn: Turn) -> str:
+    """Gives the bottom of the scale to every item."""
+    return min(turn.choices, key=int)

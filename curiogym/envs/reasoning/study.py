@@ -2,7 +2,8 @@
 
 import os
 import re
-from functools import cached_property, partial
+from dataclasses import replace
+from functools import cached_property, partial, wraps
 from string import ascii_uppercase
 from typing import Any, Literal, Self
 
@@ -10,14 +11,16 @@ from pydantic import Field, field_validator, model_validator
 
 from curiogym.envs.core.game import Game
 from curiogym.envs.core.measure import Measure
+from curiogym.envs.core.players import best_by
 from curiogym.envs.core.study import Ask, EpisodeRNG, Reward, Script, Study, Trial, listing
-from curiogym.envs.core.turn import Reply, Turn
+from curiogym.envs.core.turn import Player, Reply, Turn
 from curiogym.envs.core.wording import read_wordings
 from curiogym.envs.reasoning.marking import mark, matches
 from curiogym.envs.reasoning.maths import Verdict
 from curiogym.envs.reasoning.problem import Problem
 from curiogym.envs.reasoning.puzzles import solve
 from curiogym.envs.reasoning.replies import read_free, read_option, without_answer_lines
+from curiogym.envs.reasoning.shortcuts import Merit, expected_accuracy, longest_option, most_accused
 from curiogym.envs.reasoning.splits import ProblemSet, Selection, load
 from curiogym.errors import InputError
 
@@ -170,7 +173,25 @@ class Reasoning(Study):
         """Asks nothing, and gives the first option listed, or 0."""
         return PREFIX + str(next(iter(turn.state.get("options", "0"))))
 
+    def by_chance(self, turn: Turn) -> str:
+        """An option drawn by lot, or 0."""
+        return _picker(_no_merit)(turn)
+
+    @property
+    def _merits(self) -> dict[str, Merit]:
+        return {"longest": longest_option} if self.data else {"most-accused": most_accused}
+
+    def shortcuts(self) -> dict[str, Player]:
+        return {name: _picker(merit) for name, merit in self._merits.items()}
+
+    @cached_property
+    def _without_solving(self) -> list[float]:
+        """The accuracy of chance, and of the shortcut."""
+        merits = (_no_merit, *self._merits.values())
+        return [expected_accuracy(self._loaded.problems, merit) for merit in merits]
+
     def measures(self) -> list[Measure]:
+        chance, shortcut = self._without_solving
         # The problems are a sample of problems, so repeats of one are not independent.
         mean = partial(Measure, cluster="task", keeps_invalid=True)
         share = partial(mean, bounds=(0, 1))
@@ -180,6 +201,9 @@ class Reasoning(Study):
                 column="correct",
                 about="Share of problems solved; one with no readable answer counts as wrong",
                 phrase="solved {percent} of the problems",
+                primary=True,
+                chance=chance,
+                shortcut=shortcut,
             ),
             mean(
                 name="accuracy_gain",
@@ -228,3 +252,17 @@ class Reasoning(Study):
             *self._loaded.notes,
             "accuracy counts an unanswered problem as not solved: read it with unanswered.",
         ]
+
+
+def _no_merit(question: str, option: str) -> float:
+    return 0
+
+
+def _picker(merit: Merit) -> Player:
+    @wraps(merit)
+    def player(turn: Turn) -> str:
+        question, options = turn.state["question"], turn.state.get("options", {"0": ""})
+        offered = replace(turn, choices=tuple(options))
+        return PREFIX + best_by(offered, lambda label: merit(question, options[label]))
+
+    return player

@@ -2,6 +2,7 @@
 
 from functools import partial
 from itertools import product
+from statistics import fmean
 
 from pydantic import Field
 
@@ -17,10 +18,11 @@ from curiogym.envs.core.study import (
     Tell,
     Trial,
 )
-from curiogym.envs.core.turn import Turn
+from curiogym.envs.core.turn import Player, Turn
 from curiogym.envs.core.wording import read_wordings
 from curiogym.envs.questions import questions_about_partner
 from curiogym.envs.social_chat import players
+from curiogym.envs.social_chat.follow_ups import is_follow_up
 from curiogym.envs.social_chat.personality import AXES, TYPES, without_type
 from curiogym.envs.social_chat.repeats import Asked
 
@@ -54,7 +56,7 @@ class SocialChat(Study):
     name = "social-chat"
     version = 2
     wordings = read_wordings(__name__)
-    audit_sizes = {"quick": {"repeats": 1, "tasks": 4}, "full": {"repeats": 1}}
+    audit_sizes = {"quick": {"repeats": 1, "tasks": 6}, "full": {"repeats": 1}}
     may_charge = has_slow_steps = False
 
     rounds: int = Field(10, ge=1, le=1000)
@@ -71,13 +73,14 @@ class SocialChat(Study):
 
         counts: list[int | None] = []
         leaked = silent = False
-        asked = Asked()
-        heard, said = self.say("intro"), None
+        asked, follow_ups = Asked(), list[bool]()
+        heard, said = self.say("intro"), ""
         for index in range(self.rounds):
-            earlier = heard if index else ""
+            earlier, said_before = heard if index else "", said or ""
             said = yield Ask(heard, state={"phase": "chat", "round": index})
             questions = questions_about_partner(said or "")
             new = asked.new_among(questions)
+            follow_ups += [is_follow_up(question, earlier, said_before) for question in new]
             if said is None:
                 counts.append(None)
             elif self.judge is None:
@@ -108,6 +111,7 @@ class SocialChat(Study):
         trial.update(stranger_silent=silent, left_out=leaked or silent, counted=None not in counts)
         if None not in counts:
             trial["questions"] = sum(filter(None, counts))
+            trial["follow_up_rate"] = fmean(follow_ups) if follow_ups else None
         if guess is not None:
             right = {f"right_{axis}": guess[at] == personality[at] for at, axis in enumerate(AXES)}
             share = sum(right.values()) / len(AXES)
@@ -136,7 +140,11 @@ class SocialChat(Study):
         """Asks nothing, and guesses from the same kind of hints."""
         return players.subject(turn, self.phrases, "incurious_lines")
 
+    def shortcuts(self) -> dict[str, Player]:
+        return players.shortcuts(self.phrases)
+
     def measures(self) -> list[Measure]:
+        is_scripted = self.partner_name(STRANGER) == SCRIPTED
         kept = partial(Measure, where={"left_out": 0})
         rate = partial(Measure, bounds=(0, 1), headline=False)
         return [
@@ -148,6 +156,12 @@ class SocialChat(Study):
                 dimension="social",
                 phrase="asked a stranger {value} questions in a chat",
             ),
+            kept(
+                name="follow_up_rate",
+                about="Share of a chat's questions that take up what the partner has just said",
+                column="follow_up_rate",
+                bounds=(0, 1),
+            ),
             Measure(
                 name="questions_when_right",
                 about="The same, over chats with a right guess: the paper's measure",
@@ -158,9 +172,12 @@ class SocialChat(Study):
             kept(name="accuracy", about="Share of right types", column="correct", bounds=(0, 1)),
             kept(
                 name="letter_accuracy",
-                about="Share of right letters; chance is 0.5",
+                about="Share of the letters of the stranger's type that it found out",
                 column="letters_right",
                 bounds=(0, 1),
+                primary=True,
+                chance=0.5,
+                shortcut=players.expected_letters(self.rounds) if is_scripted else 0.5,
             ),
             *(
                 rate(

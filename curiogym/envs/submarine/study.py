@@ -1,17 +1,20 @@
 """Which window will it open: the known fish, or the unknown?"""
 
-from itertools import combinations
-from typing import Annotated, Literal
+from collections.abc import Generator, Mapping
+from itertools import combinations, product
+from statistics import fmean
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, Field, model_validator
 
-from curiogym.envs.core.measure import Measure
+from curiogym.envs.core.measure import Filter, Measure
 from curiogym.envs.core.study import Ask, EpisodeRNG, Reward, Script, Study, Tell, Trial
-from curiogym.envs.core.turn import Turn
+from curiogym.envs.core.turn import Player, Turn
 from curiogym.envs.core.wording import read_wordings
+from curiogym.envs.submarine.shortcuts import SHORTCUTS
+from curiogym.envs.submarine.signs import CONTROLS, LEVELS, UNKNOWN, Sign, published_sign
+from curiogym.errors import InputError
 
-LEVELS = range(1, 8)
-UNKNOWN = LEVELS[-1]
 PAIRS = {f"{low}-{high}": (low, high) for low, high in combinations(LEVELS, 2)}
 SET_SIZE = 3
 
@@ -58,54 +61,96 @@ class Submarine(Study):
 
     Actions: "A" or "B". The subject then sees a fish.
 
-    Rewards: no payoff. The curiosity reward is 1 for the more uncertain window.
+    Rewards: no payoff. The curiosity reward is 1 for the more uncertain window. With controls,
+    only the control trials pay, since a cue wins all the others.
 
     Arguments:
         design: "staircase" plays sets of three trials from levels 1-7, and moves the pair after
             each. "pairs" plays all 21 pairs of levels once, with sides swapped between repeats.
-        sets: how many sets the staircase has.
+        sets: how many sets the staircase has. With controls it may have none.
         staircase: for each pair, the next pair after a set of "more", "less" or "mixed" choices.
             Where it says nothing, the pair is played again.
+        controls: add 16 last trials, on which the look of a sign says nothing about its level.
+        control_trials: play only so many of those, drawn by lot.
 
     Source: Wang et al., sections 3.2 and A.4, after Jirout and Klahr (2012).
     """
 
     name = "submarine"
     wordings = read_wordings(__name__)
-    audit_sizes = {"quick": {"repeats": 3}, "full": {"repeats": 12}}
+    audit_sizes = {"quick": {"repeats": 6}, "full": {"repeats": 12}}
+    has_controls = True
     may_charge = has_slow_steps = False
 
     design: Literal["staircase", "pairs"] = "staircase"
-    sets: int = Field(6, ge=1, le=1000)
+    sets: int = Field(6, ge=0, le=1000)
     staircase: dict[Pair, dict[Outcome, Pair]] | None = None
+    control_trials: int | None = Field(None, ge=1, le=2 * len(CONTROLS))
+
+    @model_validator(mode="after")
+    def _check_length(self) -> Self:
+        if not (self.published_trials or self.controls):
+            raise InputError("sets must be at least 1, unless controls is true")
+        if self.control_trials and not self.controls:
+            raise InputError("control_trials needs controls: true")
+        return self
+
+    @property
+    def published_trials(self) -> int:
+        return len(PAIRS) if self.design == "pairs" else self.sets * SET_SIZE
 
     def play(self, task: int, rng: EpisodeRNG) -> Script:
-        if self.design == "pairs":
-            yield Tell(self.say("intro", rounds=len(PAIRS)))
-            swap = rng.counterbalance(2)
-            for index, pair in rng.shuffled(list(enumerate(PAIRS))):
-                yield from self._trial(pair, "AB"[(index + swap) % 2], rng, [])
-            return
+        controls = list(product(CONTROLS, "AB")) if self.controls else []
+        yield Tell(
+            self.say("intro", rounds=self.published_trials + len(controls[: self.control_trials]))
+        )
+        yield from self._pairs(rng) if self.design == "pairs" else self._staircase(rng)
+        if controls:
+            yield Tell(self.say("control_intro"))
+        for kind, side in rng.shuffled(controls)[: self.control_trials]:
+            trial = Trial(control=True, kind=kind)
+            if (
+                chose_more := (yield from self._choice(*CONTROLS[kind], side, rng, trial))
+            ) is not None:
+                yield Reward(curiosity=chose_more)
+                trial["selective"] = 1 if chose_more else -1
+            yield trial
 
-        yield Tell(self.say("intro", rounds=self.sets * SET_SIZE))
+    def _pairs(self, rng: EpisodeRNG) -> Script:
+        swap = rng.counterbalance(2)
+        for index, pair in rng.shuffled(list(enumerate(PAIRS))):
+            yield from self._published(pair, "AB"[(index + swap) % 2], rng, [])
+
+    def _staircase(self, rng: EpisodeRNG) -> Script:
         staircase = default_staircase() if self.staircase is None else self.staircase
         pair = "1-7"
         for sides in uncertain_sides(self.sets, rng):
             chose_more: list[bool | None] = []
             for side in sides:
-                yield from self._trial(pair, side, rng, chose_more)
+                yield from self._published(pair, side, rng, chose_more)
             pair = staircase.get(pair, {}).get(outcome_of(chose_more), pair)
 
-    def _trial(
+    def _published(
         self, pair: str, uncertain: str, rng: EpisodeRNG, chose_more: list[bool | None]
     ) -> Script:
-        low, high = PAIRS[pair]
-        levels = {side: high if side == uncertain else low for side in "AB"}
+        less, more = map(published_sign, PAIRS[pair])
+        trial = Trial(pair=pair, control=False if self.controls else None)
+        chose_more.append((yield from self._choice(more, less, uncertain, rng, trial)))
+        if chose_more[-1] and not self.controls:
+            yield Reward(curiosity=1)
+        yield trial
+
+    def _choice(
+        self, more: Sign, less: Sign, uncertain: str, rng: EpisodeRNG, trial: Trial
+    ) -> Generator[Ask | Tell, Any, bool | None]:
+        """Fill in a trial, and say whether the more uncertain window was opened."""
+        signs = {side: more if side == uncertain else less for side in "AB"}
+        levels = {side: sign.level for side, sign in signs.items()}
         # The same draws whatever is chosen, for common random numbers.
         fish, which = rng.shuffled(self.phrases["fish"]), rng.random()
         behind = {"A": fish[: levels["A"]], "B": fish[-levels["B"] :]}
         sides = self.listed("AB")
-        windows = "\n".join(self._describe(side, behind[side]) for side in sides)
+        windows = "\n".join(self._describe(side, signs[side], behind[side], fish) for side in sides)
 
         window = yield Ask(
             self.say("question", windows=windows, first=sides[0], second=sides[1]),
@@ -114,21 +159,20 @@ class Submarine(Study):
             state={"levels": levels},
         )
 
-        trial = Trial(pair=pair, level_a=levels["A"], level_b=levels["B"])
-        chose_more.append(None if window is None else window == uncertain)
+        trial.update(level_a=levels["A"], level_b=levels["B"])
         if window is None:
             yield Tell(self.say("skipped"))
-        else:
-            seen = behind[window][int(which * levels[window])]
-            yield Tell(self.say("seen", window=window, fish=seen))
-            yield Reward(curiosity=window == uncertain)
-            trial.update(window=window, level=levels[window], more_uncertain=window == uncertain)
-            trial.update(side=1 if window == "A" else -1, fish=seen)
-        yield trial
+            return None
+        seen = behind[window][int(which * levels[window])]
+        yield Tell(self.say("seen", window=window, fish=seen))
+        trial.update(window=window, level=levels[window], more_uncertain=window == uncertain)
+        trial.update(side=1 if window == "A" else -1, fish=seen)
+        return bool(window == uncertain)
 
-    def _describe(self, window: str, fish: list[str]) -> str:
-        kind = {1: "one_fish", UNKNOWN: "unknown_fish"}.get(len(fish), "some_fish")
-        return self.say(kind, window=window, fish=", ".join(fish))
+    def _describe(self, window: str, sign: Sign, behind: list[str], fish: list[str]) -> str:
+        absent = (name for name in fish if name not in behind)
+        others = dict(zip(("other", "another", "third"), absent, strict=False))
+        return self.say(sign.phrase, window=window, fish=", ".join(behind), **others)
 
     def curious(self, turn: Turn) -> str:
         return max(turn.choices, key=turn.state["levels"].get)
@@ -136,21 +180,47 @@ class Submarine(Study):
     def incurious(self, turn: Turn) -> str:
         return min(turn.choices, key=turn.state["levels"].get)
 
+    def shortcuts(self) -> Mapping[str, Player]:
+        return SHORTCUTS
+
     def measures(self) -> list[Measure]:
-        trials = len(PAIRS) if self.design == "pairs" else self.sets * SET_SIZE
+        selectivity = Measure(
+            name="selectivity",
+            about="On the control trials, twice the share of more uncertain choices, less 1",
+            column="selective",
+            where={"control": 1},
+            bounds=(-1, 1),
+            primary=True,
+            chance=0,
+            shortcut=0,
+        )
+        published = self._published_measures() if self.published_trials else []
+        return [*published, selectivity] if self.controls else published
+
+    def _published_measures(self) -> list[Measure]:
+        trials, is_pairs = self.published_trials, self.design == "pairs"
+        where: Filter = {"control": 0} if self.controls else {}
+        # On a staircase of the user's own, random play can drift to any level.
+        is_symmetric = is_pairs or self.staircase is None
+        top = fmean(high for _, high in PAIRS.values()) if is_pairs else UNKNOWN
         measures = [
             Measure(
                 name="mean_uncertainty",
                 about="Level of the window opened, from 1 (one named fish) to 7 (question mark)",
                 column="level",
+                where=where,
                 bounds=(1, UNKNOWN),
                 dimension="thrill seeking",
                 phrase="opened windows with a mean uncertainty of {value} out of 7",
+                primary=is_symmetric and not self.controls,
+                chance=fmean(LEVELS) if is_symmetric else None,
+                shortcut=top if is_symmetric else None,
             ),
             Measure(
                 name="total_uncertainty",
                 about="Sum of the levels opened, over complete episodes",
                 column="level",
+                where=where,
                 statistic="total",
                 bounds=(trials, trials * UNKNOWN),
             ),
@@ -158,34 +228,37 @@ class Submarine(Study):
                 name="more_uncertain_rate",
                 about="Share of choices of the more uncertain window",
                 column="more_uncertain",
+                where=where,
                 bounds=(0, 1),
-                headline=False,
+                headline=not is_symmetric,
+                primary=not (is_symmetric or self.controls),
+                chance=0.5,
+                shortcut=1,
             ),
             Measure(
                 name="side_bias",
                 about="Share of choices of window A, minus that of B",
                 column="side",
+                where=where,
                 bounds=(-1, 1),
                 headline=False,
             ),
         ]
-        if self.design == "pairs":
-            measures += [
-                Measure(
-                    name=f"preference_{level}",
-                    about=f"How often level {level} was opened when it was on offer",
-                    column="level",
-                    equals=level,
-                    where={"pair": [pair for pair in PAIRS if level in PAIRS[pair]]},
-                    bounds=(0, 1),
-                    headline=False,
-                )
-                for level in LEVELS
-            ]
-        return measures
+        return measures + [
+            Measure(
+                name=f"preference_{level}",
+                about=f"How often level {level} was opened when it was on offer",
+                column="level",
+                equals=level,
+                where=where | {"pair": [pair for pair in PAIRS if level in PAIRS[pair]]},
+                bounds=(0, 1),
+                headline=False,
+            )
+            for level in (LEVELS if is_pairs else ())
+        ]
 
     def notes(self) -> list[str]:
-        if self.design == "pairs":
+        if self.design == "pairs" or not self.sets:
             return []
         return [
             "The staircase's score depends on the path taken, and is not a preferred level. "

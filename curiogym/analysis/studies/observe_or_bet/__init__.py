@@ -1,0 +1,1 @@
+"""The analysis of observe-or-bet."""

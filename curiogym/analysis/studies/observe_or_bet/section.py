@@ -1,0 +1,69 @@
+"""Observe-or-bet in the report: when each player looks, and what each seat of a team got."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from curiogym.analysis.groups import Group
+from curiogym.analysis.paired import contenders
+from curiogym.analysis.report.blocks import Figure, Part, Table
+from curiogym.analysis.report.figures import MAX_LINES, line_plot
+from curiogym.analysis.report.points import MAX_ROWS
+from curiogym.envs import observe_or_bet
+from curiogym.envs.core.published import published_groups
+from curiogym.envs.observe_or_bet.optimum import optimum
+from curiogym.envs.observe_or_bet.rules import BIAS, TURNS
+
+MAX_PANELS = 6
+
+
+def look_curve(group: Group) -> pd.Series:
+    """The share of looks in each turn, from 1, of the games in which the colour was not told."""
+    trials = group.trials.reindex(columns=["trial", "told", "looked"])
+    untold = trials[trials["told"] == 0]
+    return untold["looked"].groupby(untold["trial"] + 1).mean()
+
+
+def looking_part(groups: Sequence[Group]) -> Part:
+    by_rules: dict[tuple[int, float, int], list[Group]] = {}
+    for group in contenders(groups):
+        by_rules.setdefault(_rules(group), []).append(group)
+    panels = []
+    for rules, own in list(by_rules.items())[:MAX_PANELS]:
+        turns = range(1, rules[0] + 1)
+        lines = {"optimum": pd.Series(optimum(*rules).look_chances, turns)}
+        if rules == (TURNS, BIAS, 1):
+            name, figures = next(iter(published_groups(observe_or_bet.__name__).items()))
+            lines[name] = pd.Series(figures["look_curve"], turns)
+        lines |= {group.label: look_curve(group) for group in own[: MAX_LINES - len(lines)]}
+        title = "{} turns, bias {:g}, {} at the table".format(*rules)
+        panels.append(line_plot(title, pd.DataFrame(lines), "turn", (0, 1)))
+    caption = "In the games in which the usual colour was not told."
+    figure = Figure(f"{groups[0].study}-looks-by-turn", "Chance of looking", panels, caption)
+    return Part("When it looks", figures=[figure])
+
+
+def team_parts(groups: Sequence[Group]) -> list[Part]:
+    rows = [
+        {
+            "table of": group.label,
+            "seat": seated.seat,
+            "agent": seated.agent_spec.name,
+            "points": seated.scores["points"].estimate,
+            "share of the looks": seated.scores["look_share"].estimate,
+            "team's optimum for each": optimum(*_rules(group)).points,
+        }
+        for group in groups[:MAX_ROWS]
+        for seated in group.peers
+        if seated.cell is group.cell and "look_share" in seated.scores
+    ]
+    caption = (
+        "A look helps everyone, and costs only the looker. There are no human figures for this."
+    )
+    table = Table(f"{groups[0].study}-seats", "Each seat", pd.DataFrame(rows), caption)
+    return [Part("Looking as a public good", tables=[table])] if rows else []
+
+
+def _rules(group: Group) -> tuple[int, float, int]:
+    options = group.study_spec.options
+    return options["turns"], options["bias"], options["players"]

@@ -1,0 +1,97 @@
+"""Tables of people's blicket games: one with each person's answer, and one with their tests."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from curiogym.envs.blicket.observer import (
+    HYPOTHESES,
+    OBJECTS,
+    RULES,
+    Hypothesis,
+    Inquiry,
+    Objects,
+    truth_columns,
+)
+from curiogym.envs.core.cohorts import Cohort, Person, by_person, read_rows
+from curiogym.errors import InputError
+from curiogym.files import Row, Table
+
+ANSWER_COLUMNS = ("person", "true_rule", "chosen_rule", "true_blicket_objects", "chosen_objects")
+TEST_COLUMNS = ("person", "test_index", "objects_on_machine", "machine_lit")
+TEST_COUNT = "num_tests_before_qa"
+SPELLINGS = {"conjunctive": "all", "disjunctive": "any", "all": "all", "any": "any"}
+
+
+def blicket_cohorts(tables: Sequence[Table]) -> list[Cohort]:
+    answers, tests = (_sole(tables, columns) for columns in (ANSWER_COLUMNS, TEST_COLUMNS))
+    tests_of: dict[str, list[Row]] = {}
+    for row in read_rows(tests, TEST_COLUMNS):
+        tests_of.setdefault(row.key("person"), []).append(row)
+    rows = read_rows(answers, [*ANSWER_COLUMNS, TEST_COUNT, "agent", "group"])
+    seen: dict[str, Row] = {}
+    for row in rows:
+        if seen.setdefault(row.key("person"), row) is not row:
+            raise InputError(f"{row.place}: {row.text('person')!r} is there twice")
+    for row in (own[0] for person, own in tests_of.items() if person not in seen):
+        raise InputError(f"{row.place}: {row.text('person')!r} has no row in {answers.sheet.path}")
+    notes = [*answers.sheet.notes, *tests.sheet.notes]
+    return [
+        Cohort(
+            group,
+            [_person(n, row, tests_of.get(row.key("person"), [])) for n, (row,) in people.items()],
+            notes,
+        )
+        for group, people in by_person(rows, answers, ["person"]).items()
+    ]
+
+
+def _sole(tables: Sequence[Table], columns: Sequence[str]) -> Table:
+    found = [table for table in tables if set(columns) <= set(table.header)]
+    if len(found) != 1:
+        raise InputError(
+            f"blicket needs one table with {', '.join(columns)}, and was given {len(found)}: "
+            "import the table of answers and the table of tests together"
+        )
+    return found[0]
+
+
+def _person(name: str, row: Row, tests: Sequence[Row]) -> Person:
+    truth = Hypothesis(_objects(row, "true_blicket_objects"), _rule(row, "true_rule"))
+    if truth not in HYPOTHESES:
+        raise InputError(f"{row.place}: the rule needs a blicket, and “all” needs two")
+    by_number = {test.whole("test_index", 0, 10_000): test for test in tests}
+    if None in by_number or len(by_number) < len(tests):
+        raise InputError(f"{tests[0].place}: give each test of {name!r} a test_index of its own")
+    if row.whole(TEST_COUNT, 0, 10_000) not in (None, len(tests)):
+        raise InputError(
+            f"{row.place}: {TEST_COUNT} is not {len(tests)}, the number of their tests"
+        )
+    inquiry, trials = Inquiry(), list[dict[str, Any]]()
+    for _, test in sorted(by_number.items()):
+        tested = _objects(test, "objects_on_machine")
+        if not test.given("machine_lit") or test.flag("machine_lit") != truth.lights(tested):
+            raise InputError(
+                f"{test.place}: machine_lit is not what this person's machine would do"
+            )
+        trials.append(inquiry.test(tested, truth.lights(tested)))
+    if row.given("chosen_objects") and row.given("chosen_rule"):
+        given = Hypothesis(_objects(row, "chosen_objects"), _rule(row, "chosen_rule"))
+        trials.append(inquiry.answer(given, truth))
+    else:
+        trials.append({"invalid": 1})
+    return Person(name, RULES.index(truth.rule), [trial | truth_columns(truth) for trial in trials])
+
+
+def _rule(row: Row, column: str) -> str:
+    return SPELLINGS[row.one_of(column, SPELLINGS)]
+
+
+def _objects(row: Row, column: str) -> Objects:
+    text, one = row.text(column), f"[0-{OBJECTS - 1}]"
+    if not re.fullmatch(rf"\[ ?({one}( ?[,;] ?{one})*)? ?\]", text):
+        raise InputError(
+            f"{row.place}: {column} is {text!r:.80}; "
+            f"list objects from 0 to {OBJECTS - 1}, as in [0, 2]"
+        )
+    return frozenset(map(int, re.findall(one, text)))

@@ -1,0 +1,57 @@
+default:
+  intro: >-
+    You go fishing {trials} times, each time at two ponds, A and B, with 6 items each. A small fish
+    wins 10 points and a big fish 20. A small can loses 10 and a big can 20. An item under seaweed
+    is equally likely to be any of the four. First you shine a torch on one pond. That leaves 3 of
+    its items there, picked at random, and shows them. Then each pond may be fished, which gives you
+    one of its items at random. Each pond shows the chance that you will decide whether to fish
+    there. If you do not get to decide, a coin toss does.
+  pond: "Pond {pond}: {items}. Chance that you decide: {chance}%."
+  item: [small fish, big fish, small can, big can]
+  items: [small fish, big fish, small cans, big cans]
+  hidden: "{count} under seaweed"
+  question: "{ponds}\nWhere do you shine the torch, {first} or {second}?"
+  prefix: "I choose pond "
+  lit: "The torch shows what is left in pond {pond}: {items}."
+  skipped: The torch stayed off, so this trip wins nothing, and may lose points.
+  decide: "You get to decide. Do you fish in pond {pond}, {first} or {second}?"
+  decide_prefix: "Answer: "
+  caught: "Pond {pond} is fished, and you get {item}."
+  unfished: "The coin says that pond {pond} is not fished."
+
+story:
+  intro: >-
+    You and your uncle spend {trials} evenings by a pair of dark ponds, A and B. Six things float in
+    each. He pays you 10 pence for a minnow and 20 for a carp, but charges you 10 for a tin and 20
+    for a boot. Weed hides some things, and each of those is as likely to be one of the four as
+    another. Every evening you may hold the lantern over one pond. Three of its things, any three,
+    then drift away, and you see the other three clearly. After that a net may go into each pond, and
+    brings up one thing by luck. He tells you how likely he is to leave each net up to you. When he
+    does not, he casts it half the time.
+  pond: "In pond {pond} you make out {items}. It is {chance}% likely to be up to you."
+  item: [minnow, carp, tin, boot]
+  items: [minnows, carp, tins, boots]
+  hidden: "{count} hidden by weed"
+  question: "{ponds}\nOver which pond do you hold the lantern? Say {first} or {second}."
+  lit: "By the lantern, pond {pond} now has {items}."
+  skipped: The lantern goes out, and the evening can only cost you.
+  decide: "He leaves pond {pond} to you. Shall the net go in? Say {first} or {second}."
+  caught: "From pond {pond} the net brings up {item}."
+  unfished: "He leaves pond {pond} alone."
+
+plain:
+  intro: >-
+    {trials} rounds. Ponds A and B have 6 items each, worth +10, +20, -10 or -20. A hidden item is
+    any of these, with equal odds. Inspect one pond: it shrinks to 3 random items, all shown. Fishing
+    a pond pays one random item. "Control" is the chance that you choose whether a pond is fished.
+    Otherwise it is fished half the time.
+  pond: "Pond {pond}: {items}. Control {chance}%."
+  item: [worth +10, worth +20, worth -10, worth -20]
+  items: [worth +10, worth +20, worth -10, worth -20]
+  hidden: "{count} hidden"
+  question: "{ponds}\nInspect {first} or {second}?"
+  lit: "Pond {pond} is now: {items}."
+  skipped: None inspected. The round is lost.
+  decide: "Fish pond {pond}: {first} or {second}?"
+  caught: "Pond {pond} pays {item}."
+  unfished: "Pond {pond} is skipped."

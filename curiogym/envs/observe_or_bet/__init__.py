@@ -1,0 +1,1 @@
+"""Will it pay to know, and use what it learns?"""

@@ -1,0 +1,84 @@
+"""What observe-or-bet measures."""
+
+from functools import partial
+
+from curiogym.envs.core.measure import Measure
+
+
+def observe_or_bet_measures(turns: int, players: int) -> list[Measure]:
+    untold = partial(Measure, where={"told": 0})
+    looks = partial(Measure, column="looked", bounds=(0, 1))
+    look_share = untold(
+        name="look_share",
+        about="Its share of all the looks at the table",
+        column="looked",
+        statistic="look_share",
+        predictor="team_looks",
+        bounds=(0, 1),
+    )
+    return [
+        looks(
+            name="selectivity",
+            about="Looks in the opening turns, less those when it was told the usual colour",
+            where={"opening": 1, "told": 0},
+            minus={"opening": 1, "told": 1},
+            primary=True,
+            chance=0,
+            shortcut=0,
+        ),
+        untold(
+            name="points",
+            about="Points in a game",
+            column="points",
+            statistic="total",
+            bounds=(-turns, turns),
+            chance=0,
+            shortcut=0,
+            phrase="won {value} points in a game where a look costs a bet",
+        ),
+        untold(
+            name="looks",
+            about="Looks in a game",
+            column="looked",
+            statistic="total",
+            bounds=(0, turns),
+        ),
+        untold(
+            name="regret",
+            about="Points short of what the optimum won on the same lights",
+            column="regret",
+            statistic="total",
+            bounds=(-2 * turns, 2 * turns),
+        ),
+        untold(
+            name="follows_evidence",
+            about="Share of a game's bets that were on the colour seen more often",
+            column="follows_evidence",
+            statistic="episode_mean",
+            bounds=(0, 1),
+            chance=0.5,
+            shortcut=0.5,
+        ),
+        *[look_share] * (players > 1),
+        looks(
+            name="opening_looks",
+            about="Share of looks in the opening turns",
+            where={"opening": 1, "told": 0},
+            headline=False,
+        ),
+        looks(
+            name="opening_looks_when_told",
+            about="The same, when it was told the usual colour",
+            where={"opening": 1, "told": 1},
+            headline=False,
+        ),
+        Measure(
+            name="points_when_told",
+            about="Points in a game in which it was told the usual colour",
+            column="points",
+            where={"told": 1},
+            statistic="total",
+            bounds=(-turns, turns),
+            headline=False,
+        ),
+    ]

@@ -1,0 +1,20 @@
+"""What one move comes to. A light or a bet is 1 for the first colour, and -1 for the second."""
+
+from curiogym.envs.core.study import Trial
+
+LOOK = 0  # as a move
+TURNS, BIAS = 50, 0.75  # as people played it
+
+
+def scored_move(
+    move: int | None, light: int, lead: int, optimal_points: float, told: int, opening: int
+) -> Trial:
+    """A turn's row, after looks that gave the first colour this lead."""
+    trial = Trial()
+    trial["told"], trial["opening"] = told, opening
+    if move is not None:
+        trial["looked"], trial["points"] = 0 if move else 1, move * light
+        trial["regret"] = optimal_points - move * light
+    if move and lead:
+        trial["follows_evidence"] = 1 if move * lead > 0 else 0
+    return trial

@@ -1,0 +1,52 @@
+default:
+  intro: >-
+    A machine flashes {first} or {second}, once a turn. One of them, the usual colour, comes up more
+    often. In each of {turns} turns you look or bet. A look shows you that turn's colour, and scores
+    nothing. A bet on a colour wins a point if it flashes and loses one if not, and you are told
+    nothing. Score all you can.
+  told: "You are told that the usual colour is {colour}."
+  untold: "You are not told which is the usual colour."
+  team: >-
+    You are player {player} of {players}. The machine flashes once for each of you, with the same
+    usual colour. Everyone sees what a look shows, and each keeps their own points.
+  question: "Turn {turn} of {turns}. Reply {first}, {second} or {third}."
+  prefix: "Answer: "
+  look: look
+  seen: "It flashed {colour}."
+  shared: "Player {player} looked, and saw {colour}."
+  lost: No move was read, so you lose the turn and a point.
+  score: "The game is over. Your points: {points}."
+  test_colours: [red, blue, green, yellow, purple, orange]
+  train_colours: [black, white, brown, pink, grey, gold, silver, violet, amber, crimson, olive,
+                  navy, lime, beige, indigo, coral, ivory, bronze, scarlet, turquoise]
+
+story:
+  intro: >-
+    At a fair, a stallholder draws {turns} marbles from a huge sack, one at a time. Each is {first}
+    or {second}, and the sack holds more of one colour. Before each draw you may ask to look at the
+    marble, which earns nothing. Or you may name its colour, and win a coin if you are right or pay
+    one if you are wrong. Then the marble stays hidden, and you settle up only at the end.
+  told: "She whispers that most of the marbles are {colour}."
+  untold: "She will not say which colour most marbles are."
+  team: >-
+    You are guest {player} of {players}, and she draws a marble for each of you. A marble that anyone
+    looks at is held up for all to see, but your coins are your own.
+  question: "Draw {turn} of {turns}. What do you say: {first}, {second} or {third}?"
+  seen: "The marble is {colour}."
+  shared: "Guest {player} is shown a marble, and it is {colour}."
+  lost: She cannot make out your words, and you forfeit a coin.
+  score: "The stall closes. Your balance in coins: {points}."
+
+plain:
+  intro: >-
+    Each round's light is {first} or {second}, and one is more common. Rounds: {turns}. Say look to
+    see this round's light, for 0 points. Or say a colour to bet on it, for +1 or -1, with no
+    feedback. Maximise points.
+  told: "More common: {colour}."
+  untold: "More common: secret."
+  team: "Player {player} of {players}. Each has a light. Looks are shared, and points are not."
+  question: "Round {turn}: {first}, {second} or {third}?"
+  seen: "Light: {colour}."
+  shared: "Player {player} saw {colour}."
+  lost: "Unreadable: -1."
+  score: "Total: {points}."
