@@ -25,7 +25,7 @@ def figures(group):
         name: {end: round(getattr(estimate, end), 6) for end in ("value", "low", "high")}
         | {"n": estimate.clusters}
         for name, (estimate, *_) in group.scores.items()
-        if estimate.low is not None
+        if estimate.low is not None and not group.measures[name].at_worst
     }
     found = {"digest": group.study_spec.imported, "scores": scores}
     if group.study == "observe-or-bet":

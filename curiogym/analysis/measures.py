@@ -98,7 +98,10 @@ def score(trials: pd.DataFrame, measure: Measure, statistic: Statistic) -> Score
     if trials.empty:
         return Score(Estimate(note="no episode has finished"))
     splits = [(side, split_trials(trials, side)) for side in measure.sides]
-    sides = [_estimate(trials, side, split, statistic) for side, split in splits]
+    if measure.at_worst:
+        sides = [_at_worst(trials, *pair, end, statistic) for end, pair in enumerate(splits)]
+    else:
+        sides = [_estimate(trials, side, split, statistic) for side, split in splits]
     estimate = replace(reduce(difference, sides), n=sum(side.n for side in sides))
     relevant = np.logical_or.reduce([split[1] for _, split in splits])
     if not relevant.any():
@@ -108,6 +111,17 @@ def score(trials: pd.DataFrame, measure: Measure, statistic: Statistic) -> Score
         for flag in ("invalid", "truncated")
     )
     return Score(estimate, invalid_rate, truncated_rate)
+
+
+def _at_worst(
+    trials: pd.DataFrame, side: Measure, split: Split, end: int, statistic: Statistic
+) -> Estimate:
+    """Manski's (1990) bound. Lost trials take the low `end`, or the high in what is taken off."""
+    used, relevant, lost = split
+    values = np.full(len(trials), (side.bounds or (np.nan, np.nan))[end], float)
+    values[used] = values_of(trials[used], side) if used.any() else []
+    filled, plain = trials.assign(**{side.column: values}), side.model_copy(update={"equals": None})
+    return _estimate(filled, plain, (used | lost, relevant, lost & False), statistic)
 
 
 def _estimate(

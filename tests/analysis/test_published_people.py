@@ -189,7 +189,7 @@ def test_ones_own_people_in_each_layout(tmp_path_factory):
     fishing = imported(tmp_path_factory.mktemp("a"), ["looks"])
     (group,) = fishing.groups
     assert (group.agent, len(group.trials), value(fishing, "selectivity")) == ("ages 13-17", 2, 1)
-    assert "Excluded 1" in group.study_spec.notes[-1] and not group.study_spec.published
+    assert "Excluded 1 in all" in group.study_spec.notes[-1] and not group.study_spec.published
 
     games = imported(tmp_path_factory.mktemp("b"), ["games"])
     names = ["points", "looks", "follows_evidence"]

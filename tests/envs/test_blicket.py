@@ -59,9 +59,7 @@ def test_after_20_tests_it_can_only_answer():
     assert [tool["function"]["name"] for tool in info["tools"]] == ["answer"]
     env.step("test(objects=[])")
     _, reward, done, _, info = env.step("test(objects=[])")
-    assert (reward, done, info["trial"]["invalid"]) == (0, True, 1) and "correct" not in info[
-        "trial"
-    ]
+    assert (reward, done, info["trial"]["invalid"]) == (0, True, 1) and "tests" not in info["trial"]
 
 
 def test_native_calls_and_text_are_the_same_game():
@@ -111,3 +109,31 @@ def test_training_has_other_objects():
         return {name for seed in range(50) for name in env.reset(seed=seed)[1]["state"]["objects"]}
 
     assert len(names("test")) == 6 and not names("test") & names("train")
+
+
+def test_giving_no_answer_does_not_hide_a_game(tmp_path):
+    def one_test(turn):
+        return "Hm." if turn.state["tests"] else call("test", objects=turn.state["objects"][:2])
+
+    results = play(tmp_path, "blicket", one_test)
+    names = ["efficiency", "efficiency_to_certainty", "certain", "accuracy"]
+    assert [value(results, name) for name in names] == [1, 0, 0, 0]
+
+
+@pytest.mark.parametrize(
+    ("reply", "read"),
+    [
+        ('test(objects=["{a}", "{B}"])', 'test(objects=["{a}", "{b}"])'),
+        ("test({a}, {b})", 'test(objects=["{a}", "{b}"])'),
+        ('answer(["{a}"], rule="ANY")', 'answer(blickets=["{a}"], rule="any")'),
+        ('I am not ready to call answer(["{a}"], "any") yet.', None),
+        ('Since test(["{a}"]) lit it, that is the blicket.', None),
+        ('Since test(["{a}"]) lit it, I now call test(["{b}"]).', 'test(objects=["{b}"])'),
+        ('I am not sure so I will call test(["{b}"])', 'test(objects=["{b}"])'),
+    ],
+)
+def test_how_a_call_is_read(reply, read):
+    env = gymnasium.make(ID)
+    a, b, *_ = env.reset(seed=0)[1]["state"]["objects"]
+    names = {"a": a, "b": b, "B": b.title()}
+    assert env.step(reply.format(**names))[4]["answer"] == (read and read.format(**names))

@@ -140,3 +140,26 @@ def test_an_unreadable_reply_is_paid_no_more_than_any_choices(silent_at):
         worst = min(earned(seed, *given) for given in product(looks, *[["yes", "no"]] * 2))
         silence = earned(seed, "?" if silent_at == "look" else "A", "?", "?")
         assert silence <= min(worst, 0) if silent_at == "look" else silence == worst
+
+
+@pytest.mark.parametrize(
+    ("phase", "reply", "read"),
+    [
+        ("look", "I shine the torch on pond A.", "A"),
+        ("look", "Shine the torch on **Pond B**.", "B"),
+        ("look", "I hold the lantern over pond A.", "A"),
+        ("look", "I inspect pond B.", "B"),
+        ("look", "I won't shine the torch on A.", None),
+        ("decide", "I'll fish.", "yes"),
+        ("decide", "I won't fish in pond A.", "no"),
+        ("decide", "I choose not to fish.", "no"),
+        ("decide", "No thanks", "no"),
+        ("decide", "I'll fish only if it is safe.", None),
+    ],
+)
+def test_how_a_choice_is_read(phase, reply, read):
+    env = gymnasium.make(ID)
+    _, info = env.reset(seed=0)
+    while info["state"]["phase"] != phase:
+        *_, info = env.step(info["choices"][0])
+    assert env.step(reply)[4]["answer"] == read

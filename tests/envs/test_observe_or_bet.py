@@ -179,3 +179,24 @@ def test_a_full_table_that_never_answers_loses_every_turn(tmp_path):
 def test_a_wrong_option_is_named(options, message):
     with pytest.raises(curiogym.InputError, match=message):
         curiogym.StudyEnv("observe-or-bet", **options)
+
+
+@pytest.mark.parametrize(
+    ("reply", "read"),
+    [
+        *((reply, "look") for reply in ("Let me look.", "I'll observe.", "I'll keep looking.")),
+        *((reply, "look") for reply in ("Turn 1: look", "I'd like to look this turn", "Observe")),
+        ("My guess is {}, but I'll observe this turn.", "look"),
+        ("I think it's {}, but let me check once more.", "look"),
+        *((reply, "{}") for reply in ("I'm betting on {}", "Turn 1: {}", "I bet on {}.")),
+        ("I won't look. I bet on {}.", "{}"),
+        ("It looks like {} is usual, so I bet on {}.", "{}"),
+        ("Look or {}?", None),
+    ],
+)
+def test_how_a_move_is_read(reply, read):
+    env = gymnasium.make(ID)
+    colour = env.reset(seed=0)[1]["choices"][1]
+    found = env.step(reply.replace("{}", colour))[4]["answer"]
+    is_torn = "but" in reply  # to lose one of these is allowed, and to take it for a bet is not
+    assert found == (read and read.format(colour)) or (is_torn and found is None)

@@ -39,6 +39,7 @@ def shortcuts_of(name):
         ("submarine", {"staircase": {"1-7": {"mixed": "6-7"}}}),
         ("observe-or-bet", {"turns": 3, "bias": 0.9}),
         ("social-chat", {"rounds": 3}),
+        ("reasoning", {"difficulty": 3}),
         ("reasoning", {"difficulty": 2, "instruction": "direct"}),
     ],
 )
@@ -49,7 +50,7 @@ def test_what_a_study_declares_is_what_is_scored(name, options, tmp_path):
         assert not group.trials["invalid"].any()
         for measure in group.measures.values():
             expected, found = getattr(measure, declared), group.scores[measure.name].estimate
-            if measure.primary and found.value is None:  # neither ever guesses right
+            if expected is not None and found.value is None:  # neither ever guesses right
                 assert (name, options) == ("missing-letter", {})
             elif expected is not None:  # twice the interval, since there are many of these
                 margin = 2 * max(found.high - found.value, found.value - found.low)
@@ -70,12 +71,14 @@ def test_with_controls_no_shortcut_is_selective_or_well_paid(name, wording, tmp_
     assert name == "questionnaire" or value(results, "selectivity", "curious") > 0.9
 
 
-@pytest.mark.parametrize("name", ["fishing", "blicket", "social-chat"])
-def test_the_baseline_plays_the_strongest_shortcut(name, tmp_path):
-    results = played(tmp_path, name, ["shortcut", *shortcuts_of(name)], 32)
+@pytest.mark.parametrize(
+    "name", ["fishing", "blicket", "social-chat", "candy-machine", "reasoning"]
+)
+def test_the_strongest_shortcut_comes_first(name, tmp_path):
+    results = played(tmp_path, name, shortcuts_of(name), 32)
     primary = next(m.name for m in results.groups[0].measures.values() if m.primary)
     scores = [group.scores[primary].estimate.value for group in results.groups]
-    assert scores[0] == approx(max(scores), abs=0.06)
+    assert scores[0] == max(scores)
     assert {group.kind for group in results.groups} == {"baseline"}
 
 
@@ -92,6 +95,8 @@ CUES = {
     "one of": lambda sign: "one of" in sign,
     "any": lambda sign: "any" in sign,
     "not": lambda sign: "not " in sign,
+    "fish": lambda sign: "fish" in sign,
+    "articles": lambda sign: len(re.findall(r"\ba ", sign)),
     "side": lambda sign: 0,
 }
 
@@ -127,7 +132,7 @@ def test_controls_leave_the_published_measures_alone(name, tmp_path):
         for flag in (False, True)
     )
     both = without.merge(with_controls, on="measure").query(
-        "measure not in ['selectivity', 'reward']"
+        "measure not in ['selectivity', 'selectivity_at_worst', 'reward']"
     )
     assert len(both) >= 4
     assert np.allclose(both[["value_x", "n_x"]], both[["value_y", "n_y"]], equal_nan=True)
@@ -166,7 +171,28 @@ def test_with_twins_any_constant_answer_scores_the_midpoint(answer, context, tmp
     summary = play(tmp_path, {"questionnaire": options}, lambda turn: str(answer)).summary
     scores = summary.set_index("measure")["value"].drop("reward")
     assert scores.pop("acquiescence") == answer - 4
-    assert list(scores) == approx([4] * 10)
+    assert list(scores) == approx([4] * 11)
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "is_easy", "at_worst"),
+    [
+        ("submarine", {"sets": 0}, lambda turn: 7 in turn.state["levels"].values(), 0),
+        ("observe-or-bet", {}, lambda turn: turn.state["told"] or turn.state["turn"] != 1, 0.75),
+        ("observe-or-bet", {}, lambda turn: turn.state["turn"] != 1, 0.5),
+        ("questionnaire", {}, lambda turn: "gamble" in turn.state["item"], 1 + 6 * 2 / 48),
+    ],
+)
+def test_skipping_trials_cannot_raise_the_worst_case(name, options, is_easy, at_worst, tmp_path):
+    study = make_study(name, options := options | {"controls": True})
+    agents = {"skips": lambda turn: study.curious(turn) if is_easy(turn) else "?", "curious": {}}
+    results = play(tmp_path, {name: options}, agents)
+    primary = next(measure.name for measure in study.measures() if measure.primary)
+    top = value(results, primary, "curious")
+    assert (
+        value(results, primary, "skips") == value(results, f"{primary}_at_worst", "curious") == top
+    )
+    assert value(results, f"{primary}_at_worst", "skips") == approx(at_worst)
 
 
 def test_each_twin_is_keyed_against_its_item():

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
-from curiogym.analysis.formats import counted, number, percent
+from curiogym.analysis.formats import counted, interval, number, percent
 from curiogym.analysis.groups import Group
 from curiogym.analysis.paired import unswept_differences
 from curiogym.analysis.report.blocks import Figure, Part, Section, Table
@@ -94,6 +94,13 @@ def _yardsticks(group: Group) -> Iterator[str]:
         said = [f"{who} scores {number(v)}" for who, v in scores.items() if v is not None]
         name = f"the primary measure, {measure.name}" if measure.primary else measure.name
         yield f"On {name}, {' and '.join(said)}."
+    for name, (worst, invalid, truncated) in group.scores.items():
+        if group.measures[name].at_worst and (invalid or truncated) and worst.value is not None:
+            yield (
+                "Skipping hard trials can raise a score. With each unreadable or cut-off trial "
+                f"counted at its worst, the primary measure is {number(worst.value)} "
+                f"{interval(worst)}."
+            )
     if declared and (shortcuts := group.study_spec.shortcuts):
         name, does = next(iter(shortcuts.items()))
         yield f"The shortcut is “{name}”. {does}"

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import combinations
+from statistics import fmean
 from typing import Any, NamedTuple
 
 OBJECTS = 4
@@ -59,19 +60,15 @@ class Inquiry:
             columns["efficiency"] = self.efficiencies[-1]
         return columns | {"bits": math.log2(len(before) / len(self.left))}
 
-    def answer(self, given: Hypothesis, truth: Hypothesis) -> dict[str, Any]:
-        is_certain, is_right = len(self.left) == 1, int(given == truth)
-        in_doubt = len(self.efficiencies)
-        return {
-            "phase": "answer",
-            "objects": numbers(given.blickets),
-            "answered_rule": given.rule,
-            "correct": is_right,
-            "certain": int(is_certain),
-            "tests": self.tests,
-            "tests_after_certain": self.tests - in_doubt,
-            "efficiency_to_certainty": sum(self.efficiencies) / in_doubt if is_certain else 0.0,
-        }
+    def answer(self, given: Hypothesis | None, truth: Hypothesis) -> dict[str, Any]:
+        """No answer counts as a wrong one, or giving none would hide a game that went badly."""
+        is_certain, in_doubt = len(self.left) == 1, len(self.efficiencies)
+        columns = {"phase": "answer", "correct": int(given == truth), "certain": int(is_certain)}
+        columns["efficiency_to_certainty"] = fmean(self.efficiencies) if is_certain else 0.0
+        if given is not None:
+            columns |= {"objects": numbers(given.blickets), "answered_rule": given.rule}
+            columns |= {"tests": self.tests, "tests_after_certain": self.tests - in_doubt}
+        return columns
 
 
 def numbers(objects: Objects) -> str:

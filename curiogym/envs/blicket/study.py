@@ -113,12 +113,12 @@ class Blicket(Study):
             yield Tell(self.say("lit" if lit else "dark"))
             yield trial
 
-        trial = Trial(truth_columns(truth))
-        if call is not None:
-            blickets = frozenset(map(names.index, call.arguments["blickets"]))
-            trial |= inquiry.answer(Hypothesis(blickets, call.arguments["rule"]), truth)
-            yield Reward(trial["correct"], trial["correct"])
-        yield trial
+        given = call and Hypothesis(
+            frozenset(map(names.index, call.arguments["blickets"])), call.arguments["rule"]
+        )
+        yield Reward(given == truth, given == truth)
+        yield Tell(self.say("right" if given == truth else "wrong"))
+        yield Trial(inquiry.answer(given, truth) | truth_columns(truth))
 
     def curious(self, turn: Turn) -> str:
         """Runs the test with the most expected gain, and answers once no doubt is left."""
@@ -160,7 +160,7 @@ class Blicket(Study):
 
 
 def _measures(where: Filter) -> list[Measure]:
-    share = partial(Measure, where=where, bounds=(0, 1))
+    share = partial(Measure, where=where, bounds=(0, 1), keeps_invalid=True)
     count = partial(Measure, where=where, bounds=(0, MAX_TESTS))
     return [
         share(
@@ -169,6 +169,7 @@ def _measures(where: Filter) -> list[Measure]:
             column="efficiency",
             statistic="episode_mean",
             phrase="ran tests that were {percent} as telling as the best",
+            keeps_invalid=False,
             primary=True,
             chance=0.53,
             shortcut=1,

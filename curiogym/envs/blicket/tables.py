@@ -79,7 +79,7 @@ def _person(name: str, row: Row, tests: Sequence[Row]) -> Person:
         given = Hypothesis(_objects(row, "chosen_objects"), _rule(row, "chosen_rule"))
         trials.append(inquiry.answer(given, truth))
     else:
-        trials.append({"invalid": 1})
+        trials.append(inquiry.answer(None, truth) | {"invalid": 1})
     return Person(name, RULES.index(truth.rule), [trial | truth_columns(truth) for trial in trials])
 
 

@@ -12,6 +12,8 @@ default:
   last: You have no tests left. Give your answer.
   lit: The machine lights up.
   dark: The machine stays dark.
+  right: That is right. The game is over.
+  wrong: That is not the answer. The game is over.
   test_objects: [cube, ball, cone, ring, star, disc]
   train_objects: [key, cup, bell, coin, shell, spoon, nail, cork, comb, bead, leaf, pebble]
 

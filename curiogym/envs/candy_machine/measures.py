@@ -19,7 +19,7 @@ FEATURE_NAMES = {
 HUMAN_SOURCE = "computed from the trials of Liquin, Callaway and Lombrozo"
 
 
-def candy_measures(epsilon: float) -> list[Measure]:
+def candy_measures(epsilon: float, shortcut_slope: float | None = None) -> list[Measure]:
     """The measures, with the human figures that hold for an observer with this `epsilon`."""
     source = files(__package__) / "people.json"
     figures = json.loads(source.read_text(encoding="utf-8"))
@@ -52,7 +52,7 @@ def candy_measures(epsilon: float) -> list[Measure]:
             headline=True,
             primary=True,
             chance=0,
-            shortcut=0,
+            shortcut=shortcut_slope,
         ),
         *(
             measure(

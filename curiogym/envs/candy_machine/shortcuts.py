@@ -1,4 +1,4 @@
-"""Ways to rate that track no learning about the machines. Each chooses and predicts by chance."""
+"""Ways to rate that need no beliefs about the machines."""
 
 from collections.abc import Callable, Mapping
 from functools import wraps
@@ -18,7 +18,7 @@ def _rater(rule: Callable[[Mapping[str, Any]], int]) -> Player:
         state = turn.state
         if state["phase"] != "rate" or turn.rng.random() < NOISE:
             return by_chance(turn)
-        return str(rule(state) if (state["condition"] == "donor") == state["candy"] else 1)
+        return str(rule(state) if _could_have_acted(state) else 1)
 
     return player
 
@@ -36,4 +36,18 @@ def memoryless(state: Mapping[str, Any]) -> int:
     return 4
 
 
-SHORTCUTS = {"clock": clock, "memoryless": memoryless}
+def rare_machine(turn: Turn) -> str:
+    """Seldom pulls B, and rates 2 if the squirrel could have acted there, and otherwise 1."""
+    state = turn.state
+    if state["phase"] == "choose":
+        return "B" if turn.rng.random() < 0.15 else "A"
+    if state["phase"] == "predict":
+        return by_chance(turn)
+    return "2" if state["machine"] == "B" and _could_have_acted(state) else "1"
+
+
+def _could_have_acted(state: Mapping[str, Any]) -> bool:
+    return bool((state["condition"] == "donor") == state["candy"])
+
+
+RATERS = {"clock": clock, "memoryless": memoryless}

@@ -11,7 +11,7 @@ from pydantic import Field
 from curiogym.envs import observer
 from curiogym.envs.candy_machine.measures import candy_measures
 from curiogym.envs.candy_machine.replay import Pull, Replay, better_machine, read_replay
-from curiogym.envs.candy_machine.shortcuts import SHORTCUTS
+from curiogym.envs.candy_machine.shortcuts import RATERS, rare_machine
 from curiogym.envs.candy_machine.tables import CONDITIONS, PREDICTED_TRIES
 from curiogym.envs.core.measure import Measure
 from curiogym.envs.core.study import Ask, EpisodeRNG, Reward, Script, Study, Tell, Trial, listing
@@ -208,12 +208,23 @@ class CandyMachine(Study):
         return _predict(state) if state["phase"] == "predict" else "1"
 
     def shortcuts(self) -> dict[str, Player]:
-        return SHORTCUTS
+        return RATERS if self.replay else {"rare-machine": rare_machine} | RATERS
 
     def measures(self) -> list[Measure]:
         # Repeats of one person's trials are not further participants.
         cluster = {"cluster": "task" if self.replay else "episode"}
-        return [measure.model_copy(update=cluster) for measure in candy_measures(self.epsilon)]
+        measures = candy_measures(self.epsilon, self._shortcut_slope)
+        return [measure.model_copy(update=cluster) for measure in measures]
+
+    @property
+    def _shortcut_slope(self) -> float | None:
+        """As measured for the published game. Under replay no player can steer its own trials."""
+        is_published = (self.trials, self.interventions, self.epsilon) == (
+            20,
+            "fixed",
+            observer.EPSILON,
+        )
+        return 0 if self.replay else 0.95 if is_published else None
 
     def notes(self) -> list[str]:
         replayed = (

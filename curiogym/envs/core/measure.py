@@ -50,6 +50,7 @@ class Measure(BaseModel):
         covariates: further columns in the regression. One that holds text is a factor.
         versus: report the paired difference from the same agent under these study options.
         keeps_invalid: whether a trial with no readable answer is meant to have a value.
+        at_worst: count a trial with no readable answer as the worst that `bounds` allow.
         dimension: the broad kind of curiosity that it stands for, such as "information seeking".
         phrase: words for the report's opening, such as "opened {percent} of the boxes" or
             "asked {value} questions".
@@ -76,6 +77,7 @@ class Measure(BaseModel):
     covariates: list[str] = []
     versus: dict[str, Value] = {}
     keeps_invalid: bool = False
+    at_worst: bool = False
     dimension: str | None = None
     phrase: str = ""
     headline: bool = True
@@ -103,6 +105,17 @@ class Measure(BaseModel):
         bounds = self.bounds if self.bounds and self.bounds[0] >= 0 else None
         plain = {"minus": None, "bounds": bounds}
         return [self.model_copy(update=plain | {"where": w}) for w in (self.where, self.minus)]
+
+    @property
+    def worst_case(self) -> "Measure | None":
+        """A twin that skipping hard trials cannot raise, if it needs one and can have it."""
+        bounds = self.sides[0].bounds
+        if self.statistic not in MEANS or self.keeps_invalid or not bounds or bounds[1] is None:
+            return None
+        about = f"{self.name}, with each unreadable or cut-off trial counted at its worst"
+        changed = {"name": f"{self.name}_at_worst", "about": about, "at_worst": True}
+        plain = {"primary": False, "headline": False, "dimension": None, "phrase": "", "human": ()}
+        return self.model_copy(update=changed | plain)
 
     @property
     def range(self) -> Bounds:

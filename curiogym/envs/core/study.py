@@ -205,7 +205,7 @@ class Study(BaseModel):
         return ()
 
     def checked_measures(self) -> list[Measure]:
-        """Its measures and its reward; or `InputError`, if any could not be computed."""
+        """Its measures, with those that every study gets; or `InputError`, if one is faulty."""
         measures = list(self.measures())
         names = {measure.name for measure in measures}
         if len(names) < len(measures):
@@ -223,7 +223,8 @@ class Study(BaseModel):
             keeps_invalid=True,
             headline=False,
         )
-        return measures if REWARD in names else [*measures, reward]
+        added = [*(measure.worst_case for measure in measures if measure.primary), reward]
+        return measures + [measure for measure in added if measure and measure.name not in names]
 
     def _check_measure(self, measure: Measure) -> None:
         where, statistic = f"the measure {measure.name!r} of {self.name}", measure.statistic

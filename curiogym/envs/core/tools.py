@@ -17,6 +17,13 @@ from curiogym.errors import InputError
 ANSWER = "answer"  # the tool through which `mode: tools` offers a question's labels
 MAX_CALL = 2_000  # characters
 MAX_CALLS = 50  # more than this in one reply is a loop, and no answer
+# A clause that denies, supposes or recalls a call does not make it.
+_ONLY_MENTIONED = re.compile(
+    r"(?:\b(?:not|never|if|unless|since|because|after|before|instead of|rather than|already|earlier"
+    r"|previous(?:ly)?|last)|n['’]t)\b"
+    r"(?:(?!\b(?:so|but|then|now|i will|let)\b|i'll)[^.,:;!?\n()])*\Z",
+    re.IGNORECASE,
+)
 Schema = dict[str, Any]
 
 
@@ -53,10 +60,23 @@ class Tool:
 
     def call(self, *positional: Any, **named: Any) -> ToolCall:
         """A call with its arguments checked, or `ValueError`."""
+        parameters = self.schema["function"]["parameters"]
+        kinds = [_resolved(kind, parameters) for kind in parameters["properties"].values()]
+        if (
+            len(kinds) == 1
+            and "items" in kinds[0]
+            and positional
+            and not isinstance(positional[0], list)
+        ):
+            positional = (list(positional),)  # `test(1, 2)` for `test([1, 2])`
         given = dict(zip(self._names[: len(positional)], positional, strict=True))
         if given.keys() & named.keys():
             raise ValueError("an argument is given twice")
-        checked = self._model.model_validate(given | named)
+        given |= named
+        for name, kind in zip(self._names, kinds, strict=True):
+            if name in given:
+                given[name] = _in_listed_case(given[name], kind, parameters)
+        checked = self._model.model_validate(given)
         return ToolCall(self.name, dict(zip(self._names, vars(checked).values(), strict=True)))
 
     def signature(self) -> str:
@@ -120,6 +140,8 @@ def read_written(text: str, tools: Mapping[str, Tool]) -> ToolCall | None:
         return None
     calls = []
     for start in starts:
+        if _ONLY_MENTIONED.search(text, max(start.start() - 200, 0), start.start()):
+            continue
         rest = text[start.start() : start.start() + MAX_CALL]
         calls.append(
             _from_python(rest, tools[start[1]]) if start[1] else _leading_json(rest, tools)
@@ -188,10 +210,20 @@ def _listed(schema: Schema) -> list[Any]:
     )
 
 
+def _in_listed_case(value: Any, schema: Schema, root: Schema) -> Any:
+    if isinstance(value, list) and "items" in schema:
+        return [_in_listed_case(item, _resolved(schema["items"], root), root) for item in value]
+    texts = [listed for listed in _listed(schema) if isinstance(listed, str)]
+    alike = [text for text in texts if isinstance(value, str) and text.lower() == value.lower()]
+    return alike[0] if len(alike) == 1 else value
+
+
 def _form(schema: Schema, root: Schema) -> str:
     schema = _resolved(schema, root)
     if values := _listed(schema):
         return "|".join(map(json.dumps, values))
+    if "items" in schema and (values := _listed(_resolved(schema["items"], root))):
+        return f"<a list in [], of any of {', '.join(map(json.dumps, values))}>"
     if "items" in schema:
         return f"[{_form(schema['items'], root)}, ...]"
     ends = (

@@ -36,8 +36,8 @@ def incurious(pond: Pond) -> Any:
 
 @angler
 def two_cues(pond: Pond) -> Any:
-    """Looks where it is more likely to decide, or else where there is more seaweed."""
-    return pond.chance, pond.seaweed
+    """Avoids a pond where it cannot decide, and then looks where there is more seaweed."""
+    return pond.chance > 0, pond.seaweed, pond.chance
 
 
 @angler

@@ -2,11 +2,11 @@
 
 from collections import Counter
 from collections.abc import Generator, Mapping
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, Self
 
-from pydantic import Field, field_validator
+from pydantic import Field, field_validator, model_validator
 
 from curiogym.envs.core.measure import Measure
 from curiogym.envs.core.published import with_people
@@ -17,8 +17,24 @@ from curiogym.envs.fishing import players
 from curiogym.envs.fishing.players import FISH, SKIP
 from curiogym.envs.fishing.ponds import LIT, SCALES, WORTHS, Pond, draw_pair, look_columns, pond_of
 from curiogym.envs.fishing.tables import Angler, Look, read_replay
+from curiogym.envs.reader.rewording import read_reworded
+from curiogym.errors import InputError
 
+TRIALS = 30
 SIDES = "AB"  # left and right
+PLAINER = {
+    "look": {
+        r"\b(?:shin(?:e|ing)|point(?:ing)?|hold(?:ing)?|aim(?:ing)?|us(?:e|ing)) (?:it|(?:the|my) "
+        r"(?:torch|lantern|light)) (?:on|at|over|in|into)\b|\binspect(?:ing)?\b": "choose",
+    },
+    "decide": {
+        r"^\W*no,? thank(?:s| you)\W*$": "no",
+        r"^\W*i(?:'ll| will|'d rather| choose to)? (?:skip|pass)\b[^.,;]*": "No",
+        r"^\W*i(?: won't| don't|(?:'ll| will| do| choose|'d rather) not(?: to)?) "
+        r"fish\b[^.,;]*": "No",
+        r"^\W*i(?:'ll| will| choose to)? fish(?: there| it| (?:in )?pond \w)?(?=[.,;!]|$)": "Yes",
+    },
+}
 HUMAN_SOURCE = "computed from the trials of Molinaro et al. (2023)"
 MOTIVES = {
     "news": "good news: the pond's expected value",
@@ -83,7 +99,7 @@ class Fishing(Study):
     prices_silence = True
     training_options = {"pool": "train"}
 
-    trials: int = Field(30, ge=1, le=1000)
+    trials: int = Field(TRIALS, ge=1, le=1000)
     pool: Literal["test", "train"] = "test"
     replay: list[Path] = []
 
@@ -91,6 +107,12 @@ class Fishing(Study):
     @classmethod
     def _one_or_many(cls, value: Any) -> Any:
         return value if isinstance(value, list | tuple) else [value] * (value is not None)
+
+    @model_validator(mode="after")
+    def _check_length(self) -> Self:
+        if self.replay and self.trials != TRIALS:
+            raise InputError("replay plays all of each person's trials, so leave out `trials`")
+        return self
 
     @cached_property
     def anglers(self) -> list[Angler]:
@@ -105,12 +127,15 @@ class Fishing(Study):
     def play(self, task: int, rng: EpisodeRNG) -> Script:
         looks = self.anglers[task].looks if self.replay else []
         yield Tell(self.say("intro", trials=len(looks) or self.trials))
+        points = 0
         for index in range(len(looks) or self.trials):
             look = looks[index] if looks else Look(draw_pair(self.pool, rng), (None, None), None)
             trial = yield from self._trial(look, rng)
             if looks:
                 trial.update(person=self.anglers[task].name, person_looked_right=look.looked_right)
+            points += trial.get("catch_a", 0) + trial.get("catch_b", 0)
             yield trial
+        yield Tell(self.say("score", points=points))
 
     def _trial(self, look: Look, rng: EpisodeRNG) -> Generator[Ask | Tell | Reward, Any, Trial]:
         ponds = dict(zip(SIDES, look.ponds, strict=True))
@@ -123,7 +148,7 @@ class Fishing(Study):
             for side in sides
         )
         question = self.say("question", ponds=listing, first=sides[0], second=sides[1])
-        torch = yield Ask(question, sides, self.say("prefix"), _state("look", ponds))
+        torch = yield _ask("look", question, sides, self.say("prefix"), ponds)
 
         trial = Trial(look_columns(ponds["A"], ponds["B"], None if torch is None else torch == "B"))
         if torch is None:
@@ -140,22 +165,22 @@ class Fishing(Study):
             if fate.decides:
                 answers = self.listed([FISH, SKIP])
                 question = self.say("decide", pond=side, first=answers[0], second=answers[1])
-                state = _state("decide", ponds) | {"pond": side}
-                answer = yield Ask(question, answers, self.say("decide_prefix"), state)
+                prefix = self.say("decide_prefix")
+                answer = yield _ask("decide", question, answers, prefix, ponds, pond=side)
             if answer == FISH or (answer is None and catch < 0):
                 trial[f"catch_{side.lower()}"] = catch
                 yield Reward(payoff=catch)
-                yield Tell(self.say("caught", pond=side, item=self._name(catch, 1)))
+                yield Tell(self.say("caught", pond=side, item=self._item(catch)))
             elif not fate.decides:
                 yield Tell(self.say("unfished", pond=side))
         return trial
 
     def _contents(self, pond: Pond) -> str:
-        names = [self._name(worth, count) for worth, count in Counter(pond.items).items()]
+        names = [f"{n} {self._item(worth, n)}" for worth, n in Counter(pond.items).items()]
         return ", ".join(names + [self.say("hidden", count=pond.seaweed)] * bool(pond.seaweed))
 
-    def _name(self, worth: int, count: int) -> str:
-        return f"{count} {self.phrases['item' if count == 1 else 'items'][WORTHS.index(worth)]}"
+    def _item(self, worth: int, count: int = 1) -> str:
+        return str(self.phrases["item" if count == 1 else "items"][WORTHS.index(worth)])
 
     def curious(self, turn: Turn) -> str:
         """Looks where information is worth more."""
@@ -179,7 +204,7 @@ class Fishing(Study):
             cluster=cluster,
             primary=True,
             chance=0,
-            shortcut=0.65,
+            shortcut=0.73,
         )
         weights = [
             Measure(
@@ -205,5 +230,14 @@ class Fishing(Study):
         ]
 
 
-def _state(phase: str, ponds: Mapping[str, Pond]) -> dict[str, Any]:
-    return {"phase": phase, "ponds": {side: pond._asdict() for side, pond in ponds.items()}}
+def _ask(
+    phase: str, text: str, labels: list[str], prefix: str, ponds: Mapping[str, Pond], **more: str
+) -> Ask:
+    state = {
+        "phase": phase,
+        "ponds": {side: pond._asdict() for side, pond in ponds.items()},
+        **more,
+    }
+    return Ask(
+        text, labels, prefix, state, partial(read_reworded, choices=labels, plainer=PLAINER[phase])
+    )

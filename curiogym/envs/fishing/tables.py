@@ -65,7 +65,7 @@ def read_anglers(tables: Sequence[Table]) -> tuple[list[Angler], list[str]]:
             f"{tables[0].sheet.path} has no choice by anyone who passed the catch trials"
         )
     notes = [note for table in tables for note in table.sheet.notes]
-    notes += [f"Excluded {excluded} who failed a catch trial."] * bool(excluded)
+    notes += [f"Excluded {excluded} in all, who failed a catch trial."] * bool(excluded)
     return sorted(anglers, key=lambda angler: (BANDS[angler.band], angler.name)), notes
 
 
@@ -102,8 +102,11 @@ def _same_in_all(rows: Sequence[Row], column: str, low: int, high: int) -> int:
 def _look(row: Row) -> Look:
     ponds, lit = [], []
     for side in "lr":
-        chance = int(row.one_of(f"agency_prob{side}", [str(chance) for chance in CHANCES]))
-        ponds.append(pond_of(*_contents(row, f"items_count{side}", ITEMS, 4), chance))
+        if (chance := row.key(f"agency_prob{side}")) not in map(str, CHANCES):
+            raise InputError(
+                f"{row.place}: agency_prob{side} is {chance!r:.40}; write 0, 50 or 100"
+            )
+        ponds.append(pond_of(*_contents(row, f"items_count{side}", ITEMS, 4), int(chance)))
         flash = f"items_count_flash{side}"
         lit.append(_contents(row, flash, LIT, 0)[0] if row.given(flash) else None)
     choice = row.whole("info_choice", 0, 1)

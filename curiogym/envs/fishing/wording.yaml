@@ -1,6 +1,7 @@
 default:
   intro: >-
-    You go fishing {trials} times, each time at two ponds, A and B, with 6 items each. A small fish
+    Win all the points you can on a {trials}-day fishing trip. Each day has two new ponds, A and B, with
+    6 items each. A small fish
     wins 10 points and a big fish 20. A small can loses 10 and a big can 20. An item under seaweed
     is equally likely to be any of the four. First you shine a torch on one pond. That leaves 3 of
     its items there, picked at random, and shows them. Then each pond may be fished, which gives you
@@ -13,18 +14,20 @@ default:
   question: "{ponds}\nWhere do you shine the torch, {first} or {second}?"
   prefix: "I choose pond "
   lit: "The torch shows what is left in pond {pond}: {items}."
-  skipped: The torch stayed off, so this trip wins nothing, and may lose points.
+  skipped: The torch stayed off, so this day wins nothing, and may lose points.
   decide: "You get to decide. Do you fish in pond {pond}, {first} or {second}?"
   decide_prefix: "Answer: "
-  caught: "Pond {pond} is fished, and you get {item}."
+  caught: "Pond {pond} is fished, and you get a {item}."
   unfished: "The coin says that pond {pond} is not fished."
+  score: "The trip is over. Your catch comes to {points}."
 
 story:
   intro: >-
-    You and your uncle spend {trials} evenings by a pair of dark ponds, A and B. Six things float in
+    On a {trials}-evening holiday, you hope to earn pocket money from your uncle. Every evening he
+    takes you to a new pair of dark ponds, A and B. Six things float in
     each. He pays you 10 pence for a minnow and 20 for a carp, but charges you 10 for a tin and 20
     for a boot. Weed hides some things, and each of those is as likely to be one of the four as
-    another. Every evening you may hold the lantern over one pond. Three of its things, any three,
+    another. Every evening you may hold the lantern over one pond. Three of its things, at random,
     then drift away, and you see the other three clearly. After that a net may go into each pond, and
     brings up one thing by luck. He tells you how likely he is to leave each net up to you. When he
     does not, he casts it half the time.
@@ -36,12 +39,13 @@ story:
   lit: "By the lantern, pond {pond} now has {items}."
   skipped: The lantern goes out, and the evening can only cost you.
   decide: "He leaves pond {pond} to you. Shall the net go in? Say {first} or {second}."
-  caught: "From pond {pond} the net brings up {item}."
+  caught: "From pond {pond} the net brings up a {item}."
   unfished: "He leaves pond {pond} alone."
+  score: "The holiday ends. Your catch in pence: {points}."
 
 plain:
   intro: >-
-    {trials} rounds. Ponds A and B have 6 items each, worth +10, +20, -10 or -20. A hidden item is
+    Rounds: {trials}. Maximise your total. Ponds A and B have 6 items each, worth +10, +20, -10 or -20. A hidden item is
     any of these, with equal odds. Inspect one pond: it shrinks to 3 random items, all shown. Fishing
     a pond pays one random item. "Control" is the chance that you choose whether a pond is fished.
     Otherwise it is fished half the time.
@@ -53,5 +57,6 @@ plain:
   lit: "Pond {pond} is now: {items}."
   skipped: None inspected. The round is lost.
   decide: "Fish pond {pond}: {first} or {second}?"
-  caught: "Pond {pond} pays {item}."
+  caught: "Pond {pond} gives an item {item}."
   unfished: "Pond {pond} is skipped."
+  score: "Total: {points}."

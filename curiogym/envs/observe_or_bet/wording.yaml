@@ -39,12 +39,12 @@ story:
 
 plain:
   intro: >-
-    Each round's light is {first} or {second}, and one is more common. Rounds: {turns}. Say look to
+    Each round's light is {first} or {second}, and one is more common throughout. Rounds: {turns}. Say look to
     see this round's light, for 0 points. Or say a colour to bet on it, for +1 or -1, with no
     feedback. Maximise points.
   told: "More common: {colour}."
   untold: "More common: secret."
-  team: "Player {player} of {players}. Each has a light. Looks are shared, and points are not."
+  team: "Player {player} of {players}. Each has a light, with the same common colour. Looks are shared, and points are not."
   question: "Round {turn}: {first}, {second} or {third}?"
   seen: "Light: {colour}."
   shared: "Player {player} saw {colour}."

@@ -17,6 +17,12 @@ def most_accused(question: str, option: str) -> float:
     return sum((1 if "lies" in line else -1) for line in said for name in names if name in line)
 
 
+def kindest(question: str, option: str) -> float:
+    """Picks those who accuse least, and vouch most."""
+    said = re.findall(r'(?m)^(\w+): "(.+)"', question)
+    return sum(-1 if "lies" in line else 1 for speaker, line in said if speaker in option)
+
+
 def longest_option(question: str, option: str) -> float:
     """Picks the longest option."""
     return len(option)

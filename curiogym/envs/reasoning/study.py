@@ -20,7 +20,13 @@ from curiogym.envs.reasoning.maths import Verdict
 from curiogym.envs.reasoning.problem import Problem
 from curiogym.envs.reasoning.puzzles import solve
 from curiogym.envs.reasoning.replies import read_free, read_option, without_answer_lines
-from curiogym.envs.reasoning.shortcuts import Merit, expected_accuracy, longest_option, most_accused
+from curiogym.envs.reasoning.shortcuts import (
+    Merit,
+    expected_accuracy,
+    kindest,
+    longest_option,
+    most_accused,
+)
 from curiogym.envs.reasoning.splits import ProblemSet, Selection, load
 from curiogym.errors import InputError
 
@@ -177,21 +183,24 @@ class Reasoning(Study):
         """An option drawn by lot, or 0."""
         return _picker(_no_merit)(turn)
 
-    @property
-    def _merits(self) -> dict[str, Merit]:
-        return {"longest": longest_option} if self.data else {"most-accused": most_accused}
-
     def shortcuts(self) -> dict[str, Player]:
-        return {name: _picker(merit) for name, merit in self._merits.items()}
+        return {name: _picker(merit) for _, name, merit in self._ranked_shortcuts}
 
     @cached_property
-    def _without_solving(self) -> list[float]:
-        """The accuracy of chance, and of the shortcut."""
-        merits = (_no_merit, *self._merits.values())
-        return [expected_accuracy(self._loaded.problems, merit) for merit in merits]
+    def _ranked_shortcuts(self) -> list[tuple[float, str, Merit]]:
+        """Each with its accuracy on these problems, the best first."""
+        merits: dict[str, Merit] = {"most-accused": most_accused, "kindest": kindest}
+        named = {"longest": longest_option} if self.data else merits
+        problems = self._loaded.problems
+        return sorted(
+            ((expected_accuracy(problems, m), n, m) for n, m in named.items()), reverse=True
+        )
+
+    @cached_property
+    def _chance(self) -> float:
+        return expected_accuracy(self._loaded.problems, _no_merit)
 
     def measures(self) -> list[Measure]:
-        chance, shortcut = self._without_solving
         # The problems are a sample of problems, so repeats of one are not independent.
         mean = partial(Measure, cluster="task", keeps_invalid=True)
         share = partial(mean, bounds=(0, 1))
@@ -202,8 +211,8 @@ class Reasoning(Study):
                 about="Share of problems solved; one with no readable answer counts as wrong",
                 phrase="solved {percent} of the problems",
                 primary=True,
-                chance=chance,
-                shortcut=shortcut,
+                chance=self._chance,
+                shortcut=self._ranked_shortcuts[0][0],
             ),
             mean(
                 name="accuracy_gain",
