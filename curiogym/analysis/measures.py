@@ -98,7 +98,7 @@ def score(trials: pd.DataFrame, measure: Measure, statistic: Statistic) -> Score
     if trials.empty:
         return Score(Estimate(note="no episode has finished"))
     splits = [(side, split_trials(trials, side)) for side in measure.sides]
-    if measure.at_worst:
+    if measure.at_worst and any(used.any() for _, (used, _, _) in splits):
         sides = [_at_worst(trials, *pair, end, statistic) for end, pair in enumerate(splits)]
     else:
         sides = [_estimate(trials, side, split, statistic) for side, split in splits]
