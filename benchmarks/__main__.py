@@ -1,10 +1,10 @@
-"""python -m benchmarks [requests] [local] [scale] [people] [steps]. A miss exits with 1."""
+"""python -m benchmarks [PART ...]. A missed target exits with 1."""
 
 import sys
 from importlib import import_module
 
 missed = False
-for name in sys.argv[1:] or ["requests", "local", "scale", "people", "steps"]:
+for name in sys.argv[1:] or ["requests", "local", "scale", "people", "steps", "training"]:
     for work, detail, value, target, at_least in import_module(f"benchmarks.{name}").figures():
         met = value >= target if at_least else value <= target
         missed |= not met

@@ -14,7 +14,7 @@ from contextlib import contextmanager
 from functools import cache
 from multiprocessing import get_context
 
-from benchmarks import Figure, in_a_new_process
+from benchmarks import Figure, in_a_new_process, spread
 from benchmarks.server import serve
 
 AT_ONCE, TURNS = 64, 18
@@ -103,12 +103,6 @@ def server(delay):
             yield rate
         finally:
             process.kill()
-
-
-def spread(values, digits=0):
-    """The median, and the range."""
-    low, middle, high = (f"{f(values):.{digits}f}" for f in (min, statistics.median, max))
-    return f"{middle} ({low} to {high})"
 
 
 def figures():

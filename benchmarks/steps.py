@@ -7,7 +7,7 @@ import gymnasium
 import textarena
 
 import curiogym  # noqa: F401
-from benchmarks import Figure
+from benchmarks import Figure, spread
 
 ROUNDS, STEPS = 9, 50_000
 
@@ -35,11 +35,6 @@ def theirs(name):
             is_over, _ = env.step("[red]")
             steps += 1
     return steps / (time.perf_counter() - start)
-
-
-def spread(values, digits=0):
-    low, middle, high = min(values), statistics.median(values), max(values)
-    return f"{middle:,.{digits}f} ({low:,.{digits}f} to {high:,.{digits}f})"
 
 
 def figures():

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
         audit,
         check_study,
         dry_run,
+        dry_train,
+        dry_transfer,
         export,
         import_people,
         lens,
@@ -24,6 +26,7 @@ if TYPE_CHECKING:
         run,
         traces,
         train,
+        transfer,
     )
     from curiogym.envs.core.gym_env import StudyEnv
     from curiogym.envs.core.measure import Human, Measure
@@ -60,6 +63,8 @@ __all__ = [
     "audit",
     "check_study",
     "dry_run",
+    "dry_train",
+    "dry_transfer",
     "export",
     "import_people",
     "lens",
@@ -68,6 +73,7 @@ __all__ = [
     "run",
     "traces",
     "train",
+    "transfer",
 ]
 # Lightest first: a name is taken from the first that has it, so an env never pays for pandas.
 _HOMES = (

@@ -6,11 +6,15 @@
 set -euo pipefail
 configs="$(dirname "$0")/$1" out="$2"
 
+arms=(vanilla:vanilla-cot refined:refined-cot curious:curious-coq)
+train() {  # an arm, and then the command that trains it
+    "${@:2}" "$configs/train.yaml" --out "$out/${1%:*}" \
+        --set "sft.data=$out/traces/${1%:*}.jsonl" --set "studies.reasoning.instruction=${1#*:}"
+}
+
+# Nothing is paid for until every arm is known to be able to start.
+for arm in "${arms[@]}"; do train "$arm" curiogym train --dry-run; done
 curiogym run "$configs/prompting.yaml" --out "$out/prompting"
 curiogym traces "$configs/traces.yaml" --out "$out/traces"
-for arm in vanilla:vanilla-cot refined:refined-cot curious:curious-coq; do
-    ${LAUNCH:-} curiogym train "$configs/train.yaml" --out "$out/${arm%:*}" \
-        --set "sft.data=$out/traces/${arm%:*}.jsonl" \
-        --set "studies.reasoning.instruction=${arm#*:}"
-done
+for arm in "${arms[@]}"; do train "$arm" ${LAUNCH:-} curiogym train; done
 curiogym report "$out"/{prompting,vanilla,refined,curious} --out "$out/report"

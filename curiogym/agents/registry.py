@@ -6,7 +6,7 @@ from typing import Any
 
 from curiogym.agents.base import Agent
 from curiogym.agents.baselines import BASELINES, Baseline, is_baseline
-from curiogym.envs.core.study import SCRIPTED, Study
+from curiogym.envs.core.study import SCRIPTED, SELF, Study
 from curiogym.envs.core.turn import name_of
 from curiogym.errors import InputError, unknown, validated
 
@@ -81,13 +81,15 @@ def partner_agents(study: Study, roster: Mapping[str, Any] | None = None) -> dic
             options = agent_options(named[model], f"agents.{model}") | options
         elif named and _is_label(model) and "/" not in model:
             raise unknown("agent", model, [*named, SCRIPTED, *BASELINES], where)
-        is_scripted = options == {"model": SCRIPTED}
-        agents[seat] = (
-            Baseline(model=f"{SCRIPTED}_{seat}") if is_scripted else make_agent(options, where)
-        )
+        if options == {"model": SELF}:  # a placeholder: whoever seats the subject seats this too
+            agents[seat] = Baseline(model=SELF)
+        elif options == {"model": SCRIPTED}:
+            agents[seat] = Baseline(model=f"{SCRIPTED}_{seat}")
+        else:
+            agents[seat] = make_agent(options, where)
     return agents
 
 
 def _is_label(name: object) -> bool:
     """Whether a name is the config's own, and no model's."""
-    return isinstance(name, str) and ":" not in name and name not in (SCRIPTED, *BASELINES)
+    return isinstance(name, str) and ":" not in name and name not in (SCRIPTED, SELF, *BASELINES)

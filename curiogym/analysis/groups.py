@@ -88,6 +88,12 @@ class Group:
         return "baseline" if is_baseline(model) or model.startswith(SCRIPTED) else "agent"
 
     @property
+    def primary(self) -> Measure | None:
+        """The measure that answers the study's question. By default, its first headline."""
+        headlines = [m for m in self.measures.values() if m.primary or m.headline]
+        return max(headlines, key=lambda measure: measure.primary, default=None)
+
+    @property
     def missing(self) -> int:
         """How many of the planned episodes have not been played."""
         tasks, repeats = self.cell.tasks, self.cell.repeats

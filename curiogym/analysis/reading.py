@@ -80,7 +80,7 @@ def read_groups(
             study, subject = manifest.studies[cell.study], manifest.agents[cell.agent]
             analysis, name = analysis_of[id(study)], names[folder, subject.name]
             factors = {k: _cell_value(v) for k, v in (study.factors | subject.factors).items()}
-            for seat, agent in {SUBJECT: subject, **study.partners}.items():
+            for seat, agent in study.seated(subject).items():
                 rows = found[cell.study, cell.agent, seat]
                 trials, episodes = rows.tables()
                 measures = declared[cell.study]

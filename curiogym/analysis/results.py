@@ -14,6 +14,7 @@ from curiogym.analysis.groups import Group
 from curiogym.analysis.reading import Studies, read_groups
 from curiogym.analysis.served import mixed_models, served_table
 from curiogym.analysis.stats.intervals import Estimate
+from curiogym.analysis.transfer import transfer_table
 from curiogym.envs.core.study import SUBJECT
 from curiogym.errors import unknown
 from curiogym.sims.bills import Bill, bill, total
@@ -33,6 +34,7 @@ class Results:
         episodes: a row for each episode.
         differences: the headline scores of each agent and condition, minus those of the first.
         findings: what an audit found.
+        transfer: for a transfer experiment, what each arm changed in each primary measure.
         errors: a row for each episode that has failed and has not been played since.
         missing: how many planned episodes have not been played.
         failed: how many episodes failed in the call of `run` that returned this.
@@ -102,6 +104,10 @@ class Results:
     @cached_property
     def findings(self) -> pd.DataFrame:
         return findings(self.subjects)
+
+    @cached_property
+    def transfer(self) -> pd.DataFrame:
+        return transfer_table(self.manifests, self.subjects)
 
     def compare(self, study: str, measure: str, agent: str, minus: str) -> Estimate:
         """One agent's score minus another's, paired on seeds. Name each as the report does."""

@@ -8,7 +8,7 @@ from curiogym.api.audits import audit, lens
 from curiogym.api.checks import check_study
 from curiogym.api.people import import_people
 from curiogym.api.runs import dry_run, load, report, run
-from curiogym.api.training import export, traces, train
+from curiogym.api.training import dry_train, dry_transfer, export, traces, train, transfer
 from curiogym.training.rollouts import Rollouts
 
 __all__ = [
@@ -21,6 +21,8 @@ __all__ = [
     "audit",
     "check_study",
     "dry_run",
+    "dry_train",
+    "dry_transfer",
     "export",
     "import_people",
     "lens",
@@ -29,4 +31,5 @@ __all__ = [
     "run",
     "traces",
     "train",
+    "transfer",
 ]

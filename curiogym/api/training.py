@@ -4,9 +4,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from curiogym.analysis.results import Results
-from curiogym.api.runs import Folder, load, run
-from curiogym.errors import InputError
+from curiogym.api.runs import Folder, dry_run, load, run
+from curiogym.errors import InputError, require_extra
 from curiogym.sims.config import ConfigSource, resolve_config
 from curiogym.sims.folder import RECORD, stop_if_any_failed
 from curiogym.sims.manifest import MANIFEST
@@ -14,9 +16,11 @@ from curiogym.sims.outputs import writing
 from curiogym.sims.plan import make_plan
 from curiogym.sims.progress import Progress
 from curiogym.training.chats import write_chats
-from curiogym.training.config import resolve_training
+from curiogym.training.config import TrainingConfig, resolve_training
+from curiogym.training.exporting import chat_of
 from curiogym.training.pipeline import evaluation_config, train_model
 from curiogym.training.traces import Traces, collect, resolve_traces, teacher_runs
+from curiogym.training.transfer import resolve_transfer, testing_config, trainings_of, write_design
 
 
 def traces(
@@ -64,12 +68,88 @@ def train(
     return None
 
 
-def export(*folders: Folder, out: Folder) -> int:
-    """Write the episodes of run folders as a chat-format JSONL file, and say how many."""
+def dry_train(
+    config: ConfigSource,
+    *,
+    out: Folder | None = None,
+    seed: int | None = None,
+    settings: Mapping[str, Any] | None = None,
+    gpus: int | None = None,
+) -> pd.DataFrame:
+    """A table of the steps, episodes and memory of each stage that `train` would run.
+
+    It builds every TRL config, loads no model, downloads nothing and writes nothing. `gpus` is how
+    many to plan for: by default, this machine's.
+    """
+    return _planned(resolve_training(config, settings, out=out, seed=seed), gpus)
+
+
+def transfer(
+    config: ConfigSource,
+    *,
+    out: Folder | None = None,
+    settings: Mapping[str, Any] | None = None,
+    same_policy: bool = False,
+    quiet: bool = False,
+) -> Results | None:
+    """Train each arm with each seed, and test every model on every study. Running it again resumes.
+
+    `Results.transfer` has the changes. Any process but the main one gets `None`.
+    """
+    resolved, say = resolve_transfer(config, settings, out), Progress(quiet).say
+    trainings = list(trainings_of(resolved))
+    testing = testing_config(resolved, trainings)
+    dry_run(testing)
+    for training in {training.arm: training for training in trainings}.values():
+        _planned(training.config, None)  # a mistake in the last arm stops it before the first
+    is_main = True
+    for training in trainings:
+        say(f"Training {training.name}")
+        is_main = train_model(training.config, say, same_policy)
+    if not is_main:
+        return None
+    write_design(resolved.out, trainings)
+    return run(testing, out=resolved.out, same_policy=same_policy, quiet=quiet)
+
+
+def dry_transfer(
+    config: ConfigSource,
+    *,
+    out: Folder | None = None,
+    settings: Mapping[str, Any] | None = None,
+    gpus: int | None = None,
+) -> pd.DataFrame:
+    """As `dry_train`, for each training of a transfer experiment and for its tests."""
+    resolved = resolve_transfer(config, settings, out)
+    trainings = list(trainings_of(resolved))
+    plans = [_planned(training.config, gpus) for training in trainings]
+    for plan, training in zip(plans, trainings, strict=True):
+        plan["stage"] = f"{training.name}: " + plan["stage"]
+    episodes = dry_run(testing_config(resolved, trainings))["episodes"].sum()
+    tests = pd.DataFrame([{"stage": "evaluation", "steps": 0, "episodes": episodes, "note": ""}])
+    return pd.concat([*plans, tests], ignore_index=True)
+
+
+def _planned(config: TrainingConfig, gpus: int | None) -> pd.DataFrame:
+    require_extra("train", "training", "trl", "peft", "datasets")
+    from curiogym.training.planning import plan_training
+
+    return pd.DataFrame(plan_training(config, gpus)).astype({"steps": "Int64", "episodes": "Int64"})
+
+
+def export(
+    *folders: Folder, out: Folder, labels_only: bool = False, unreadable: bool = False
+) -> int:
+    """Write the episodes of run folders as a chat-format JSONL file, and say how many.
+
+    Args:
+        labels_only: write each choice as its prefix and label, whatever else the reply said.
+        unreadable: keep the replies that could not be read.
+    """
     path = Path(out)
     if path.name in RECORD and (path.parent / MANIFEST).exists():
         raise InputError(f"{out} is one of the run folder's own files; choose another name")
-    columns = ("id", "study", "task", "repeat", "seed", "messages", "reward")
+    columns = ("id", "study", "task", "repeat", "seed", "reward")
     records = (
         (group, group.record(offset))
         for group in load(*folders).subjects
@@ -81,8 +161,9 @@ def export(*folders: Folder, out: Folder) -> int:
             flag: sum(trial[flag] for trial in record["trials"])
             for flag in ("invalid", "truncated")
         }
+        | {"messages": messages}
         for group, record in records
-        if record["messages"]
+        if (messages := chat_of(record, labels_only, unreadable))
     )
     with writing(path.parent, f"export {path.name}") as staging:
         return write_chats(chats, staging / path.name)

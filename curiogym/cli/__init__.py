@@ -28,6 +28,10 @@ Seed = Annotated[int | None, typer.Option(help="The run's seed.")]
 Concurrency = Annotated[int | None, typer.Option(help="Episodes in flight at once.")]
 Personas = Annotated[list[str] | None, typer.Option(help="A persona of your own; repeatable.")]
 Ray = Annotated[str | None, typer.Option(metavar="ADDRESS", help="A Ray cluster to play on.")]
+DryTrain = Annotated[
+    bool, typer.Option("--dry-run", help="Check it all, and print steps, episodes and memory.")
+]
+Gpus = Annotated[int | None, typer.Option(min=0, help="How many GPUs --dry-run plans for.")]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Say what it would take, and stop.")]
 Reuse = Annotated[
     Path | None, typer.Option(metavar="DIR", help="Take this run's stored replies, where they fit.")
@@ -238,26 +242,60 @@ def train(
     seed: Annotated[int | None, typer.Option(help="The training seed.")] = None,
     settings: Settings = None,
     same_policy: SamePolicy = False,
+    dry_run: DryTrain = False,
+    gpus: Gpus = None,
 ) -> None:
     """Train a local model with SFT and GRPO, and report on it before and after."""
     from curiogym import api
-    from curiogym.cli.printing import print_results
+    from curiogym.cli.printing import print_results, print_training_plan
     from curiogym.sims.config import parse_settings
 
-    options = parse_settings(settings or [])
-    if results := api.train(config, out=out, seed=seed, settings=options, same_policy=same_policy):
+    options: dict[str, Any] = {"out": out, "seed": seed, "settings": parse_settings(settings or [])}
+    if _is_dry(dry_run, gpus):
+        print_training_plan(api.dry_train(config, gpus=gpus, **options))
+    elif results := api.train(config, same_policy=same_policy, **options):
         print_results(results, next(iter(results.manifests)))
+
+
+@app.command()
+def transfer(
+    config: Annotated[Path, typer.Argument(help="A YAML config.")],
+    out: Annotated[Path | None, typer.Option(help="The folder, in place of the config's.")] = None,
+    settings: Settings = None,
+    same_policy: SamePolicy = False,
+    dry_run: DryTrain = False,
+    gpus: Gpus = None,
+) -> None:
+    """Train on each of several studies, and test every result on all of them."""
+    from curiogym import api
+    from curiogym.cli.printing import print_training_plan, print_transfer
+    from curiogym.sims.config import parse_settings
+    from curiogym.sims.folder import stop_if_any_failed
+
+    options: dict[str, Any] = {"out": out, "settings": parse_settings(settings or [])}
+    if _is_dry(dry_run, gpus):
+        print_training_plan(api.dry_transfer(config, gpus=gpus, **options))
+    elif results := api.transfer(config, same_policy=same_policy, **options):
+        print_transfer(results, folder := next(iter(results.manifests)))
+        stop_if_any_failed(results.failed, folder)
 
 
 @app.command()
 def export(
     folders: Annotated[list[Path], typer.Argument(help="Run folders.")],
     out: Annotated[Path, typer.Option(help="The JSONL file to write.")],
+    labels_only: Annotated[
+        bool, typer.Option("--labels-only", help="Write each choice as choice mode would.")
+    ] = False,
+    unreadable: Annotated[
+        bool, typer.Option("--unreadable", help="Keep the replies that could not be read.")
+    ] = False,
 ) -> None:
     """Write finished episodes as a chat-format data set with rewards."""
     from curiogym import api
 
-    print(f"{api.export(*folders, out=out):,} episodes written")
+    count = api.export(*folders, out=out, labels_only=labels_only, unreadable=unreadable)
+    print(f"{count:,} episodes written")
 
 
 def main() -> None:
@@ -275,6 +313,12 @@ def main() -> None:
     if status == 130:  # how Typer reports Ctrl-C
         _fail("interrupted; the same command resumes", UNFINISHED)
     sys.exit(status)
+
+
+def _is_dry(dry_run: bool, gpus: int | None) -> bool:
+    if gpus is not None and not dry_run:
+        raise InputError("--gpus is for --dry-run; to train on several, use `accelerate launch`")
+    return dry_run
 
 
 def _required(out: Path | None) -> Path:

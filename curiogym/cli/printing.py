@@ -13,6 +13,7 @@ from curiogym.agents.base import PERSONAS
 from curiogym.agents.baselines import BASELINES
 from curiogym.agents.registry import KINDS, agent_class
 from curiogym.analysis.formats import counted, interval, money, number, p_value, percent
+from curiogym.analysis.report.transfer import TITLES, transfer_findings, transfer_matrices
 from curiogym.analysis.results import Results
 from curiogym.envs.core.registry import study_class, study_targets
 from curiogym.envs.core.study import Study
@@ -120,6 +121,30 @@ def print_estimate(estimate: pd.DataFrame) -> None:
     for study, agent, *counts, cost in rows:
         _add(table, study, agent, *(f"{count:,.0f}" for count in counts), money(cost))
     _console().print(table, ASSUMPTION)
+
+
+def print_training_plan(plan: pd.DataFrame) -> None:
+    table = _table("stage", "steps", "episodes or chats", "memory, GB", "note")
+    for stage, *amounts, note in plan.itertuples(index=False):
+        _add(table, stage, *("–" if pd.isna(amount) else f"{amount:,}" for amount in amounts), note)
+    _console().print(
+        table,
+        "Memory is for each process's weights, gradients and optimiser. Activations come on top. "
+        "Where data is not at hand, a count is the most that the config allows, or unknown.",
+    )
+
+
+def print_transfer(results: Results, out: Path) -> None:
+    console = _console()
+    for kind, matrix in transfer_matrices(results).items():
+        table = _table(TITLES[kind], *matrix["trained on"])
+        for study, cells in matrix.drop(columns="trained on").items():
+            _add(table, study, *(f"{number(cell.value)} {interval(cell)}" for cell in cells))
+        console.print(table)
+    for sentence in transfer_findings(results):
+        console.print(Text(printable(sentence)))
+    _print_cautions(results)
+    _print_path("Report", out / "report.html")
 
 
 def _print_cautions(results: Results) -> None:

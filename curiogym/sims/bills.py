@@ -58,9 +58,7 @@ def seat_usage(record: Episode, manifest: Manifest) -> Iterator[tuple[Usage, Pri
     """Each seat's usage, and the price that holds for it if it has no cost on record."""
     # An episode that only ever failed may belong to an entry that has since been dropped.
     study = manifest.studies.get(record["study_variant"])
-    agents = {
-        SUBJECT: manifest.agents.get(record["agent_variant"]),
-        **(study.partners if study else {}),
-    }
+    subject = manifest.agents.get(record["agent_variant"])
+    agents = study.seated(subject) if study and subject else {SUBJECT: subject}
     for seat, side in seats_of(record).items():
         yield side["usage"], agent.fallback_price if (agent := agents.get(seat)) else None

@@ -84,7 +84,7 @@ def note_state_after_play(manifest: Manifest, cells: Sequence[Cell]) -> None:
         study = manifest.studies[cell.study.key]
         specs[id(study)] = study, cell.study.made
         for seat, agent in cell.seats.items():
-            spec = study.partners.get(seat) or manifest.agents[cell.agent.key]
+            spec = study.seated(manifest.agents[cell.agent.key])[seat]
             specs[id(spec)] = spec, agent
     for described, made in specs.values():
         if described.code and (now := code_of(made)):

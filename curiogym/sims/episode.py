@@ -39,6 +39,7 @@ class Seat:
     recall: Callable[[Turn, int], Reply | None] = lambda turn, number: None
     turns: list[TurnRecord] = field(default_factory=list)
     replies: list[Reply] = field(default_factory=list)
+    rewards: list[float] = field(default_factory=list)  # what came after each reply, until the next
     _used: Counter[str] = field(default_factory=Counter)
 
     @property
@@ -130,9 +131,14 @@ async def play_episode(study: Study, task: int, seed: int, seats: Mapping[str, S
                 if game.over:  # another seat ran out of turns
                     break
                 is_whole = contexts[name] == len(game.seats[name].messages)
+                is_retry = game.seats[name].asked_again
                 step = await run(game.step, reply, name)
                 seats[name].replies.append(reply)
-                seats[name].turns.append(_turn_record(reply, step.answer, turn))
+                seats[name].turns.append(_turn_record(reply, step.answer, turn, is_retry))
+                seats[name].rewards.append(0.0)
+                for paid, amount in step.rewards.items():
+                    if seats[paid].rewards:
+                        seats[paid].rewards[-1] += amount
                 if not is_whole:
                     seats[name].turns[-1]["context"] = contexts[name]
 
@@ -155,12 +161,16 @@ async def _at_once(asked: Sequence[Awaitable[Reply]]) -> list[Reply]:
     return replies
 
 
-def _turn_record(reply: Reply, answer: str | None, turn: Turn) -> TurnRecord:
+def _turn_record(reply: Reply, answer: str | None, turn: Turn, is_retry: bool) -> TurnRecord:
     record = TurnRecord(answer=answer)
     options = turn.choices or [tool["function"]["name"] for tool in turn.tools]
     chosen = answer if turn.choices else (answer or "").partition("(")[0]
     if chosen in options and len(options) > 1:  # 0 for the first option listed, 1 for the last
         record["position"] = round(options.index(chosen) / (len(options) - 1), 4)
+    if answer is not None and turn.prefix and not reply.text.startswith(turn.prefix.rstrip()):
+        record["prefix"] = turn.prefix
+    if is_retry:
+        record["retry"] = True
     if reply.reasoning:
         record["reasoning"] = reply.reasoning
     if reply.tool_calls:

@@ -20,6 +20,7 @@ from curiogym.sims.resuming import merge
 EPISODES, ERRORS = "episodes.jsonl", "errors.jsonl"
 RECORD = (MANIFEST, EPISODES, ERRORS, UNFINISHED)
 TRAINING, CURVE = "training.json", "reward_curve.csv"  # in a folder that `train` wrote
+TRANSFER = "transfer.json"  # in one that `transfer` wrote
 SECONDS_BETWEEN_SYNCS = 1.0
 
 

@@ -11,6 +11,7 @@ from typing import Any
 from pydantic import BaseModel, Field, field_serializer
 
 from curiogym.envs.core.measure import Measure
+from curiogym.envs.core.study import SELF, SUBJECT
 from curiogym.errors import InputError
 from curiogym.sims.dotted import without
 
@@ -64,6 +65,11 @@ class StudySpec(Spec):
     shortcuts: dict[str, str] = {}  # what each does, the strongest first
     imported: str | None = None  # a digest of people's trials
     published: bool = False  # whether these are the people whose figures ship
+
+    def seated(self, subject: AgentSpec) -> dict[str, AgentSpec]:
+        """The agent in every seat."""
+        partners = {s: subject if a.model == SELF else a for s, a in self.partners.items()}
+        return {SUBJECT: subject, **partners}
 
     @field_serializer("measures")
     def _briefly(self, measures: list[Measure]) -> list[dict[str, Any]]:

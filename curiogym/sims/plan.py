@@ -14,7 +14,7 @@ from curiogym.agents.base import Agent, PromptedAgent
 from curiogym.agents.registry import KINDS, agent_class, make_agent, partner_agents
 from curiogym.envs import BUILT_IN
 from curiogym.envs.core.registry import study_class
-from curiogym.envs.core.study import SUBJECT, Study
+from curiogym.envs.core.study import SELF, SUBJECT, Study
 from curiogym.errors import InputError, unknown, validated
 from curiogym.redaction import public_options
 from curiogym.sims.config import Config, Sizes, with_settings
@@ -79,7 +79,8 @@ class Cell:
 
     @property
     def seats(self) -> dict[str, Agent]:
-        return {SUBJECT: self.agent.made, **self.partners}
+        own = self.agent.made
+        return {SUBJECT: own} | {s: own if a.model == SELF else a for s, a in self.partners.items()}
 
     @property
     def names(self) -> tuple[str, str]:

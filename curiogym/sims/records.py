@@ -17,6 +17,8 @@ _SURROGATE = re.compile(rb"\\u[dD][89a-fA-F]")
 class TurnRecord(TypedDict, total=False):
     answer: str | None
     position: float
+    prefix: str
+    retry: bool
     reasoning: str
     tool_calls: list[dict[str, Any]]
     finish_reason: str | None

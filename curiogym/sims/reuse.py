@@ -64,7 +64,7 @@ def _entry(manifest: Manifest, cell: Cell, seat: str) -> AgentSpec | None:
     study, agent = manifest.studies.get(cell.study.key), manifest.agents.get(cell.agent.key)
     if not (study and agent):
         return None
-    return agent if seat == SUBJECT else study.partners.get(seat)
+    return study.seated(agent).get(seat)
 
 
 class StoredReplies:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat, PositiveFloat
 
 from curiogym.agents.hf import LocalAgent
 from curiogym.agents.registry import make_agent
@@ -27,7 +27,30 @@ class Sft(Section):
     args: dict[str, Any] = {}
 
 
-class Grpo(Section):
+class Objective(Section):
+    """How rewards become a loss.
+
+    Attributes:
+        credit: "episode" gives all of an episode's replies one advantage. "turn" gives each its
+            own, from the reward still to come.
+        label_bonus: in choice mode, the weight of a term that raises the mean log-probability of
+            the labels, which keeps each of them in play. Two numbers are its first and last
+            weight, between which it moves geometrically.
+        shuffle_rewards: a control, from which nothing should be learned.
+    """
+
+    credit: Literal["episode", "turn"] = "episode"
+    label_bonus: NonNegativeFloat | tuple[PositiveFloat, PositiveFloat] = 0
+    shuffle_rewards: bool = False
+
+    def bonus_at(self, progress: float) -> float:
+        if not isinstance(self.label_bonus, tuple):
+            return self.label_bonus
+        first, last = self.label_bonus
+        return float(first * (last / first) ** progress)
+
+
+class Grpo(Objective):
     """GRPO on whole episodes. `args` go to TRL's `GRPOConfig`."""
 
     steps: int | None = Field(None, ge=1)  # by default, enough for `epochs`
@@ -35,7 +58,6 @@ class Grpo(Section):
     groups: int = Field(6, ge=1)  # a step
     group_size: int = Field(4, ge=2)
     reward: Any = None  # a function of the episode, or its FILE_OR_MODULE:NAME
-    shuffle_rewards: bool = False  # a control, from which nothing should be learned
     generation: Literal["episodes", "trl"] = "episodes"
     patience: int = Field(10, ge=1)  # opening steps with no spread in reward, before giving up
     args: dict[str, Any] = {}

@@ -2,14 +2,14 @@
 
 import json
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from datasets import Dataset
-from trl import GRPOConfig
+from trl import GRPOConfig, GRPOTrainer
 
 from curiogym.agents.local.options import MAX_TOKENS
 from curiogym.agents.threads import run_blocking
@@ -22,26 +22,46 @@ from curiogym.sims.folder import CURVE, replacing
 from curiogym.sims.plan import digest
 from curiogym.training.config import Grpo, TrainingConfig
 from curiogym.training.rollouts import Rollouts
-from curiogym.training.trainer import TreeTrainer
+from curiogym.training.trainer import EpisodeTrainer
 from curiogym.training.trl_settings import configured, train
+
+
+def batching(grpo: Grpo, processes: int) -> tuple[int, int]:
+    """How many episodes a process reads at once, and how many such batches make its step."""
+    own, rest = divmod(episodes := grpo.groups * grpo.group_size, processes)
+    if rest:
+        raise InputError(f"{processes} processes cannot share {episodes} episodes a step evenly")
+    usual = grpo.group_size if grpo.generation == "episodes" else 4  # a group is read as one tree
+    at_once = grpo.args.get("per_device_train_batch_size", math.gcd(own, usual))
+    if not isinstance(at_once, int) or at_once < 1 or own % at_once:
+        raise InputError(f"per_device_train_batch_size must divide the {own} episodes of a step")
+    return at_once, own // at_once
+
+
+def steps_of(grpo: Grpo, tasks: Sequence[int]) -> int:
+    """`tasks` has each study's count. The studies take turns, so the longest sets an epoch."""
+    return grpo.steps or math.ceil(grpo.epochs * max(tasks) * len(tasks) / grpo.groups)
 
 
 def grpo_arguments(
     config: TrainingConfig, grpo: Grpo, rollouts: Rollouts, defaults: dict[str, Any], processes: int
 ) -> Any:
     """TRL's config. One step is one batch of fresh episodes, so every update is on-policy."""
-    episodes, agent = grpo.groups * grpo.group_size, config.player
-    if episodes % processes:
-        raise InputError(f"{processes} processes cannot share {episodes} episodes a step evenly")
-    own = episodes // processes
-    at_once = grpo.args.get("per_device_train_batch_size", math.gcd(own, 4))
-    if not isinstance(at_once, int) or at_once < 1 or own % at_once:
-        raise InputError(f"per_device_train_batch_size must divide the {own} episodes of a step")
+    agent, (at_once, batches) = config.player, batching(grpo, processes)
     if agent.temperature == 0:
         raise InputError("GRPO needs a temperature above 0, or a group's episodes are all alike")
     if grpo.args.get("use_vllm") and grpo.generation != "trl":
         raise InputError("vLLM generates only under `grpo.generation: trl`, for one-turn episodes")
-    tasks = max(map(len, rollouts.tasks.values())) * len(rollouts.tasks)
+    if grpo.generation == "trl" and (grpo.credit != "episode" or grpo.label_bonus):
+        raise InputError(
+            "`grpo.generation: trl` samples freely, so it takes no credit or label_bonus"
+        )
+    if grpo.generation == "trl" and any(study.partners for study in rollouts.studies.values()):
+        raise InputError("`grpo.generation: trl` takes only studies with one seat and one turn")
+    if grpo.generation == "episodes" and (grpo.args.get("fsdp") or grpo.args.get("deepspeed")):
+        raise InputError(
+            "grpo.args: whole episodes are played by a whole model, so none is sharded"
+        )
     return configured(
         GRPOConfig,
         "grpo.args",
@@ -51,9 +71,9 @@ def grpo_arguments(
         | {"chat_template_kwargs": agent.chat_template_kwargs or None},
         output_dir=str(config.out / "checkpoints" / "grpo"),
         seed=config.seed,
-        max_steps=grpo.steps or math.ceil(grpo.epochs * tasks / grpo.groups),
+        max_steps=steps_of(grpo, [len(tasks) for tasks in rollouts.tasks.values()]),
         num_generations=grpo.group_size,
-        gradient_accumulation_steps=own // at_once,
+        gradient_accumulation_steps=batches,
         temperature=agent.temperature,
         top_p=agent.top_p,
         max_completion_length=agent.max_tokens or MAX_TOKENS,
@@ -74,25 +94,16 @@ def run_grpo(
     """Train `model` in place, and write the reward curve beside the checkpoints' folder."""
     groups = args.max_steps * grpo.groups
     if grpo.generation == "episodes":
-        dataset, earned = rollouts.dataset(groups, args.seed), rollouts.reward
+        dataset = rollouts.dataset(groups, args.seed)
+        own = {"rollout_func": rollouts, "objective": grpo}
+        trainer = EpisodeTrainer(
+            model, rollouts.reward, args, dataset, processing_class=tokenizer, **own
+        )
     else:
-        dataset, earned = _one_turn(rollouts, groups, args.seed, model, tokenizer)
-
-    def reward(trainer_state: Any, **columns: Any) -> list[float]:
-        rewards = earned(**columns)
-        if grpo.shuffle_rewards:
-            order = np.random.default_rng(digest(args.seed, trainer_state.global_step))
-            return [float(reward) for reward in order.permutation(rewards)]
-        return rewards
-
-    trainer = TreeTrainer(
-        model,
-        reward,
-        args,
-        dataset,
-        processing_class=tokenizer,
-        rollout_func=rollouts if grpo.generation == "episodes" else None,
-    )
+        dataset, reward = _one_turn(
+            rollouts, groups, args.seed, grpo.shuffle_rewards, model, tokenizer
+        )
+        trainer = GRPOTrainer(model, reward, args, dataset, processing_class=tokenizer)
 
     def on_step(state: Any) -> None:
         curve = _curve(state.log_history, grpo.groups)
@@ -142,16 +153,14 @@ def _nothing_to_learn(curve: pd.DataFrame, rollouts: Rollouts, grpo: Grpo) -> st
 
 
 def _one_turn(
-    rollouts: Rollouts, groups: int, seed: int, model: Any, tokenizer: Any
+    rollouts: Rollouts, groups: int, seed: int, shuffle: bool, model: Any, tokenizer: Any
 ) -> tuple[Any, Callable[..., list[float]]]:
     """TRL generates, with vLLM if asked to, and each reply is then played as an episode."""
-    if any(study.partners for study in rollouts.studies.values()):
-        raise InputError("`grpo.generation: trl` takes only studies with one seat and one turn")
     system = rollouts.agent.system_prompt()
     rows = [
         {
             "prompt": opening(system)
-            + Game(rollouts.studies[group[0]], *group[1:]).seats[SUBJECT].messages,
+            + Game(rollouts.forms[group[0]].drawn(group[2])[0], *group[1:]).seats[SUBJECT].messages,
             "group": json.dumps(group),
         }
         for group in rollouts.groups(groups, seed)
@@ -168,9 +177,16 @@ def _one_turn(
                 raise InputError("`grpo.generation: trl` takes only episodes of one turn")
             return replies.pop()
 
-        return float((await rollouts.play(json.loads(group), policy, 0, {}))["reward"])
+        return float(
+            (await rollouts.play(json.loads(group), {SUBJECT: policy}, 0, {}))[0]["reward"]
+        )
 
-    def reward(group: list[str], completion_ids: list[list[int]], **unused: Any) -> list[float]:
-        return [run_blocking(earned(*pair)) for pair in zip(group, completion_ids, strict=True)]
+    def reward(
+        group: list[str], completion_ids: list[list[int]], trainer_state: Any, **unused: Any
+    ) -> list[float]:
+        rewards = [run_blocking(earned(*pair)) for pair in zip(group, completion_ids, strict=True)]
+        if shuffle:
+            np.random.default_rng(digest(seed, trainer_state.global_step)).shuffle(rewards)
+        return rewards
 
     return Dataset.from_list(rows), reward

@@ -19,7 +19,8 @@ from curiogym.sims.plan import digest
 from curiogym.sims.resuming import Change, code_changes, option_changes, require_resumable
 from curiogym.training.chats import Chat, read_chats, split_chats
 from curiogym.training.config import TrainingConfig
-from curiogym.training.rollouts import Rollouts, with_controls
+from curiogym.training.curriculum import TRAINING_KEYS, with_controls
+from curiogym.training.rollouts import Rollouts
 
 
 def evaluation_config(config: TrainingConfig) -> dict[str, Any]:
@@ -28,20 +29,28 @@ def evaluation_config(config: TrainingConfig) -> dict[str, Any]:
     studies = {}
     for name, entry in study_entries(config.evaluation.studies or config.studies).items():
         kind = study_class(entry.get("source", name))
-        for_training = () if config.evaluation.studies else ("tasks", *kind.training_options)
+        for_training = () if config.evaluation.studies else (*TRAINING_KEYS, *kind.training_options)
         own = {option: value for option, value in entry.items() if option not in for_training}
         studies[name] = with_controls(kind, own)
     agents = {"before": config.agent} if config.evaluation.before else {}
     agents["after"] = {**config.agent, "model": f"hf:{config.out}"}
     sizes = config.evaluation.model_dump(include={"repeats", "tasks", "concurrency"})
-    return {"studies": studies, "agents": agents, **sizes}
+    run = {"studies": studies, "agents": agents, **sizes}
+    held_out = [entry["hold_out"] for entry in config.studies.values() if entry.get("hold_out")]
+    if held_out and not config.evaluation.studies:
+        trained = [entry.get("wording", "default") for entry in studies.values()]
+        run["sweep"] = {"wording": list(dict.fromkeys(trained + held_out))}
+    return run
+
+
+def rollouts_of(config: TrainingConfig) -> Rollouts:
+    options = config.player.model_dump(include={"mode", "persona", "system", "cache_gb"})
+    return Rollouts(config.studies, config.grpo.reward if config.grpo else None, **options)
 
 
 def train_model(config: TrainingConfig, say: Callable[[str], None], same_policy: bool) -> bool:
     """Train, unless that is done. Under `accelerate launch`, only the main process gets `True`."""
-    agent, grpo = config.player, config.grpo
-    options = agent.model_dump(include={"mode", "persona", "system", "cache_gb"})
-    rollouts = Rollouts(config.studies, grpo.reward if grpo else None, **options)
+    agent, rollouts = config.player, rollouts_of(config)
     chats: list[Chat] = []
     if config.sft:
         chats, rest = split_chats(read_chats(config.sft.data), config.sft.share, config.seed)
@@ -93,6 +102,7 @@ def _recipe(config: TrainingConfig, rollouts: Rollouts, chats: list[Chat]) -> di
     recipe["studies"] = {
         name: public_options(study.model_dump()) for name, study in rollouts.studies.items()
     }
+    recipe["vary"] = {name: public_options(f.vary) for name, f in rollouts.forms.items() if f.vary}
     materials = [(study.phrases, study.materials()) for study in rollouts.studies.values()]
     recipe["data"] = f"{digest(chats, rollouts.tasks, materials, agent.materials()):012x}"
     return dict(

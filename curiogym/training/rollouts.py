@@ -3,10 +3,11 @@
 import asyncio
 import json
 import math
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AsyncExitStack
 from itertools import count, islice
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -15,21 +16,31 @@ from curiogym.agents.hf import LocalAgent
 from curiogym.agents.local.options import MAX_TOKENS
 from curiogym.agents.registry import partner_agents
 from curiogym.agents.threads import run_blocking
-from curiogym.envs.core.registry import study_class
-from curiogym.envs.core.study import SUBJECT, Study
+from curiogym.envs.core.study import SELF, SUBJECT
 from curiogym.errors import EpisodeError, InputError, RunStoppedError, require_extra, validated
 from curiogym.imports import load_object
-from curiogym.sims.config import Sizes, study_entries
+from curiogym.sims.config import study_entries
 from curiogym.sims.describing import code_of
 from curiogym.sims.episode import Seat, play_episode, seat_rng
 from curiogym.sims.fingerprint import Fingerprint, fingerprint
 from curiogym.sims.plan import digest
+from curiogym.sims.records import seats_of
+from curiogym.training.curriculum import TrainingStudy
 
 if TYPE_CHECKING:
     from curiogym.agents.local.conversation import Segment
 
 # A run's seeds are 48 bits plus a repeat, so no training seed is ever evaluated on.
 FIRST_TRAINING_SEED = 2**49
+IN_FLIGHT_ON_A_CPU = 16  # episodes; more would take more memory, and be no faster
+
+
+class Trajectory(NamedTuple):
+    """What the model read and wrote in one seat of an episode, and the reward after each reply."""
+
+    seat: str
+    segments: list["Segment"]
+    rewards: list[float]
 
 
 class Rollouts:
@@ -37,10 +48,12 @@ class Rollouts:
 
     Args:
         studies: a name, a class, a list of them, or a dict from each to its options. Each is
-            played in its training form: with its own pool of words or problems, if it has one.
+            played in its training form: with its own pool of materials, and with the wording and
+            order drawn afresh for each group. An entry may also have `vary` and `hold_out`.
         reward: a function from an episode's record to a number. By default, the study's reward.
-        mode: "choice" opens each reply with the question's prefix, samples freely after it, and
-            stops once it has a label. "text" samples the whole reply.
+        mode: "choice" opens each reply with the question's prefix. `EpisodeTrainer` then samples
+            among the labels; TRL's own trainer samples freely, until there is a label. "text"
+            samples the whole reply.
         options: further options of `hf:`, such as `persona` and `system`. Temperature, top_p and
             the token limit of one reply are the trainer's, as are any `chat_template_kwargs`
             that are not given here.
@@ -54,16 +67,15 @@ class Rollouts:
         **options: Any,
     ) -> None:
         require_extra("train", "training", "trl", "peft", "datasets")
-        self.studies: dict[str, Study] = {}
-        self.tasks: dict[str, list[int]] = {}
-        for name, entry in study_entries(studies).items():
-            self.studies[name], self.tasks[name] = _training_form(name, entry)
+        self.forms = {name: TrainingStudy(name, e) for name, e in study_entries(studies).items()}
+        self.studies = {name: form.study for name, form in self.forms.items()}
+        self.tasks = {name: form.tasks for name, form in self.forms.items()}
         self.agent = validated(LocalAgent, {**options, "model": "hf:_", "mode": mode}, "agent")
         self._score = load_object(reward) if isinstance(reward, str) else reward
         self._partners = {name: partner_agents(study) for name, study in self.studies.items()}
         for name, partners in self._partners.items():
-            for partner in partners.values():
-                partner.check(self.studies[name])
+            for seat in partners.keys() - self._own_seats(name):
+                partners[seat].check(self.studies[name])
 
     def fingerprints(self) -> dict[str, Fingerprint]:
         """Those of the user's own reward, studies and partners, by their places in a config."""
@@ -97,55 +109,73 @@ class Rollouts:
         return episode_reward
 
     def __call__(self, prompts: Sequence[str], trainer: Any) -> dict[str, list[Any]]:
-        """One episode for each prompt. The trainer has already repeated each for its group."""
+        """One episode for each prompt. The trainer has already repeated each for its group.
+
+        An `EpisodeTrainer` is handed every seat's `trajectories`. TRL's own takes one sequence an
+        episode, so where a template has rewritten earlier turns it gets one of them, drawn by lot.
+        """
+        is_ours = hasattr(trainer, "trajectories")
+        if self.is_self_play and not is_ours:
+            raise InputError("a seat of `self` needs curiogym's EpisodeTrainer, and not TRL's")
         try:
-            played = run_blocking(self._play_all(prompts, trainer))
+            played = run_blocking(self._play_all(prompts, trainer, among_labels=is_ours))
         except EpisodeError as error:
             raise RunStoppedError(f"a training episode failed: {error}") from error
-        starts = [(segment, segment.sampled.index(1)) for segment, _ in played]
-        return {
-            "prompt_ids": [segment.tokens[:at] for segment, at in starts],
-            "completion_ids": [segment.tokens[at:] for segment, at in starts],
-            "logprobs": [segment.log_probabilities[at:] for segment, at in starts],
-            "env_mask": [segment.sampled[at:] for segment, at in starts],
-            "episode_reward": [record["reward"] for _, record in played],
-            "episode": [record for _, record in played],
-        }
+        if is_ours:
+            trainer.trajectories = [trajectories for trajectories, _ in played]
+        columns: dict[str, list[Any]] = defaultdict(list)
+        for number, (trajectories, record) in enumerate(played):
+            segments = trajectories[0].segments
+            segment = segments[digest(record["seed"], number) % len(segments)]
+            mask = [min(reply, 1) for reply in segment.sampled]
+            start = mask.index(1)
+            columns["prompt_ids"].append(segment.tokens[:start])
+            columns["completion_ids"].append(segment.tokens[start:])
+            columns["logprobs"].append(segment.log_probabilities[start:])
+            columns["env_mask"].append(mask[start:])
+            columns["episode_reward"].append(record["reward"])
+            columns["episode"].append(record)
+        return dict(columns)
 
     async def play(
         self,
         group: Sequence[Any],
-        policy: AsyncPolicy,
+        policies: Mapping[str, AsyncPolicy],
         sampling_seed: int,
         partners: Mapping[str, Players],
-    ) -> dict[str, Any]:
-        """The record of one episode with `policy` as the subject, and its training reward."""
+    ) -> tuple[dict[str, Any], dict[str, list[float]]]:
+        """One episode's record, and for each seat in `policies` the reward after each reply."""
         name, task, seed = group
-        study = self.studies[name]
-        agents: dict[str, Agent] = {SUBJECT: self.agent, **self._partners[name]}
+        study, drawn = self.forms[name].drawn(seed)
+        agents: dict[str, Agent] = self._partners[name] | dict.fromkeys(policies, self.agent)
         async with AsyncExitStack() as stack:
             seats = {
                 seat: Seat(
-                    await stack.enter_async_context(partners[seat](study))
-                    if seat != SUBJECT
-                    else policy,
+                    policies.get(seat) or await stack.enter_async_context(partners[seat](study)),
                     seat_rng(agent, seat, seed, digest(sampling_seed, seat)),
                     agent.system_prompt(),
                 )
                 for seat, agent in agents.items()
             }
             played = await play_episode(study, task, seed, seats)
-        record = {"study": name, "task": task, "seed": seed, **played}
-        if self._score is not None:
-            reward = self._score(record)
-            if not isinstance(reward, int | float | np.number) or not math.isfinite(reward):
-                raise InputError(f"the reward function returned {reward!r:.80}, not a number")
-            record["reward"] = float(reward)
-        return record
+        identity = {"study": name, "task": task, "seed": seed, "options": drawn}
+        rewards = {seat: seats[seat].rewards for seat in policies if seats[seat].rewards}
+        for seat in rewards if self._score else ():
+            side: Any = seats_of(played)[seat]
+            side["reward"] = self._scored({**identity, **played, **side, "seat": seat})
+            rewards[seat] = [0.0] * (len(rewards[seat]) - 1) + [side["reward"]]
+        return {**identity, **played}, rewards
+
+    def _scored(self, record: dict[str, Any]) -> float:
+        assert self._score is not None
+        reward = self._score(record)
+        if not isinstance(reward, int | float | np.number) or not math.isfinite(reward):
+            raise InputError(f"the reward function returned {reward!r:.80}, not a number")
+        return float(reward)
 
     async def _play_all(
-        self, prompts: Sequence[str], trainer: Any
-    ) -> list[tuple["Segment", dict[str, Any]]]:
+        self, prompts: Sequence[str], trainer: Any, among_labels: bool
+    ) -> list[tuple[list[Trajectory], dict[str, Any]]]:
         from curiogym.agents.local.conversation import Conversation
         from curiogym.agents.local.engine import Engine
 
@@ -159,21 +189,34 @@ class Rollouts:
         )
         batch = (args.seed, trainer.state.global_step, trainer.accelerator.process_index)
         model = trainer.accelerator.unwrap_model(trainer.model)
+        in_flight = asyncio.Semaphore(
+            IN_FLIGHT_ON_A_CPU if model.device.type == "cpu" else len(prompts)
+        )
 
-        async def one(index: int, prompt: str) -> tuple["Segment", dict[str, Any]]:
+        async def one(index: int, prompt: str) -> tuple[list[Trajectory], dict[str, Any]]:
             group, seed = json.loads(prompt), digest(*batch, index, prompt)
-            with engine.cache() as cache:
-                conversation = Conversation(engine, agent, cache, among_labels=False)
-                record = await self.play(group, conversation, seed, partners[group[0]])
-            # TRL takes one sequence. Where a template has rewritten earlier turns there are
-            # several, and one drawn by chance still has just the context that sampling saw.
-            return conversation.segments[seed % len(conversation.segments)], record
+            async with in_flight, AsyncExitStack() as stack:
+                own = {
+                    seat: Conversation(
+                        engine, agent, stack.enter_context(engine.cache()), among_labels
+                    )
+                    for seat in self._own_seats(group[0])
+                }
+                record, rewards = await self.play(group, own, seed, partners[group[0]])
+            return [Trajectory(s, own[s].segments, rewards[s]) for s in rewards], record
 
         async with Resources() as resources:
             partners = {name: await self._open_partners(name, resources) for name in self.studies}
             engine = Engine(model, trainer.processing_class, agent.cache_gb, agent.timeout)
             await resources.enter_async_context(engine)
             return await asyncio.gather(*(one(*numbered) for numbered in enumerate(prompts)))
+
+    @property
+    def is_self_play(self) -> bool:
+        return any(len(self._own_seats(name)) > 1 for name in self.studies)
+
+    def _own_seats(self, name: str) -> list[str]:
+        return [SUBJECT, *(s for s, agent in self._partners[name].items() if agent.model == SELF)]
 
     async def _open_partners(self, name: str, resources: Resources) -> dict[str, Players]:
         from curiogym.agents.local.loading import load
@@ -182,21 +225,8 @@ class Rollouts:
         for seat, agent in partners.items():
             if isinstance(agent, LocalAgent) and not agent.loaded:  # once, not at every step
                 partners[seat] = agent.model_copy(update={"loaded": load(agent)})
-        return {seat: await agent.open(resources) for seat, agent in partners.items()}
-
-
-def with_controls(kind: type[Study], options: Mapping[str, Any]) -> dict[str, Any]:
-    """Without them a reward teaches a cue, so they are on unless the config says otherwise."""
-    return {"controls": True, **options} if kind.has_controls else dict(options)
-
-
-def _training_form(name: str, entry: Mapping[str, Any]) -> tuple[Study, list[int]]:
-    where = f"studies.{name}"
-    options = dict(entry)
-    kind = study_class(options.pop("source", name))
-    sizes = validated(Sizes, {"tasks": options.pop("tasks", None)}, where)
-    for option, value in kind.training_options.items():
-        if options.setdefault(option, value) != value:
-            raise InputError(f"{where}.{option} is always {value!r} in training; leave it out")
-    study = validated(kind, with_controls(kind, options), where)
-    return study, list(range(study.task_count()))[: sizes.tasks]
+        return {
+            seat: await agent.open(resources)
+            for seat, agent in partners.items()
+            if agent.model != SELF
+        }

@@ -1,12 +1,16 @@
 """Loading the model, passing it through SFT and GRPO, and saving it so that `hf:DIR` loads it."""
 
 import copy
+import os
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import datasets
 import torch
+from accelerate.state import AcceleratorState
+from accelerate.utils import release_memory
 from peft import LoraConfig, PeftModel, get_peft_model
 from transformers import set_seed
 
@@ -18,8 +22,35 @@ from curiogym.training.chats import Chat
 from curiogym.training.config import TrainingConfig
 from curiogym.training.grpo import grpo_arguments, run_grpo
 from curiogym.training.rollouts import Rollouts
-from curiogym.training.sft import run_sft, sft_arguments
+from curiogym.training.sft import run_sft, sft_arguments, trains_every_weight
 from curiogym.training.trl_settings import configured, switch_telemetry_off, trainer_defaults
+
+
+class Arguments(NamedTuple):
+    """PEFT's config and TRL's two, or `None` for each that is not used."""
+
+    lora: Any
+    sft: Any
+    grpo: Any
+
+
+def arguments(
+    config: TrainingConfig, rollouts: Rollouts, defaults: dict[str, Any], processes: int, gpus: int
+) -> Arguments:
+    agent = config.player
+    if (Path(agent.target) / "adapter_config.json").exists():
+        raise InputError(f"{agent.model} is an adapter; training starts from a whole model")
+    if agent.device_map:
+        raise InputError(
+            "agent.device_map: training keeps the whole model on each process's own device; "
+            "leave it out"
+        )
+    for_grpo = defaults if config.lora else defaults | {"learning_rate": 1e-6}
+    return Arguments(
+        config.lora and configured(LoraConfig, "lora", config.lora, {}, task_type="CAUSAL_LM"),
+        config.sft and sft_arguments(config, config.sft, defaults, gpus),
+        config.grpo and grpo_arguments(config, config.grpo, rollouts, for_grpo, processes),
+    )
 
 
 class Stages:
@@ -38,49 +69,55 @@ class Stages:
         self._config, self._rollouts, self._chats = config, rollouts, chats
         self._state, self._say = state, say
         self._agent = config.player.model_copy(update={"device": str(state.device)})
-        if (Path(self._agent.target) / "adapter_config.json").exists():
+        gpus = state.num_processes if state.device.type == "cuda" else 0
+        if gpus == 1 and (visible := torch.cuda.device_count()) > 1:
             raise InputError(
-                f"{self._agent.model} is an adapter; training starts from a whole model"
-            )
-        if self._agent.device_map:
-            raise InputError(
-                "agent.device_map: training keeps the whole model on each process's own device; "
-                "leave it out"
+                f"{visible} GPUs need a process each: start with `accelerate launch -m curiogym "
+                "train ...`, or choose one with CUDA_VISIBLE_DEVICES=0"
             )
         bfloat16 = self._agent.dtype in ("auto", "bfloat16") and has_fast_bfloat16(state.device)
         defaults = trainer_defaults(state.device, bfloat16)
-        self._lora = config.lora and configured(
-            LoraConfig, "lora", config.lora, {}, task_type="CAUSAL_LM"
-        )
-        self._sft = config.sft and sft_arguments(config, config.sft, defaults)
-        if not config.lora:
-            defaults["learning_rate"] = 1e-6
-        self._grpo = config.grpo and grpo_arguments(
-            config, config.grpo, rollouts, defaults, state.num_processes
-        )
+        self._arguments = partial(arguments, config, rollouts, defaults, state.num_processes, gpus)
+        self._lora, self._sft, self._grpo = self._arguments()
 
     def run(self) -> None:
         config, agent = self._config, self._agent
-        adapt = bool(self._lora)
-        if config.sft and config.sft.full and adapt:
+        if trains_every_weight(config) and (config.lora or not config.grpo):
             base = config.out / TRAINED_BASE if config.grpo else config.out
             if not (base / "tokenizer_config.json").exists():
-                model, tokenizer = self._load(agent, adapt=False)
-                run_sft(model, _dated(tokenizer), self._sft, self._chats, agent, self._say)
-                self._save(model, tokenizer, base)
-                del model
-            if not config.grpo:
-                return
+                self._whole_model_sft(base)
+                self._release()
             agent = agent.model_copy(update={"model": f"hf:{base.resolve()}", "revision": None})
-            model, tokenizer = self._load(agent, adapt)
+            if config.grpo:
+                self._on_one_model(agent, with_sft=False)
         else:
-            model, tokenizer = self._load(agent, adapt)
-            if config.sft:  # if it has finished, its last checkpoint is loaded and that is all
-                run_sft(model, _dated(tokenizer), self._sft, self._chats, agent, self._say)
-                model = _without_trainers_patches(model)
+            self._on_one_model(agent, with_sft=bool(config.sft))
+        self._release()
+
+    def _whole_model_sft(self, folder: Path) -> None:
+        model, tokenizer = self._load(self._agent, adapt=False)
+        trainer = run_sft(model, _dated(tokenizer), self._sft, self._chats, self._agent, self._say)
+        whole = trainer.accelerator.get_state_dict(model) if trainer.is_fsdp_enabled else None
+        self._save(model, tokenizer, folder, whole)
+
+    def _on_one_model(self, agent: Any, with_sft: bool) -> None:
+        config = self._config
+        model, tokenizer = self._load(agent, adapt=bool(self._lora))
+        if with_sft:  # if it has finished, its last checkpoint is loaded and that is all
+            run_sft(model, _dated(tokenizer), self._sft, self._chats, agent, self._say)
+            model = _without_trainers_patches(model)
+            release_memory()
         if config.grpo:
             run_grpo(model, _dated(tokenizer), self._grpo, config.grpo, self._rollouts, self._say)
         self._save(model, tokenizer, config.out)
+
+    def _release(self) -> None:
+        """A trainer and its model refer to each other, so they outlive their stage unless freed."""
+        release_memory()
+        if self._sft and self._sft.fsdp:  # Accelerate would go on to shard GRPO's model too
+            os.environ.pop("ACCELERATE_USE_FSDP", None)
+            AcceleratorState._reset_state()
+            self._grpo = self._arguments().grpo
 
     def _load(self, agent: Any, adapt: bool) -> tuple[Any, Any]:
         if not adapt:  # bfloat16 weights would round small updates away
@@ -91,10 +128,10 @@ class Stages:
         set_seed(self._config.seed)
         return get_peft_model(model, self._lora, revision=agent.revision), tokenizer
 
-    def _save(self, model: Any, tokenizer: Any, folder: Path) -> None:
+    def _save(self, model: Any, tokenizer: Any, folder: Path, weights: Any = None) -> None:
         if self._state.is_main_process:
             only = {"selected_adapters": ["default"]} if isinstance(model, PeftModel) else {}
-            model.save_pretrained(folder, **only)
+            model.save_pretrained(folder, state_dict=weights, **only)
             tokenizer.save_pretrained(folder)  # last, so that it marks the weights as whole
         self._state.wait_for_everyone()
 

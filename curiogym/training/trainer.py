@@ -1,104 +1,193 @@
-"""A `GRPOTrainer` that reads what episodes have in common only once.
+"""A `GRPOTrainer` for whole episodes. TRL keeps the loop, the loss and the checkpoints."""
 
-The episodes of a step share their instructions, and those of a group share every turn up to
-their first different reply. Laid out as a tree, they take far fewer tokens for the same gradient.
-"""
-
+import logging
+import math
+from collections.abc import Sequence
 from contextlib import nullcontext
-from typing import Any, NamedTuple
+from functools import partial
+from typing import Any
 
+import numpy as np
 import torch
+from accelerate.utils import gather_object
+from torch.nn.utils.rnn import pad_sequence
+from torch.utils.checkpoint import checkpoint
 from trl import GRPOTrainer
 from trl.models.utils import disable_gradient_checkpointing
+from trl.trainer.utils import use_adapter
 
 from curiogym.agents.local.probe import is_batched
+from curiogym.sims.plan import digest
+from curiogym.training.actions import Action, ActionScores, actions_of, queries_for, scores_of
+from curiogym.training.advantages import advantages
+from curiogym.training.config import Objective
+from curiogym.training.rollouts import Trajectory
+from curiogym.training.tree import MAX_NODES, MAX_SCORED, Query, Scores, Tree, grow, read
 
-MAX_NODES = 4096  # attention over the tree grows with the square of this
-SMALL = 2048  # nodes whose activations a CPU does better to keep than to compute again
-MAX_SCORED = 1024  # each takes a row as long as the vocabulary
-
-
-class Tree(NamedTuple):
-    """Token sequences with their common starts merged. `nodes` maps each back into the tree."""
-
-    tokens: list[int]
-    parents: list[int]
-    nodes: list[list[int]]
+# Nats by which a tree may differ from TRL's own scores, on average, through rounding alone.
+TOLERANCE_32_BITS, TOLERANCE_16_BITS = 2e-3, 0.15
 
 
-def merge(sequences: list[list[int]], present: list[list[int]]) -> Tree:
-    """Padding, where `present` is 0, takes no node."""
-    tree = Tree([], [], [])
-    children: dict[tuple[int, int], int] = {}
-    for sequence, mask in zip(sequences, present, strict=True):
-        node, path = -1, []
-        for token, is_present in zip(sequence, mask, strict=True):
-            if is_present:
-                parent, node = node, children.setdefault((node, token), len(children))
-                if node == len(tree.tokens):
-                    tree.tokens.append(token)
-                    tree.parents.append(parent)
-            path.append(node)
-        tree.nodes.append(path)
-    return tree
+class EpisodeTrainer(GRPOTrainer):  # type: ignore[misc]
+    """Trains on every action of every seat that the model holds. `rollout_func` is a `Rollouts`.
 
+    Advantages come from the episodes' own rewards, so `reward_funcs` serve only the logs.
 
-class TreeTrainer(GRPOTrainer):  # type: ignore[misc]
-    """Any batch or model that does not suit a tree is left to TRL."""
+    Args:
+        objective: the `credit`, `label_bonus` and `shuffle_rewards` of a config's `grpo`.
+    """
 
-    _sampled: torch.Tensor | None = None
+    def __init__(self, *args: Any, objective: Any = None, **options: Any) -> None:
+        super().__init__(*args, **options)
+        self.objective = Objective.model_validate(objective or {})
+        self.trajectories: list[list[Trajectory]] = []  # of each episode; `Rollouts` sets them
+        self._batches: list[dict[str, Any]] = []
+        self._longest_branching: float | None = None
+        self._scores: ActionScores | None = None
+        self._aux_loss: torch.Tensor | None = None
+
+    def _prepare_inputs(self, generation_batch: Any) -> dict[str, Any]:
+        """TRL says when to play. It would then shuffle the episodes, which parts their groups."""
+        super()._prepare_inputs(generation_batch)
+        return self._batches[int(self._step) % len(self._batches)]
+
+    def _generate_and_score_completions(self, inputs: Any) -> Any:
+        logged = super()._generate_and_score_completions(inputs)
+        rows = [[list(actions_of(own)) for own in episode] for episode in self.trajectories]
+        earned = iter(self._advantages())
+        if self._longest_branching is None:
+            self._longest_branching = self._checked_reach([episode[0] for episode in rows])
+        count = sum(len(actions) for episode in rows for actions in episode)
+        total = self.accelerator.gather(torch.tensor(count, device=self.accelerator.device)).sum()
+        size = self.args.per_device_train_batch_size if self.model.training else len(rows)
+        self._batches = []
+        for start in range(0, len(rows), size):
+            own = [actions for episode in rows[start : start + size] for actions in episode]
+            batch = self._batch(own, [next(earned) for _ in own])
+            self._batches.append(batch | {"num_items_in_batch": total})
+        return logged
+
+    def _advantages(self) -> list[list[float]]:
+        """Those of this process's trajectories. A group may be spread over several processes."""
+        first = self.accelerator.process_index * len(self.trajectories)
+        own = [
+            (number, trajectory.seat, trajectory.rewards)
+            for number, episode in enumerate(self.trajectories, first)
+            for trajectory in episode
+        ]
+        numbers, seats, rewards = zip(*gather_object(own), strict=True)
+        groups = [(n // self.num_generations, seat) for n, seat in zip(numbers, seats, strict=True)]
+        lot = np.random.default_rng(digest(self.args.seed, self.state.global_step))
+        shuffle = lot if self.objective.shuffle_rewards else None
+        found = advantages(rewards, groups, self.objective.credit, self.scale_rewards, shuffle)
+        if self.model.training:  # TRL's own figure knows neither the turns nor the other seats
+            taught = {group for (group, _), row in zip(groups, found, strict=True) if any(row)}
+            flat = 1 - len(taught) / (groups[-1][0] + 1)
+            self._metrics["train"]["frac_reward_zero_std"][-1] = flat
+        return found[numbers.index(first) :][: len(own)]
+
+    def _batch(self, rows: list[list[Action]], earned: list[list[float]]) -> dict[str, Any]:
+        """What TRL's loss takes, with a column for each action where it expects tokens."""
+
+        def padded(values: Any) -> torch.Tensor:
+            return pad_sequence([*map(torch.tensor, values)], True).to(self.accelerator.device)
+
+        mask = padded([1] * len(actions) for actions in rows)
+        pairs = zip(rows, earned, strict=True)
+        batch = {"actions": rows, "completion_ids": mask, "completion_mask": mask}
+        batch |= {"prompt_ids": mask[:, :1], "prompt_mask": mask[:, :1]}
+        batch["advantages"] = padded([own[a.reply] for a in actions] for actions, own in pairs)
+        reuses = self.args.steps_per_generation * self.num_iterations
+        with torch.no_grad():
+            if self.args.gradient_accumulation_steps % reuses:
+                batch["old_per_token_logps"] = self._score(self.model, rows).log_probabilities
+            if self.beta:
+                batch["ref_per_token_logps"] = self._reference_scores(rows).log_probabilities
+        return batch
+
+    def _reference_scores(self, rows: list[list[Action]]) -> ActionScores:
+        if self.ref_model is not None:
+            return self._score(self.ref_model, rows)
+        model = self.accelerator.unwrap_model(self.model)
+        with use_adapter(model, adapter_name="ref" if "ref" in model.peft_config else None):
+            return self._score(self.model, rows)
 
     def _compute_loss(self, model: Any, inputs: dict[str, Any]) -> Any:
-        if "tool_mask" in inputs and self._takes_any_mask():
-            self._sampled = (inputs["completion_mask"] * inputs["tool_mask"]).bool()
+        scores = self._scores = self._score(model, inputs["actions"])
         try:
-            return super()._compute_loss(model, inputs)
+            loss = super()._compute_loss(model, inputs)
         finally:
-            self._sampled = None
-
-    def _takes_any_mask(self) -> bool:
-        config = self.model.config.get_text_config()
-        return (
-            is_batched(self.model)
-            and config._attn_implementation == "sdpa"
-            and not getattr(config, "sliding_window", None)
-            and not self.aux_loss_enabled
-        )
+            self._scores = self._aux_loss = None
+        bonus = self.objective.bonus_at(self.state.global_step / max(self.state.max_steps - 1, 1))
+        if not (bonus and len(scores.labels) and self.model.training):
+            return loss
+        return loss - bonus * scores.labels.mean() / self.current_gradient_accumulation_steps
 
     def _get_per_token_logps_and_entropies(
-        self,
-        model: Any,
-        ids: torch.Tensor,
-        present: torch.Tensor,
-        keep: int,
-        *more: Any,
-        **options: Any,
+        self, model: Any, ids: torch.Tensor, present: Any, keep: int, **options: Any
     ) -> Any:
-        sampled = self._sampled
-        suits = sampled is not None and int(sampled.sum()) <= MAX_SCORED
-        tree = merge(ids.tolist(), present.tolist()) if suits else None
-        if sampled is None or tree is None or len(tree.tokens) > MAX_NODES:
-            return super()._get_per_token_logps_and_entropies(
-                model, ids, present, keep, *more, **options
-            )
+        if self._scores is None:  # for the sequences that TRL only logs
+            return torch.zeros(len(ids), keep, device=ids.device), None, None
+        return self._scores.log_probabilities, self._scores.entropies, self._aux_loss
 
-        sees = torch.eye(len(tree.tokens), dtype=torch.bool)
-        for node, parent in enumerate(tree.parents):
-            if parent >= 0:
-                sees[node] |= sees[parent]
-        before = torch.tensor(tree.nodes, device=ids.device)[:, -keep - 1 : -1][sampled]
-        keeps = ids.device.type == "cpu" and len(tree.tokens) <= SMALL
+    def _score(self, model: Any, rows: Sequence[Sequence[Action]]) -> ActionScores:
+        queries = [query for actions in rows for query in queries_for(actions)]
+        scores = self._read(model, list(grow(queries, self._longest_branching or 0)))
+        self._aux_loss = scores.aux_loss.mean()
+        return scores_of(rows, scores, self.temperature)
+
+    def _read(self, model: Any, trees: list[Tree]) -> Scores:
+        base = self.accelerator.unwrap_model(model)
+        one = partial(
+            read, temperature=self.temperature, wants_aux_loss=self.aux_loss_enabled, base=base
+        )
+        # A CPU does better to keep few activations than to compute them again.
+        keeps = base.device.type == "cpu" and sum(len(tree.tokens) for tree in trees) <= MAX_NODES
+        is_wide = sum(len(tree.rows) for tree in trees) > MAX_SCORED
         settings = self.args.gradient_checkpointing_kwargs
-        with disable_gradient_checkpointing(self.model, settings) if keeps else nullcontext():
-            logits = model(
-                input_ids=torch.tensor([tree.tokens], device=ids.device),
-                position_ids=(sees.sum(dim=1) - 1)[None].to(ids.device),
-                attention_mask=sees[None, None].to(ids.device),
-                logits_to_keep=before,
-                use_cache=False,
-            ).logits[0]
-        log_probabilities = (logits.float() / self.temperature).log_softmax(dim=-1)
-        chosen = log_probabilities.gather(1, ids[:, -keep:][sampled][:, None])[:, 0]
-        entropy = -(log_probabilities.exp() * log_probabilities).sum(dim=-1)
-        blank = chosen.new_zeros(sampled.shape)
-        return blank.masked_scatter(sampled, chosen), blank.masked_scatter(sampled, entropy), None
+        plainly = keeps or not torch.is_grad_enabled()
+        with disable_gradient_checkpointing(base, settings) if plainly else nullcontext():
+            # Each process must go through the distributed wrapper equally often: just once.
+            found = [one(model, trees[0])]
+            for tree in trees[1:]:
+                again = is_wide and not plainly
+                found.append(
+                    checkpoint(one, base, tree, use_reentrant=False) if again else one(base, tree)
+                )
+        order = torch.tensor([slot for tree in trees for slot in tree.slots]).argsort()
+        *scores, aux_loss = (torch.cat(parts) for parts in zip(*found, strict=True))
+        plain, tempered, entropy = (values[order.to(base.device)] for values in scores)
+        return Scores(plain, tempered, entropy, aux_loss)
+
+    def _checked_reach(self, rows: Sequence[Sequence[Action]]) -> float:
+        """The longest context that may branch: none, unless a tree gives what TRL itself does."""
+        config = self.model.config.get_text_config()
+        if (
+            not is_batched(self.model)
+            or config._attn_implementation != "sdpa"
+            or self.aux_loss_enabled
+        ):
+            return 0
+        reach = getattr(config, "sliding_window", None) or math.inf
+        whole = max((action.segment.tokens for actions in rows for action in actions), key=len)
+        whole = whole[: int(min(reach, MAX_NODES // 2))]
+        half = len(whole) // 2
+        contexts = [whole, whole[:half] + whole[half:][::-1], whole[:half] + whole[:-half]]
+        queries = [Query(own, list(enumerate(own))[half:]) for own in contexts]
+        ids = torch.tensor(contexts, device=self.accelerator.device)
+        self.model.eval()
+        with torch.no_grad():
+            ours = self._read(self.model, list(grow(queries, reach))).tempered
+            own = super()._get_per_token_logps_and_entropies
+            theirs = own(self.model, ids, torch.ones_like(ids), len(whole) - half, batch_size=1)[0]
+        self.model.train()
+        in_16_bits = self.model.dtype.itemsize < 4 or self.accelerator.mixed_precision != "no"
+        error = float((ours - theirs.ravel()).abs().mean())
+        if error <= (TOLERANCE_16_BITS if in_16_bits else TOLERANCE_32_BITS):
+            return reach
+        logging.getLogger(__name__).warning(
+            "Reading episodes as a tree is off by %.2g nats for this model, so each is read by "
+            "itself. That is exact, and slower.",
+            error,
+        )
+        return 0

@@ -1,13 +1,12 @@
 """What GRPO is trained on."""
 
 import copy
-import json
 from types import SimpleNamespace
 
 import pytest
 import torch
 from pytest import approx
-from support import ROOT, episodes, play
+from support import ROOT, play
 from support.models import tiny_model
 from support.players import run_env
 
@@ -74,7 +73,7 @@ def test_a_template_that_rewrites_turns_trains_only_on_contexts_that_were_sample
     assert len({tokenizer.decode(row["prompt_ids"]).count("gone") for row in rows}) > 2
 
 
-def test_sampling_is_free_after_the_prefix():
+def test_for_trls_own_trainer_sampling_is_free_after_the_prefix():
     model, tokenizer = loaded = tiny_model("llama")
     for row in roll(loaded, Rollouts(SHORT)):
         assert tokenizer.decode(row["prompt_ids"]).endswith("I choose window")
@@ -154,16 +153,11 @@ def test_guessing_badly_on_purpose_does_not_pay():
     )
 
 
-@pytest.mark.parametrize("family", ["llama", "qwen3"])
-def test_in_trl_the_environments_tokens_are_read_and_carry_no_loss_and_the_tree_changes_nothing(
-    family, tmp_path
-):
+def test_in_trls_own_trainer_the_environments_tokens_are_read_and_carry_no_loss(tmp_path):
     from trl import GRPOConfig, GRPOTrainer
 
-    from curiogym.training.trainer import TreeTrainer
-
     switch_telemetry_off()
-    model, tokenizer = tiny_model(family)
+    model, tokenizer = tiny_model("llama")
     assert tokenizer.pad_token_id == tokenizer.eos_token_id
     rollouts, batches = (
         Rollouts(
@@ -210,7 +204,7 @@ def test_in_trl_the_environments_tokens_are_read_and_carry_no_loss_and_the_tree_
             ]
         )
 
-    updates = [update(kind) for kind in (GRPOTrainer, TreeTrainer)]
+    found = update(GRPOTrainer)
     batch, objective = batches[0], 0
     assert any(tokenizer.pad_token_id in tokens[:-1] for tokens in batch["completion_ids"])
     for n, (prompt, completion, mask) in enumerate(
@@ -223,17 +217,7 @@ def test_in_trl_the_environments_tokens_are_read_and_carry_no_loss_and_the_tree_
     expected = torch.cat(
         [each.ravel() for each in torch.autograd.grad(objective, model.parameters())]
     )
-    for found in updates:
-        assert (found - expected).norm() < 1e-3 * expected.norm()
-
-
-def test_a_run_exports_as_chats_with_rewards(cli, tmp_path):
-    play(tmp_path, SHORT, ["curious", "incurious"], repeats=2)
-    assert cli("export", tmp_path, "--out", tmp_path / "chats.jsonl").status == 0
-    chats = [json.loads(line) for line in (tmp_path / "chats.jsonl").read_text().splitlines()]
-    assert [chat["reward"] for chat in chats] == [3, 3, 0, 0]
-    assert chats[0]["messages"] == episodes(tmp_path)[chats[0]["id"]]["messages"]
-    assert cli("export", tmp_path, "--out", tmp_path / "episodes.jsonl").status == 2
+    assert (found - expected).norm() < 1e-3 * expected.norm()
 
 
 def test_controls_are_on_in_training_and_in_its_evaluation_unless_switched_off():
@@ -245,3 +229,48 @@ def test_controls_are_on_in_training_and_in_its_evaluation_unless_switched_off()
         {"out": "x", "agent": "hf:x", "studies": studies, "grpo": {"steps": 1}}
     )
     assert evaluation_config(config)["studies"] == studies | {"submarine": {"controls": True}}
+
+
+def test_each_group_draws_its_wording_order_and_materials_and_never_the_held_out_wording():
+    entry = {"turns": 3, "hold_out": "story", "vary": {"text": {"untold": [None, "Who knows?"]}}}
+    entry["vary"]["wording"] = ["default", "plain"]
+    rows = roll(tiny_model("llama"), Rollouts({"observe-or-bet": entry}), groups=24, size=2)
+    openings = [row["episode"]["messages"][0]["content"] for row in rows]
+    assert openings[::2] == openings[1::2] and len(set(openings)) > 20
+    for words in ("A machine", "Maximise", "Who knows?", "secret", "Reply look", "or look."):
+        assert any(words in opening for opening in openings), words
+    assert not any("marble" in opening for opening in openings)
+
+
+@pytest.mark.parametrize(
+    ("entry", "wordings", "orders"),
+    [
+        ({}, ["default", "story", "plain"], 2),
+        ({"hold_out": "plain"}, ["default", "story"], 2),
+        ({"wording": "plain", "order": "reversed"}, ["plain"], 1),
+        ({"text": {"seen": "A {fish}!"}}, ["default"], 2),
+    ],
+)
+def test_what_the_entry_sets_is_not_drawn(entry, wordings, orders):
+    form = Rollouts({"submarine": entry}).forms["submarine"]
+    studies = [form.drawn(seed)[0] for seed in range(40)]
+    assert {study.wording for study in studies} == set(wordings)
+    assert len({study.order for study in studies}) == orders
+
+
+@pytest.mark.parametrize(
+    ("entry", "message"),
+    [
+        ({"hold_out": "stories"}, "did you mean 'story'"),
+        ({"hold_out": "plain", "wording": "plain"}, "would train on it"),
+        ({"hold_out": "plain", "vary": {"wording": ["default", "plain"]}}, "would train on it"),
+        ({"vary": {"turn": [3, 4]}}, "did you mean 'turns'"),
+        ({"vary": {"turns": 3}}, "must be a list"),
+        ({"vary": {"players": [1, 2]}}, "the tasks or the seats"),
+        ({"vary": {"pool": ["test"]}}, "training always sets this"),
+        ({"vary": {"text": {"told": ["It is {color}."]}}}, "did you mean 'colour'"),
+    ],
+)
+def test_a_mistake_in_what_varies_is_named(entry, message):
+    with pytest.raises(InputError, match=message):
+        Rollouts({"observe-or-bet": entry})

@@ -2,10 +2,11 @@
 
 import pytest
 from support.models import tiny_model, trl_template
+from trl import GRPOTrainer
 
 import curiogym
 from curiogym import InputError
-from curiogym.training import grpo, sft, trainer
+from curiogym.training import grpo, sft
 from curiogym.training.chats import write_chats
 
 CHAT = {"messages": [{"role": "user", "content": "Hi"}, {"role": "assistant", "content": "Ho"}]}
@@ -25,25 +26,26 @@ def config(tmp_path):
 def test_each_stage_has_the_agents_kwargs_and_the_fixed_date(
     generation, config, tmp_path, monkeypatch
 ):
-    prompts, trees, compute_loss, merge = [], [], trainer.TreeTrainer._compute_loss, trainer.merge
+    prompts, compute_loss = [], GRPOTrainer._compute_loss
 
     def look_at_sft(made, on_step):
         prompts.append(made.processing_class.decode(made.train_dataset[0]["input_ids"]))
 
     def look_at_grpo(self, model, inputs):
-        prompts.append(self.processing_class.decode(inputs["prompt_ids"][0]))
+        ours = inputs.get("actions")
+        tokens = ours[0][0].segment.tokens if ours else inputs["prompt_ids"][0]
+        prompts.append(self.processing_class.decode(tokens))
         return compute_loss(self, model, inputs)
 
     monkeypatch.setattr(sft, "train", look_at_sft)
-    monkeypatch.setattr(trainer.TreeTrainer, "_compute_loss", look_at_grpo)
-    monkeypatch.setattr(trainer, "merge", lambda *batch: trees.append(1) or merge(*batch))
+    monkeypatch.setattr(GRPOTrainer, "_compute_loss", look_at_grpo)
     write_chats([CHAT], tmp_path / "chats.jsonl")
     config["sft"] = {"data": tmp_path / "chats.jsonl"}
     config["agent"]["max_tokens"] = 2
     config["grpo"]["generation"] = generation
     curiogym.train(config, out=tmp_path / "out", quiet=True)
 
-    assert len(prompts) == 2 and bool(trees) == (generation == "episodes")
+    assert len(prompts) == 2
     assert all("Current date: 2026-01-01\n\nReasoning: low" in prompt for prompt in prompts)
     saved = (tmp_path / "out" / "chat_template.jinja").read_text(encoding="utf-8")
     assert saved == trl_template("gptoss")

@@ -37,7 +37,7 @@ def chance_of(label, folder, agent):
     turns = [
         t for each in episodes(folder).values() if each["agent"] == agent for t in each["turns"]
     ]
-    return np.mean([turn["label_probabilities"][label] for turn in turns])
+    return np.mean([(p := turn["label_probabilities"])[label] / sum(p.values()) for turn in turns])
 
 
 def smol_config(**stages):

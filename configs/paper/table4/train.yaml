@@ -1,5 +1,5 @@
 # One arm of Table 4, for 8 GPUs: SFT as in the paper's Table 5, then GRPO as in its Table 6.
-# It needs the extras `train` and `vllm`. It has not been run.
+# It needs the extras `train` and `vllm`, and a launcher. It has passed --dry-run, and never been run.
 out: runs/table4/curious
 agent: {model: "hf:Qwen/Qwen2.5-7B-Instruct", temperature: 1.0, top_p: 0.85, max_tokens: 2048}
 studies:
@@ -8,14 +8,13 @@ lora: {r: 8, target_modules: all-linear}  # the paper gives no rank
 sft:
   data: runs/table4/traces/curious.jsonl
   share: 0.3
-  full: true
+  full: true  # sharded over the GPUs
   args:
     num_train_epochs: 1
     learning_rate: 1.0e-5
     warmup_steps: 0.05
     per_device_train_batch_size: 4
     gradient_accumulation_steps: 4
-    optim: adafactor  # ours: Adam's state for 7B weights does not fit beside them in 80 GB
 grpo:
   epochs: 3
   groups: 16  # 8 GPUs x 4 episodes x 4 accumulated batches, in groups of 8
@@ -25,6 +24,7 @@ grpo:
     learning_rate: 1.0e-5
     warmup_steps: 0.05
     per_device_train_batch_size: 4
+    top_k: 512  # ours: TRL needs a bound on the tokens that top_p leaves
     use_vllm: true
     vllm_mode: colocate
     vllm_max_model_length: 10240

@@ -1,8 +1,8 @@
 """A local model's side of one episode: its tokens, its cache, and how it replies."""
 
-import math
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import torch
 
@@ -10,7 +10,7 @@ from curiogym.agents.local.engine import Engine
 from curiogym.agents.local.loading import hub_commits
 from curiogym.agents.local.options import LocalOptions
 from curiogym.agents.local.passes import Cache, shared_length
-from curiogym.agents.local.sampling import sample
+from curiogym.agents.local.sampling import label_log_probabilities, sample
 from curiogym.agents.local.template import ChatTemplate
 from curiogym.agents.local.thinking import Block
 from curiogym.envs.core.turn import Reply, Turn
@@ -20,27 +20,36 @@ JOINT = 200  # characters of old text that new text is tokenised together with
 TAG_TOKENS = 24  # enough to hold any closing tag
 
 
+class Choice(NamedTuple):
+    """The tokens of each label on offer, and which label was drawn."""
+
+    paths: list[list[int]]
+    drawn: int
+
+
 @dataclass
 class Segment:
     """An unbroken token sequence, exactly as the model read and wrote it.
 
-    `sampled` is 1 for the model's own tokens. `log_probabilities` has theirs under the model's
-    whole distribution at temperature 1, and 0 for the others.
+    For the model's own tokens, `sampled` has the number of their reply, from 1, and
+    `log_probabilities` has theirs under its whole distribution at temperature 1. Both are 0 for
+    other tokens. `choices` has each choice among labels, by the position of its first token.
     """
 
     text: str = ""
     tokens: list[int] = field(default_factory=list)
     sampled: list[int] = field(default_factory=list)
     log_probabilities: list[float] = field(default_factory=list)
+    choices: dict[int, Choice] = field(default_factory=dict)
 
     def read(self, tokens: list[int]) -> None:
         self.tokens += tokens
         self.sampled += [0] * len(tokens)
         self.log_probabilities += [0.0] * len(tokens)
 
-    def write(self, token: int, log_probability: float) -> None:
+    def write(self, token: int, log_probability: float, reply: int) -> None:
         self.tokens.append(token)
-        self.sampled.append(1)
+        self.sampled.append(reply)
         self.log_probabilities.append(log_probability)
 
 
@@ -52,8 +61,8 @@ class Conversation:
 
     In choice mode a thinking model first finishes its reasoning block, and the prefix follows it.
 
-    Training turns `among_labels` off. Choice mode then samples freely after the prefix, since the
-    trainer scores the whole vocabulary.
+    With `among_labels` off, choice mode samples freely after the prefix. That is for TRL's own
+    trainer, which scores the whole vocabulary.
     """
 
     def __init__(
@@ -65,8 +74,10 @@ class Conversation:
         self._agent = agent
         self._cache = cache
         self._among_labels = among_labels
+        self._replies = 0
 
     async def __call__(self, turn: Turn) -> Reply:
+        self._replies += 1
         prompt, limit = self._template.render(turn.messages), self._template.max_tokens
         block = self._template.thinks_in
         if self._agent.mode == "text":
@@ -147,22 +158,19 @@ class Conversation:
         prompt_tokens = len(segment.tokens)
 
         steps = await self._score(segment.tokens, paths)
-        probabilities = [math.exp(sum(step)) for step in steps]
-        # "1" is also how "10" starts, and must not be credited with it.
-        for short in sorted(range(len(paths)), key=lambda index: -len(paths[index])):
-            for long, path in enumerate(paths):
-                if len(path) > len(paths[short]) and path[: len(paths[short])] == paths[short]:
-                    probabilities[short] = max(probabilities[short] - probabilities[long], 0.0)
+        sums = torch.tensor([sum(step) for step in steps], dtype=torch.float64)
+        labels = label_log_probabilities(paths, sums)
 
-        index = self._sample(torch.tensor(probabilities, dtype=torch.float64).log(), turn)
+        index = self._sample(labels, turn)
+        segment.choices[prompt_tokens] = Choice(paths, index)
         for token, log_probability in zip(paths[index], steps[index], strict=True):
-            segment.write(token, log_probability)
+            segment.write(token, log_probability, self._replies)
         segment.text += turn.prefix[len(turn.prefix.rstrip()) :] + turn.choices[index]
         return Reply(
             turn.prefix + turn.choices[index],
             finish_reason="stop",
             usage={"prompt_tokens": prompt_tokens, "completion_tokens": len(paths[index])},
-            label_probabilities=dict(zip(turn.choices, probabilities, strict=True)),
+            label_probabilities=dict(zip(turn.choices, labels.exp().tolist(), strict=True)),
         )
 
     async def _score(self, prompt: list[int], paths: list[list[int]]) -> list[list[float]]:
@@ -196,7 +204,7 @@ class Conversation:
         for _ in range(limit):
             log_probabilities = await self._engine.log_probabilities(self._cache, segment.tokens)
             token = self._sample(log_probabilities, turn)
-            segment.write(token, float(log_probabilities[token]))
+            segment.write(token, float(log_probabilities[token]), self._replies)
             ended = token in self._engine.end_tokens
             if ended or is_done():
                 finish_reason = "stop"

@@ -145,6 +145,7 @@ class Engine:
                 else:
                     for (request, _), row in zip(batch, rows, strict=True):
                         self._finish(request, row)
+                        self._share(request, row)
             except Exception as error:
                 for request in self._waiting:
                     if not request.result.done():
@@ -186,7 +187,7 @@ class Engine:
         for request in self._waiting:
             if room == 0 or (batch and not self.packs):
                 break
-            if request.cache in held_back:
+            if request.cache in held_back or any(request.tokens == r.tokens for r, _ in batch):
                 continue
             if request.opening and not request.cache.tokens and not self._open(request, batch):
                 continue
@@ -228,6 +229,16 @@ class Engine:
                     cache.clear()
             return None
         raise FloatingPointError("its output is not a number; try dtype float32 or bfloat16")
+
+    def _share(self, read: _Request, row: torch.Tensor) -> None:
+        """The episodes of a group often say the same, and one reading then serves them all."""
+        if not self.packs or len(read.cache.tokens) < len(read.tokens):
+            return
+        for twin in self._waiting:
+            if twin.tokens == read.tokens and twin.cache.tokens and not twin.result.done():
+                with suppress(torch.OutOfMemoryError):  # then it reads them for itself
+                    twin.cache.copy_from(read.cache, len(read.tokens))
+                    twin.result.set_result(row)
 
     def _finish(self, request: _Request, row: torch.Tensor) -> None:
         if len(request.cache.tokens) < len(request.tokens) or request.result.done():

@@ -1,5 +1,6 @@
 """Forward passes that extend several conversations at once, each from its own KV cache."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate
 from typing import Any
@@ -12,7 +13,7 @@ ATTENTION = "curiogym_packed"
 GROWTH = 128  # tokens by which a cache grows at a time
 
 
-def shared_length(first: list[int], second: list[int]) -> int:
+def shared_length(first: Sequence[Any], second: Sequence[Any]) -> int:
     """How many tokens two sequences start with in common."""
     if second[: len(first)] == first:
         return len(first)

@@ -13,6 +13,7 @@ from curiogym.analysis.report.points import colours_of
 from curiogym.analysis.report.studies import study_section
 from curiogym.analysis.report.training import training_section
 from curiogym.analysis.report.transcripts import choose_transcripts
+from curiogym.analysis.report.transfer import transfer_section
 from curiogym.analysis.results import Results
 
 TEMPLATES = Environment(
@@ -28,6 +29,7 @@ TEMPLATES.filters |= {"counted": counted, "cell_text": cell_text}
 def write_report(results: Results, out: Path) -> None:
     colours = colours_of(results.groups)
     opening = [
+        transfer_section(results),
         overview_section(results.subjects, colours),
         audit_section(results),
         training_section(results),

@@ -17,7 +17,7 @@ from curiogym.envs.core.tools import Offered
 from curiogym.envs.core.turn import Player, Reply, name_of
 from curiogym.errors import InputError, unknown
 
-SUBJECT, SCRIPTED = "subject", "scripted"
+SUBJECT, SCRIPTED, SELF = "subject", "scripted", "self"
 _PROMISES = {"may_charge", "has_slow_steps", "prices_silence", "yields_plain_values"}
 Item = TypeVar("Item")
 
@@ -31,7 +31,8 @@ def _described(agent: Any) -> Any:
 
 _AS_PARTNER = PlainSerializer(_described)
 # An option of this type adds a seat of its name, and holds that seat's agent as a config gives
-# one. "scripted" stands for the study's method `scripted_SEAT`, and `None` for an empty seat.
+# one. "scripted" stands for the study's method `scripted_SEAT`, "self" for the subject's own agent,
+# and `None` for an empty seat.
 Partner = Annotated[Any, _AS_PARTNER]
 
 
@@ -183,6 +184,11 @@ class Study(BaseModel):
     def about(cls) -> str:
         """The first line of the docstring."""
         return (cls.__doc__ or "").strip().partition("\n")[0]
+
+    @classmethod
+    def stand_in(cls, options: Mapping[str, Any]) -> tuple[dict[str, Any], int | None] | None:
+        """If the options need a download: others that do not, and the most tasks there are."""
+        return None
 
     def task_count(self) -> int:
         """How many different tasks there are. A run plays each one `repeats` times."""

@@ -5,7 +5,10 @@ from functools import partial
 from curiogym.envs.core.measure import Measure
 
 
-def observe_or_bet_measures(turns: int, players: int) -> list[Measure]:
+def observe_or_bet_measures(
+    turns: int, players: int, tasks_by_told: list[list[int]]
+) -> list[Measure]:
+    """`tasks_by_told` is empty unless the reward is the expected points."""
     untold = partial(Measure, where={"told": 0})
     looks = partial(Measure, column="looked", bounds=(0, 1))
     look_share = untold(
@@ -16,6 +19,20 @@ def observe_or_bet_measures(turns: int, players: int) -> list[Measure]:
         predictor="team_looks",
         bounds=(0, 1),
     )
+    expected = [
+        Measure(
+            name=f"expected_points{suffix}",
+            about=f"The curiosity reward of a game in which it was {told} the usual colour",
+            column="reward",
+            per="episode",
+            where={"task": [*tasks]},
+            keeps_invalid=True,
+            headline=False,
+        )
+        for tasks, suffix, told in zip(
+            tasks_by_told, ("", "_when_told"), ("not told", "told"), strict=False
+        )
+    ]
     return [
         looks(
             name="selectivity",
@@ -81,4 +98,5 @@ def observe_or_bet_measures(turns: int, players: int) -> list[Measure]:
             bounds=(-turns, turns),
             headline=False,
         ),
+        *expected,
     ]

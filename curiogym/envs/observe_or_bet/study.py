@@ -233,7 +233,9 @@ class ObserveOrBet(Study):
         return shortcuts(self.phrases["look"], self.optimum.openings[0])
 
     def measures(self) -> list[Measure]:
-        measures = observe_or_bet_measures(self.turns, self.players)
+        tasks = [list(range(told, self.task_count(), 2)) for told in (0, 1)]
+        is_expected = self.reward == "curiosity"
+        measures = observe_or_bet_measures(self.turns, self.players, tasks * is_expected)
         if self.replay:  # repeats of one sequence are not further sequences
             measures = [measure.model_copy(update={"cluster": "task"}) for measure in measures]
         is_as_people_played = (self.turns, self.bias, self.players) == (TURNS, BIAS, 1)

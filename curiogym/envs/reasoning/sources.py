@@ -27,6 +27,11 @@ def is_file(source: str) -> bool:
     return source.lower().endswith(SUFFIXES) or Path(source).is_file()
 
 
+def is_on_hub(source: object) -> bool:
+    is_name = isinstance(source, str) and HUB_NAME.fullmatch(source.partition(":")[0])
+    return bool(is_name) and not is_file(str(source)) and not Path(str(source)).is_dir()
+
+
 def stamp(source: str) -> tuple[object, ...]:
     """Changes when a file does, so that a cache never serves an old version."""
     path = Path(source)

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property, partial, wraps
 from string import ascii_uppercase
@@ -27,6 +28,7 @@ from curiogym.envs.reasoning.shortcuts import (
     longest_option,
     most_accused,
 )
+from curiogym.envs.reasoning.sources import is_on_hub
 from curiogym.envs.reasoning.splits import ProblemSet, Selection, load
 from curiogym.errors import InputError
 
@@ -95,6 +97,15 @@ class Reasoning(Study):
             raise InputError("difficulty is for the generated puzzles: leave it out with data")
         _ = self._loaded
         return self
+
+    @classmethod
+    def stand_in(cls, options: Mapping[str, Any]) -> tuple[dict[str, Any], int | None] | None:
+        """The generated puzzles stand in for a data set on the hub."""
+        if not any(is_on_hub(options.get(source)) for source in ("data", "train_data")):
+            return None
+        rest = {k: v for k, v in options.items() if k not in ("data", "train_data", "holdout")}
+        limits = [n for n in (options.get("sample"), options.get("tasks")) if isinstance(n, int)]
+        return rest, min(limits, default=None)
 
     @cached_property
     def _loaded(self) -> ProblemSet:

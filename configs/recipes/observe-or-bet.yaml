@@ -1,0 +1,81 @@
+# curiogym train configs/recipes/observe-or-bet.yaml
+# GRPO teaches a small model to look when it does not know, and to bet on what it saw or was told.
+# docs/training.md has the result.
+out: runs/observe-or-bet
+seed: 0
+agent:
+  model: "hf:HuggingFaceTB/SmolLM2-135M-Instruct"
+  mode: choice
+  system: Play well.  # shorter than the system prompt that the template would add
+  max_tokens: 24  # for any study with free text that it is tested on
+studies:
+  observe-or-bet:
+    reward: curiosity  # expected points: with real ones, a lucky blind bet beats a careful one
+    turns: 3
+    bias: 0.9
+    hold_out: story
+    # Each group draws every phrase by itself, so no one sentence is a cue. null is the wording's own.
+    vary:
+      wording: [default, plain]
+      text:
+        intro:
+          - null
+          - null
+          - null
+          - A lamp glows {first} or {second}, mostly one of them. Look to learn, or bet on a colour for points.
+          - You face {turns} cards, each {first} or {second}. One colour is commoner. Peeking is worth nothing, and a right guess wins.
+          - A tap drips paint, either {first} or {second}, and favours one. You can look at a drop, or wager on its colour.
+          - "Birds fly past: {first} ones and {second} ones, with one kind far more numerous. Watch one by saying look, or call its colour to score."
+          - A spinner is unevenly split between {first} and {second}. A bet pays 1 or costs 1. A look pays 0, but reveals the spin.
+          - Your friend pulls {turns} socks from a drawer that is mostly one colour, {first} or {second}. Guess a sock unseen to win a sweet, or look at it and win none.
+          - In this game show a door hides a flag, {first} or {second}. The host prefers one. Either look behind the door, or stake a dollar on the flag. You hear the results afterwards.
+        told:
+          - null
+          - null
+          - null
+          - "It is mostly {colour}."
+          - "A note gives the secret away: {colour}."
+          - "Everyone knows that {colour} comes up most."
+          - "Hint: expect {colour} more often than not."
+          - "The host lets slip that the favourite is {colour}."
+          - "There is no doubt that {colour} is the likelier one."
+          - "You have heard that the majority are {colour}."
+          - "An old sign reads: nearly always {colour}, whatever they say."
+        untold:
+          - null
+          - null
+          - null
+          - Nobody knows which.
+          - "A note gives the secret away, but it is smudged."
+          - Everyone wonders which colour comes up most.
+          - "Hint: none today."
+          - The host refuses to name the favourite.
+          - Which one is likelier is for you to find out.
+          - You have heard nothing about what the majority are.
+          - An old sign once named the commoner colour, but it has faded.
+        question:
+          - null
+          - null
+          - null
+          - "Move {turn}: choose {first}, {second} or {third}."
+          - "Which is it to be, {first}, {second} or {third}?"
+          - "Try {turn}. Options: {first} / {second} / {third}"
+          - "Number {turn} is next. Your call: {first}, {second} or {third}?"
+          - "Pick one of {first}, {second}, {third}."
+        seen:
+          - null
+          - null
+          - null
+          - "You see {colour}."
+          - "That one was {colour}."
+          - "It turns out to be {colour}."
+          - "Result: {colour}"
+          - "A {colour} one appears."
+grpo:
+  steps: 80
+  groups: 4
+  group_size: 12
+  credit: turn
+  label_bonus: [1.0, 0.01]
+  args: {learning_rate: 6.0e-4, lr_scheduler_type: constant}
+evaluation: {repeats: 150, concurrency: 32}

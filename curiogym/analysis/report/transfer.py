@@ -1,0 +1,60 @@
+"""The matrix of a folder that `curiogym transfer` wrote."""
+
+import pandas as pd
+
+from curiogym.analysis.formats import interval, number
+from curiogym.analysis.report.blocks import Part, Section, Table
+from curiogym.analysis.results import Results
+from curiogym.analysis.stats.intervals import Estimate
+
+TITLES = {"doing": "Changes in what it does", "saying": "Changes in what it says of itself"}
+
+
+def transfer_matrices(results: Results) -> dict[str, pd.DataFrame]:
+    """For doing and for saying: a row for each arm or control, and a column for each study."""
+    matrices: dict[str, dict[str, dict[str, Estimate]]] = {kind: {} for kind in TITLES}
+    table = results.transfer
+    for row in table.astype(object).where(table.notna(), None).itertuples():
+        arm = matrices[row.kind].setdefault(
+            row.trained_on + ", rewards shuffled" * row.shuffled, {}
+        )
+        arm[f"{row.tested_on}: {row.measure}"] = Estimate(
+            row.change, row.low, row.high, note=row.note
+        )
+    return {
+        kind: pd.DataFrame.from_dict(rows, orient="index").rename_axis("trained on").reset_index()
+        for kind, rows in matrices.items()
+        if rows
+    }
+
+
+def transfer_findings(results: Results) -> list[str]:
+    table = results.transfer
+    moved = table[(table["low"] > 0) | (table["high"] < 0)]
+    sentences = [
+        f"Training on {row.trained_on}{' with shuffled rewards' * row.shuffled} "
+        f"{'raised' if row.change > 0 else 'lowered'} {row.measure} in {row.tested_on}"
+        f"{', which is self-report,' * (row.kind == 'saying')} by {number(abs(row.change))} "
+        f"(change {interval(Estimate(row.change, row.low, row.high))})."
+        for row in moved.itertuples()
+    ]
+    judged = int(table["low"].notna().sum())
+    rest = f"{len(moved)} of the {judged} changes that have an interval are shown to differ from 0."
+    return [*sentences, f"{rest} The intervals are not corrected for their number."]
+
+
+def transfer_section(results: Results) -> Section | None:
+    if results.transfer.empty:
+        return None
+    caption = (
+        "The trained model less the untrained, as a mean over training seeds. An interval covers "
+        "both the seeds and the episodes."
+    )
+    tables = [
+        Table(f"transfer-{kind}", TITLES[kind], matrix, caption)
+        for kind, matrix in transfer_matrices(results).items()
+    ]
+    about = "Did what was learned in one study carry over to the others?"
+    return Section(
+        "transfer", "Transfer", about, [Part(text=transfer_findings(results), tables=tables)]
+    )

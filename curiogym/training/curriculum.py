@@ -1,0 +1,91 @@
+"""A study as training plays it, with options that each group of episodes draws afresh."""
+
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from curiogym.envs.core.registry import study_class
+from curiogym.envs.core.study import Study
+from curiogym.errors import InputError, unknown, validated
+from curiogym.sims.config import Sizes, with_settings
+from curiogym.sims.dotted import flattened, head
+from curiogym.sims.plan import digest
+
+TRAINING_KEYS = ("tasks", "vary", "hold_out")  # of a study's entry; none is an option of the study
+
+
+def with_controls(kind: type[Study], options: Mapping[str, Any]) -> dict[str, Any]:
+    """Without them a reward teaches a cue, so they are on unless the config says otherwise."""
+    return {"controls": True, **options} if kind.has_controls else dict(options)
+
+
+class TrainingStudy:
+    """A study in its training form, with its own pool of materials if it has one.
+
+    Attributes:
+        study: with its options as the entry gives them.
+        tasks: those to play.
+        vary: the values among which each group draws an option.
+    """
+
+    def __init__(self, name: str, entry: Mapping[str, Any]) -> None:
+        self._where = where = f"studies.{name}"
+        self._kind = kind = study_class(entry.get("source", name))
+        options = {k: v for k, v in entry.items() if k not in ("source", *TRAINING_KEYS)}
+        for option, value in kind.training_options.items():
+            if options.setdefault(option, value) != value:
+                raise InputError(f"{where}.{option} is always {value!r} in training; leave it out")
+        self._options = with_controls(kind, options)
+        self._made = lru_cache(maxsize=256)(self._make)
+        self.study = validated(kind, self._options, where)
+        sizes = validated(Sizes, {"tasks": entry.get("tasks")}, where)
+        self.tasks = list(range(self.study.task_count()))[: sizes.tasks]
+        self.vary = self._varied(entry.get("vary") or {}, entry.get("hold_out"))
+
+    def drawn(self, seed: int) -> tuple[Study, dict[str, Any]]:
+        """The study that the group with this seed plays, and the options that it drew."""
+        rng = np.random.default_rng(digest(seed, "vary"))
+        picks = tuple((path, int(rng.integers(len(values)))) for path, values in self.vary.items())
+        return self._made(picks), {path: self.vary[path][index] for path, index in picks}
+
+    def _make(self, picks: tuple[tuple[str, int], ...]) -> Study:
+        drawn = {path: self.vary[path][index] for path, index in picks}
+        # For a phrase, null stands for the wording's own.
+        settings = {
+            p: value for p, value in drawn.items() if value is not None or head(p) != "text"
+        }
+        return validated(self._kind, with_settings(self._options, settings), self._where)
+
+    def _varied(self, given: Any, held_out: Any) -> dict[str, list[Any]]:
+        where, wordings = self._where, list(self._kind.wordings)
+        if not isinstance(given, Mapping):
+            raise InputError(f"{where}.vary must map options to lists, such as {{turns: [3, 4]}}")
+        if held_out is not None and held_out not in wordings:
+            raise unknown("wording", held_out, wordings, f"{where}.hold_out")
+        vary = dict(flattened(given))
+        fixed = {*self._options, *map(head, vary)}
+        if not fixed & {"wording", "text"}:  # new phrases may fit only the wording they were for
+            vary["wording"] = [wording for wording in wordings if wording != held_out]
+        if "order" not in fixed:
+            vary["order"] = ["normal", "reversed"]
+        if held_out in (vary.get("wording") or [self.study.wording]):
+            raise InputError(f"{where} holds out the wording {held_out!r}, and would train on it")
+        self.vary = vary
+        for path, values in vary.items():
+            self._check(path, values)
+        return vary
+
+    def _check(self, path: str, values: Any) -> None:
+        where = f"{self._where}.vary.{path}"
+        if not isinstance(values, list | tuple) or not values:
+            raise InputError(f"{where} must be a list of values, such as [a, b]")
+        if head(path) in self._kind.training_options:
+            raise InputError(f"{where}: training always sets this itself; leave it out")
+        for study in (self._made(((path, index),)) for index in range(len(values))):
+            if (study.task_count(), study.partners) != (
+                self.study.task_count(),
+                self.study.partners,
+            ):
+                raise InputError(f"{where} would change the tasks or the seats")
