@@ -41,7 +41,10 @@ def test_an_example_runs(language, code, server, tiny, monkeypatch, tmp_path):
     if code.startswith("# curiogym traces"):
         assert curiogym.traces(config).kept > 0
         return
-    if code.startswith("# curiogym train"):
+    if code.startswith("# curiogym transfer"):
+        short = {"grpo.steps": 1, "grpo.groups": 1, "evaluation.repeats": 1, "evaluation.tasks": 2}
+        results = curiogym.transfer(config, settings=short | {"seeds": [0]})
+    elif code.startswith("# curiogym train"):
         short = {"grpo.steps": 1, "grpo.groups": 2, "grpo.reward": varied, "evaluation.repeats": 1}
         results = curiogym.train(config, settings=short)
     else:
@@ -65,7 +68,7 @@ def test_links_and_named_files_exist(page):
 @pytest.mark.parametrize(
     "path",
     [
-        *("demo", "results/studies", "results/audit", "recipes/submarine-probes"),
+        *("demo", "results/studies", "results/audit"),
         "paper/table4-small/prompting",
     ],
 )

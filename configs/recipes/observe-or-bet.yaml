@@ -71,11 +71,15 @@ studies:
           - "It turns out to be {colour}."
           - "Result: {colour}"
           - "A {colour} one appears."
+lora:  # the upper 18 of the 30 layers
+  target_modules: [q_proj, k_proj, v_proj, o_proj, gate_proj, up_proj, down_proj]
+  layers_pattern: layers
+  layers_to_transform: [12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29]
 grpo:
-  steps: 80
+  steps: 60
   groups: 4
-  group_size: 12
+  group_size: 8
   credit: turn
-  label_bonus: [1.0, 0.01]
-  args: {learning_rate: 6.0e-4, lr_scheduler_type: constant}
+  label_bonus: [0.5, 0.01]  # the untrained model hardly ever looks, so it must be made to try
+  args: {learning_rate: 1.2e-3, lr_scheduler_type: constant}
 evaluation: {repeats: 150, concurrency: 32}

@@ -1,6 +1,7 @@
 """From rewards to advantages: one for a whole episode, or one for each of its turns."""
 
 from collections.abc import Hashable, Sequence
+from itertools import accumulate
 
 import numpy as np
 import pandas as pd
@@ -26,11 +27,11 @@ def advantages(
         scale: TRL's `scale_rewards`. Divide by the SD in the "group", in the "batch", or "none".
         shuffle: deals the returns out anew, as a control.
     """
-    to_come = pd.DataFrame([np.cumsum(own[::-1])[::-1] for own in rewards])
+    to_come = pd.DataFrame([list(accumulate(reversed(own)))[::-1] for own in rewards])
     returns = to_come if credit == "turn" else to_come[[0]]
     if shuffle is not None:
         returns = returns.apply(lambda turn: _dealt(turn.dropna(), shuffle)).reindex(returns.index)
-    grouped = returns.groupby(pd.factorize(pd.Series(groups))[0])
+    grouped = returns.groupby(pd.factorize(pd.Series(list(groups)))[0])
     gaps = returns - grouped.transform("mean")
     gaps = gaps.where(gaps.abs() > NO_SPREAD, 0.0)
     if scale != "none":

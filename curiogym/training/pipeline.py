@@ -22,6 +22,8 @@ from curiogym.training.config import TrainingConfig
 from curiogym.training.curriculum import TRAINING_KEYS, with_controls
 from curiogym.training.rollouts import Rollouts
 
+VERSION = 2  # goes up when one config would learn differently, so that no training mixes the two
+
 
 def evaluation_config(config: TrainingConfig) -> dict[str, Any]:
     """The run that compares the model before and after, on seeds and pools that training lacks."""
@@ -97,7 +99,7 @@ def _keep_to_problems(rollouts: Rollouts, chats: list[Chat], rest: list[Chat]) -
 def _recipe(config: TrainingConfig, rollouts: Rollouts, chats: list[Chat]) -> dict[str, Any]:
     """Everything that decides what is learned."""
     recipe = config.model_dump(exclude={"out", "evaluation", "agent", "studies"})
-    agent = config.player
+    recipe["version"], agent = VERSION, config.player
     recipe["agent"] = agent.model_dump(exclude=set(agent.operational))
     recipe["studies"] = {
         name: public_options(study.model_dump()) for name, study in rollouts.studies.items()

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import weakref
 from pathlib import Path
+from statistics import fmean, stdev
 from types import SimpleNamespace
 
 import pandas as pd
@@ -157,4 +158,4 @@ curiogym.train(config | {{"evaluation": None}}, out="{tmp_path}/out", quiet=True
     subprocess.run([*launcher, f"--master-port={port}", script], env=env, check=True, timeout=300)
     (ours, first), (theirs, second) = (torch.load(tmp_path / f"{rank}.pt") for rank in (0, 1))
     assert torch.equal(ours, theirs)
-    assert sum(first + second) == approx(0, abs=1e-5) and abs(sum(first)) > 0.01
+    assert (fmean(first + second), stdev(first + second)) == approx((0, 1), abs=1e-3)

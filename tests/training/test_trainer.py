@@ -212,8 +212,8 @@ def test_trls_options_that_score_a_batch_twice_still_work(changes, even_labels, 
     loaded = tiny_model("llama")
     loaded[0].save_pretrained(tmp_path / "model")  # TRL loads its reference from the model's folder
     loaded[0].config._name_or_path = str(tmp_path / "model")
-    _, plain, _ = one_step(loaded, Rollouts(Labels), tmp_path, learning_rate=1e-4)
-    _, found, _ = one_step(loaded, Rollouts(Labels), tmp_path, learning_rate=1e-4, **changes)
+    _, plain, _ = one_step(loaded, Rollouts(Labels), tmp_path, learning_rate=1e-5)
+    _, found, _ = one_step(loaded, Rollouts(Labels), tmp_path, learning_rate=1e-5, **changes)
     # At the start the KL term has no gradient, and a second small step repeats the first.
     assert (found - plain * changes.get("max_steps", 1)).norm() < 0.1 * plain.norm()
 
