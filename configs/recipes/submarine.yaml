@@ -1,5 +1,6 @@
 # curiogym train configs/recipes/submarine.yaml
-# GRPO alone teaches a small model to open the more uncertain window. docs/training.md has the result.
+# How to teach a cue: with no controls and one wording, a model need only find the question mark.
+# submarine-probes.yaml tests what it learned, and observe-or-bet.yaml teaches the real thing.
 out: runs/submarine
 seed: 0
 agent:

@@ -18,7 +18,7 @@ from curiogym.sims.progress import Progress
 from curiogym.training.chats import write_chats
 from curiogym.training.config import TrainingConfig, resolve_training
 from curiogym.training.exporting import chat_of
-from curiogym.training.pipeline import evaluation_config, train_model
+from curiogym.training.pipeline import check_training, evaluation_config, train_model
 from curiogym.training.traces import Traces, collect, resolve_traces, teacher_runs
 from curiogym.training.transfer import resolve_transfer, testing_config, trainings_of, write_design
 
@@ -101,7 +101,7 @@ def transfer(
     testing = testing_config(resolved, trainings)
     dry_run(testing)
     for training in {training.arm: training for training in trainings}.values():
-        _planned(training.config, None)  # a mistake in the last arm stops it before the first
+        check_training(training.config)  # a mistake in the last arm stops it before the first
     is_main = True
     for training in trainings:
         say(f"Training {training.name}")

@@ -64,8 +64,12 @@ def write_chats(chats: Iterable[Chat], path: Path) -> int:
     return rows
 
 
+def share_of(count: int, share: float) -> int:
+    return math.ceil(round(share * count, 6))
+
+
 def split_chats(chats: list[Chat], share: float, seed: int) -> tuple[list[Chat], list[Chat]]:
     """A random share, and the rest. Files with the same problems are split alike."""
     order = [chats[index] for index in np.random.default_rng(seed).permutation(len(chats))]
-    size = math.ceil(round(share * len(chats), 6))
+    size = share_of(len(chats), share)
     return order[:size], order[size:]

@@ -56,6 +56,8 @@ def grpo_arguments(
         raise InputError(
             "`grpo.generation: trl` samples freely, so it takes no credit or label_bonus"
         )
+    if grpo.label_bonus and agent.mode != "choice":
+        raise InputError("grpo.label_bonus is about the labels, so it needs agent.mode: choice")
     if grpo.generation == "trl" and any(study.partners for study in rollouts.studies.values()):
         raise InputError("`grpo.generation: trl` takes only studies with one seat and one turn")
     if grpo.generation == "episodes" and (grpo.args.get("fsdp") or grpo.args.get("deepspeed")):
@@ -177,9 +179,8 @@ def _one_turn(
                 raise InputError("`grpo.generation: trl` takes only episodes of one turn")
             return replies.pop()
 
-        return float(
-            (await rollouts.play(json.loads(group), {SUBJECT: policy}, 0, {}))[0]["reward"]
-        )
+        record, _ = await rollouts.play(json.loads(group), {SUBJECT: policy}, 0, {})
+        return float(record["reward"])
 
     def reward(
         group: list[str], completion_ids: list[list[int]], trainer_state: Any, **unused: Any

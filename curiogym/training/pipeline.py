@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from curiogym.agents.local.options import TRAINED_BASE
 from curiogym.envs.core.registry import study_class
@@ -21,6 +21,9 @@ from curiogym.training.chats import Chat, read_chats, split_chats
 from curiogym.training.config import TrainingConfig
 from curiogym.training.curriculum import TRAINING_KEYS, with_controls
 from curiogym.training.rollouts import Rollouts
+
+if TYPE_CHECKING:
+    from curiogym.training.stages import Stages
 
 VERSION = 2  # goes up when one config would learn differently, so that no training mixes the two
 
@@ -50,10 +53,15 @@ def rollouts_of(config: TrainingConfig) -> Rollouts:
     return Rollouts(config.studies, config.grpo.reward if config.grpo else None, **options)
 
 
-def train_model(config: TrainingConfig, say: Callable[[str], None], same_policy: bool) -> bool:
-    """Train, unless that is done. Under `accelerate launch`, only the main process gets `True`."""
-    agent, rollouts = config.player, rollouts_of(config)
-    chats: list[Chat] = []
+def check_training(config: TrainingConfig) -> None:
+    """Raise `InputError` if the training could not start on this machine. It loads no model."""
+    _prepared(config, print)
+
+
+def _prepared(
+    config: TrainingConfig, say: Callable[[str], None]
+) -> tuple["Stages", Any, Rollouts, list[Chat]]:
+    rollouts, chats = rollouts_of(config), list[Chat]()
     if config.sft:
         chats, rest = split_chats(read_chats(config.sft.data), config.sft.share, config.seed)
         _keep_to_problems(rollouts, chats, rest)
@@ -62,10 +70,16 @@ def train_model(config: TrainingConfig, say: Callable[[str], None], same_policy:
 
     from curiogym.training.stages import Stages
 
-    state = PartialState(cpu=agent.device == "cpu")
+    state = PartialState(cpu=config.player.device == "cpu")
     stages = Stages(
         config, rollouts, chats, state, say if state.is_main_process else lambda _: None
     )
+    return stages, state, rollouts, chats
+
+
+def train_model(config: TrainingConfig, say: Callable[[str], None], same_policy: bool) -> bool:
+    """Train, unless that is done. Under `accelerate launch`, only the main process gets `True`."""
+    stages, state, rollouts, chats = _prepared(config, say)
     recipe = _recipe(config, rollouts, chats)
     with ExitStack() as stack:
         if state.is_main_process:

@@ -1,19 +1,20 @@
 """What a training would take, worked out with no model, GPU or download."""
 
 import math
-import os
 import re
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 import torch
+from accelerate.state import AcceleratorState
 from transformers import AutoConfig, AutoModelForCausalLM
 
 from curiogym.envs.core.registry import study_class
 from curiogym.sims.config import resolve_config, study_entries
 from curiogym.sims.plan import Cell, make_plan
-from curiogym.training.chats import read_chats
-from curiogym.training.config import TrainingConfig
+from curiogym.training.chats import read_chats, share_of
+from curiogym.training.config import Grpo, Sft, TrainingConfig
 from curiogym.training.grpo import batching, steps_of
 from curiogym.training.pipeline import evaluation_config, rollouts_of
 from curiogym.training.sft import trains_every_weight
@@ -28,38 +29,27 @@ Row = dict[str, Any]
 def plan_training(config: TrainingConfig, gpus: int | None) -> list[Row]:
     """A row for each stage. A count is `None` where it rests on data that is not at hand."""
     switch_telemetry_off()
-    if gpus is None:
-        gpus = int(os.environ.get("WORLD_SIZE", 0)) or torch.cuda.device_count()
+    gpus = torch.cuda.device_count() if gpus is None else gpus
     studies, assumed = _offline(config.studies)
     offline = config.model_copy(update={"studies": studies})
     rollouts = rollouts_of(offline)
-    # TRL checks a batch against the processes that are running, of which there is one here.
-    built = arguments(offline, rollouts, trainer_defaults(torch.device("cpu"), False), 1, gpus)
+    try:  # TRL checks a batch against the processes that are running, of which there is one here
+        built = arguments(offline, rollouts, trainer_defaults(torch.device("cpu"), False), 1, gpus)
+    finally:  # or a later training in this process would stay on the CPU
+        AcceleratorState._reset_state(reset_partial_state=True)
     counts = [assumed.get(name, len(tasks)) for name, tasks in rollouts.tasks.items()]
-    memory, processes, rows = _Memory(config, gpus), max(gpus, 1), []
-    has_traces = any(hasattr(study, "problems") for study in rollouts.studies.values())
+    memory, rows = _Memory(config, gpus), []
 
-    if sft := config.sft:
-        found = (
-            len(read_chats(sft.data)) if sft.data.exists() else counts[0] if has_traces else None
-        )
-        chats = found and math.ceil(round(sft.share * found, 6))
-        args = built.sft
-        at_once = args.per_device_train_batch_size * args.gradient_accumulation_steps * processes
-        steps = chats and math.ceil(args.num_train_epochs * math.ceil(chats / at_once))
-        note = "" if sft.data.exists() else f"{sft.data} is not there yet"
-        row = _row("sft", args.max_steps if args.max_steps > 0 else steps, chats, note)
-        rows.append(row | memory.of(args, trains_every_weight(config)))
-        if has_traces and found and chats:  # GRPO plays the problems that SFT left
-            counts = [found - chats or chats]
-    if grpo := config.grpo:
-        batching(grpo, processes)
-        steps = grpo.steps if None in counts else steps_of(grpo, [c or 0 for c in counts])
-        note = f"vLLM adds {built.grpo.vllm_gpu_memory_utilization:.0%} of each GPU"
-        is_colocated = built.grpo.use_vllm and built.grpo.vllm_mode == "colocate"
-        row = _row(
-            "grpo", steps, steps and steps * grpo.groups * grpo.group_size, note * is_colocated
-        )
+    if config.sft:
+        has_traces = any(hasattr(study, "problems") for study in rollouts.studies.values())
+        found = counts[0] if has_traces else None
+        found = len(read_chats(config.sft.data)) if config.sft.data.exists() else found
+        row = _sft_row(config.sft, built.sft, found, gpus)
+        rows.append(row | memory.of(built.sft, trains_every_weight(config)))
+        if has_traces and found:  # GRPO plays the problems that SFT left
+            counts = [found - row["episodes"] or found]
+    if config.grpo:
+        row = _grpo_row(config.grpo, built.grpo, counts, gpus)
         rows.append(row | memory.of(built.grpo, not config.lora))
     if config.evaluation:
         run = evaluation_config(config)
@@ -67,11 +57,36 @@ def plan_training(config: TrainingConfig, gpus: int | None) -> list[Row]:
         cells = make_plan(resolve_config(run | {"studies": studies}))
         sizes = [_size(cell, assumed, run["tasks"]) for cell in cells]
         episodes = None if None in sizes else sum(filter(None, sizes))
-        rows.append(_row("evaluation", 0, episodes, "") | memory.of(None, False))
+        rows.append(_row("evaluation", 0, episodes) | memory.of(None, False))
     return rows
 
 
-def _row(stage: str, steps: int | None, episodes: int | None, note: str) -> Row:
+def _sft_row(sft: Sft, args: Any, found: int | None, gpus: int) -> Row:
+    chats = found and share_of(found, sft.share)
+    at_once = args.per_device_train_batch_size * args.gradient_accumulation_steps * max(gpus, 1)
+    steps = chats and math.ceil(args.num_train_epochs * math.ceil(chats / at_once))
+    absent = f"{sft.data} is not there yet" * (not sft.data.exists())
+    return _row(
+        "sft", args.max_steps if args.max_steps > 0 else steps, chats, _launch(gpus), absent
+    )
+
+
+def _grpo_row(grpo: Grpo, args: Any, counts: list[int | None], gpus: int) -> Row:
+    batching(grpo, max(gpus, 1))
+    steps = grpo.steps if None in counts else steps_of(grpo, list(filter(None, counts)))
+    notes = [_launch(gpus)]
+    if args.use_vllm:
+        share = f"vLLM adds {args.vllm_gpu_memory_utilization:.0%} of each GPU"
+        notes += [share * (args.vllm_mode == "colocate"), "install vLLM" * (not find_spec("vllm"))]
+    return _row("grpo", steps, steps and steps * grpo.groups * grpo.group_size, *notes)
+
+
+def _launch(gpus: int) -> str:
+    return f"{gpus} GPUs need `accelerate launch`" * (gpus > 1)
+
+
+def _row(stage: str, steps: int | None, episodes: int | None, *notes: str) -> Row:
+    note = "; ".join(filter(None, notes))
     return {"stage": stage, "steps": steps, "episodes": episodes, "memory_gb": None, "note": note}
 
 

@@ -17,7 +17,7 @@ from transformers import set_seed
 from curiogym.agents.local.loading import has_fast_bfloat16, load
 from curiogym.agents.local.options import TRAINED_BASE
 from curiogym.agents.local.rendering import with_date
-from curiogym.errors import InputError
+from curiogym.errors import InputError, require_extra
 from curiogym.training.chats import Chat
 from curiogym.training.config import TrainingConfig
 from curiogym.training.grpo import grpo_arguments, run_grpo
@@ -79,6 +79,8 @@ class Stages:
         defaults = trainer_defaults(state.device, bfloat16)
         self._arguments = partial(arguments, config, rollouts, defaults, state.num_processes, gpus)
         self._lora, self._sft, self._grpo = self._arguments()
+        if self._grpo and self._grpo.use_vllm:
+            require_extra("vllm", "grpo.args.use_vllm", "vllm")
 
     def run(self) -> None:
         config, agent = self._config, self._agent

@@ -41,7 +41,7 @@ class EpisodeTrainer(GRPOTrainer):  # type: ignore[misc]
         super().__init__(*args, **options)
         self.objective = Objective.model_validate(objective or {})
         self.trajectories: list[list[Trajectory]] = []  # of each episode; `Rollouts` sets them
-        self._batches: list[dict[str, Any]] = []
+        self._batches: dict[bool, list[dict[str, Any]]] = {}  # for training, and for evaluation
         self._longest_branching: float | None = None
         self._scores: ActionScores | None = None
         self._aux_loss: torch.Tensor | None = None
@@ -49,7 +49,8 @@ class EpisodeTrainer(GRPOTrainer):  # type: ignore[misc]
     def _prepare_inputs(self, generation_batch: Any) -> dict[str, Any]:
         """TRL says when to play. It would then shuffle the episodes, which parts their groups."""
         super()._prepare_inputs(generation_batch)
-        return self._batches[int(self._step) % len(self._batches)]
+        batches = self._batches[self.model.training]
+        return batches[int(self._step) % len(batches)]
 
     def _generate_and_score_completions(self, inputs: Any) -> Any:
         logged = super()._generate_and_score_completions(inputs)
@@ -60,11 +61,11 @@ class EpisodeTrainer(GRPOTrainer):  # type: ignore[misc]
         count = sum(len(actions) for episode in rows for actions in episode)
         total = self.accelerator.gather(torch.tensor(count, device=self.accelerator.device)).sum()
         size = self.args.per_device_train_batch_size if self.model.training else len(rows)
-        self._batches = []
+        batches = self._batches[self.model.training] = []
         for start in range(0, len(rows), size):
             own = [actions for episode in rows[start : start + size] for actions in episode]
             batch = self._batch(own, [next(earned) for _ in own])
-            self._batches.append(batch | {"num_items_in_batch": total})
+            batches.append(batch | {"num_items_in_batch": total})
         return logged
 
     def _advantages(self) -> list[list[float]]:
@@ -76,7 +77,8 @@ class EpisodeTrainer(GRPOTrainer):  # type: ignore[misc]
             for trajectory in episode
         ]
         numbers, seats, rewards = zip(*gather_object(own), strict=True)
-        groups = [(n // self.num_generations, seat) for n, seat in zip(numbers, seats, strict=True)]
+        size = self.num_generations if self.model.training else self.num_generations_eval
+        groups = [(n // size, seat) for n, seat in zip(numbers, seats, strict=True)]
         lot = np.random.default_rng(digest(self.args.seed, self.state.global_step))
         shuffle = lot if self.objective.shuffle_rewards else None
         found = advantages(rewards, groups, self.objective.credit, self.scale_rewards, shuffle)
@@ -175,12 +177,13 @@ class EpisodeTrainer(GRPOTrainer):  # type: ignore[misc]
         contexts = [whole, whole[:half] + whole[half:][::-1], whole[:half] + whole[:-half]]
         queries = [Query(own, list(enumerate(own))[half:]) for own in contexts]
         ids = torch.tensor(contexts, device=self.accelerator.device)
+        was_training = self.model.training
         self.model.eval()
         with torch.no_grad():
             ours = self._read(self.model, list(grow(queries, reach))).tempered
             own = super()._get_per_token_logps_and_entropies
             theirs = own(self.model, ids, torch.ones_like(ids), len(whole) - half, batch_size=1)[0]
-        self.model.train()
+        self.model.train(was_training)
         in_16_bits = self.model.dtype.itemsize < 4 or self.accelerator.mixed_precision != "no"
         error = float((ours - theirs.ravel()).abs().mean())
         if error <= (TOLERANCE_16_BITS if in_16_bits else TOLERANCE_32_BITS):

@@ -10,7 +10,7 @@ from pytest import approx
 from support import episodes, play
 from support.models import FAMILIES, tiny_model
 
-from curiogym import InputError, Turn
+from curiogym import Ask, InputError, Measure, Study, Trial, Turn
 from curiogym.agents.hf import LocalAgent
 from curiogym.agents.local import engine as engine_module
 from curiogym.agents.local.conversation import Conversation
@@ -222,3 +222,30 @@ def test_new_weights_in_the_same_folder_are_not_mixed_in(tmp_path):
     tiny_model("llama", initializer_range=0.1)[0].save_pretrained(tmp_path / "model")
     with pytest.raises(InputError, match="contents of its files"):
         play(tmp_path / "run", "questionnaire", agents, tasks=2)
+
+
+def test_episodes_that_say_the_same_are_read_once(tmp_path):
+    model, tokenizer = tiny_model("llama")
+    lengths = []
+    model.get_input_embeddings().register_forward_hook(
+        lambda _, ids, __: lengths.append(ids[0].numel())
+    )
+
+    class Same(Study):
+        def play(self, task, rng):
+            for number in range(4):
+                yield Trial(side=(yield Ask(f"Question {number}?", ["A", "B"])))
+
+        def measures(self):
+            return [Measure(name="a", column="side", equals="A")]
+
+    def tokens_read(repeats):
+        lengths.clear()
+        play(
+            tmp_path / str(repeats), Same, agent((model, tokenizer), temperature=0), repeats=repeats
+        )
+        return sum(lengths), {str(e["turns"]) for e in episodes(tmp_path / str(repeats)).values()}
+
+    tokens_read(2)  # the model is probed once
+    (alone, _), (together, turns) = tokens_read(1), tokens_read(12)
+    assert together == alone and len(turns) == 1

@@ -139,7 +139,8 @@ train = grpo.train
 def then_save(trainer, on_step):
     train(trainer, on_step)
     weights = [p.detach().ravel() for p in trainer.model.parameters() if p.requires_grad]
-    kept = torch.cat(weights), [row[0].item() for b in trainer._batches for row in b["advantages"]]
+    rows = [row for batch in trainer._batches[True] for row in batch["advantages"]]
+    kept = torch.cat(weights), [row[0].item() for row in rows]
     torch.save(kept, f"{tmp_path}/{{os.environ['RANK']}}.pt")
 grpo.train = then_save
 agent = {{"model": "{tiny}", "mode": "choice", "device": "cpu"}}

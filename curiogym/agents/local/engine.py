@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from concurrent.futures import Future, wait
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 import torch
@@ -36,6 +37,10 @@ class _Request:
     tokens: list[int]
     result: asyncio.Future[torch.Tensor]
     opening: bool
+
+    @cached_property
+    def key(self) -> int:
+        return hash(tuple(self.tokens))
 
 
 class Engine:
@@ -145,7 +150,7 @@ class Engine:
                 else:
                     for (request, _), row in zip(batch, rows, strict=True):
                         self._finish(request, row)
-                        self._share(request, row)
+                    self._share({r.key: (r, row) for (r, _), row in zip(batch, rows, strict=True)})
             except Exception as error:
                 for request in self._waiting:
                     if not request.result.done():
@@ -181,13 +186,13 @@ class Engine:
 
     def _next_batch(self) -> list[tuple[_Request, list[int]]]:
         batch: list[tuple[_Request, list[int]]] = []
-        room = self._tokens_per_pass
+        room, taken = self._tokens_per_pass, set[int]()
         lengths = {request.cache: len(request.tokens) for request in self._waiting}
         held_back = self.memory.make_room(lengths, self._prefixes.tokens)
         for request in self._waiting:
             if room == 0 or (batch and not self.packs):
                 break
-            if request.cache in held_back or any(request.tokens == r.tokens for r, _ in batch):
+            if request.cache in held_back or request.key in taken:
                 continue
             if request.opening and not request.cache.tokens and not self._open(request, batch):
                 continue
@@ -195,6 +200,7 @@ class Engine:
             end = None if self.path is ForwardPath.NO_CACHE else start + room
             batch.append((request, request.tokens[start:end]))
             room -= len(batch[-1][1])
+            taken.add(request.key)
         return batch
 
     def _open(self, request: _Request, batch: list[tuple[_Request, list[int]]]) -> bool:
@@ -230,15 +236,15 @@ class Engine:
             return None
         raise FloatingPointError("its output is not a number; try dtype float32 or bfloat16")
 
-    def _share(self, read: _Request, row: torch.Tensor) -> None:
+    def _share(self, just_read: dict[int, tuple[_Request, torch.Tensor]]) -> None:
         """The episodes of a group often say the same, and one reading then serves them all."""
-        if not self.packs or len(read.cache.tokens) < len(read.tokens):
-            return
-        for twin in self._waiting:
-            if twin.tokens == read.tokens and twin.cache.tokens and not twin.result.done():
-                with suppress(torch.OutOfMemoryError):  # then it reads them for itself
-                    twin.cache.copy_from(read.cache, len(read.tokens))
-                    twin.result.set_result(row)
+        for twin in self._waiting if self.packs else ():
+            if twin.key in just_read and twin.cache.tokens and not twin.result.done():
+                read, row = just_read[twin.key]
+                if read.cache.tokens == twin.tokens:
+                    with suppress(torch.OutOfMemoryError):  # then it reads them for itself
+                        twin.cache.copy_from(read.cache, len(twin.tokens))
+                        twin.result.set_result(row)
 
     def _finish(self, request: _Request, row: torch.Tensor) -> None:
         if len(request.cache.tokens) < len(request.tokens) or request.result.done():
