@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import pandas as pd
 
 from curiogym.analysis.formats import counted
-from curiogym.envs.core.study import SUBJECT
+from curiogym.envs.core.study import SELF
 from curiogym.sims.records import Episode, seats_of
 
 if TYPE_CHECKING:
@@ -57,7 +57,8 @@ def mixed_models(served: pd.DataFrame) -> Iterator[str]:
 
 
 def _holder(group: "Group", seat: str) -> str:
-    if seat == SUBJECT:
+    partner = group.study_spec.partners.get(seat)
+    if partner is None or partner.model == SELF:
         return group.label_without(*group.study_spec.factors)
     swept = [f"{k} {v}" for k, v in group.factors.items() if k.partition(".")[0] == seat]
     return f"{group.study}'s {', '.join(swept) or seat}"

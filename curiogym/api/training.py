@@ -104,7 +104,7 @@ def transfer(
         check_training(training.config)  # a mistake in the last arm stops it before the first
     is_main = True
     for training in trainings:
-        say(f"Training {training.name}")
+        say(f"{training.name}:")
         is_main = train_model(training.config, say, same_policy)
     if not is_main:
         return None

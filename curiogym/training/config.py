@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat, PositiveFloat
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat, PositiveFloat, field_validator
 
 from curiogym.agents.hf import LocalAgent
 from curiogym.agents.registry import make_agent
@@ -40,8 +40,16 @@ class Objective(Section):
     """
 
     credit: Literal["episode", "turn"] = "episode"
-    label_bonus: NonNegativeFloat | tuple[PositiveFloat, PositiveFloat] = 0
+    label_bonus: tuple[PositiveFloat, PositiveFloat] | NonNegativeFloat = 0
     shuffle_rewards: bool = False
+
+    @field_validator("label_bonus", mode="wrap")
+    @classmethod
+    def _one_or_two(cls, value: Any, check: Any) -> Any:
+        try:
+            return check(value)
+        except ValueError:
+            raise ValueError(f"give a number from 0, or two above 0, not {value!r:.40}") from None
 
     def bonus_at(self, progress: float) -> float:
         if not isinstance(self.label_bonus, tuple):
@@ -98,6 +106,8 @@ def resolve_training(
 ) -> TrainingConfig:
     """A config with `top_level` values and then dotted `settings` laid over it."""
     raw, where = read_config(source)
+    if "arms" in raw:
+        raise InputError(f"{where} has `arms`, so it is for `curiogym transfer`")
     raw |= {key: value for key, value in top_level.items() if value is not None}
     raw["studies"] = study_entries(raw.get("studies") or {})
     if isinstance(raw.get("agent"), str):

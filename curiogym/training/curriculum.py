@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from curiogym.envs.core.registry import study_class
-from curiogym.envs.core.study import Study
+from curiogym.envs.core.study import SELF, Study
 from curiogym.errors import InputError, unknown, validated
 from curiogym.sims.config import Sizes, with_settings
 from curiogym.sims.dotted import flattened, head
@@ -40,6 +40,8 @@ class TrainingStudy:
         self._options = with_controls(kind, options)
         self._made = lru_cache(maxsize=256)(self._make)
         self.study = validated(kind, self._options, where)
+        if SELF in options.values() and SELF not in self.study.partners.values():
+            raise InputError(f"{where} names the agent `self`, but has no seat for it to take")
         sizes = validated(Sizes, {"tasks": entry.get("tasks")}, where)
         self.tasks = list(range(self.study.task_count()))[: sizes.tasks]
         self.vary = self._varied(entry.get("vary") or {}, entry.get("hold_out"))
@@ -66,7 +68,7 @@ class TrainingStudy:
             raise unknown("wording", held_out, wordings, f"{where}.hold_out")
         vary = dict(flattened(given))
         fixed = {*self._options, *map(head, vary)}
-        if not fixed & {"wording", "text"}:  # new phrases may fit only the wording they were for
+        if "wording" not in fixed and "text" not in self._options:
             vary["wording"] = [wording for wording in wordings if wording != held_out]
         if "order" not in fixed:
             vary["order"] = ["normal", "reversed"]
@@ -83,7 +85,10 @@ class TrainingStudy:
             raise InputError(f"{where} must be a list of values, such as [a, b]")
         if head(path) in self._kind.training_options:
             raise InputError(f"{where}: training always sets this itself; leave it out")
-        for study in (self._made(((path, index),)) for index in range(len(values))):
+        picks: list[tuple[tuple[str, int], ...]] = [((path, n),) for n in range(len(values))]
+        if head(path) == "text" and isinstance(wordings := self.vary.get("wording"), list):
+            picks = [(*pick, ("wording", n)) for pick in picks for n in range(len(wordings))]
+        for study in map(self._made, picks):
             if (study.task_count(), study.partners) != (
                 self.study.task_count(),
                 self.study.partners,

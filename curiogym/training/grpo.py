@@ -3,6 +3,7 @@
 import json
 import math
 from collections.abc import Callable, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,8 @@ from trl import GRPOConfig, GRPOTrainer
 from curiogym.agents.local.options import MAX_TOKENS
 from curiogym.agents.threads import run_blocking
 from curiogym.envs.core.game import Game
-from curiogym.envs.core.study import SUBJECT
+from curiogym.envs.core.players import chance_player, rehearse
+from curiogym.envs.core.study import SUBJECT, Study
 from curiogym.envs.core.turn import Reply, Turn
 from curiogym.errors import InputError
 from curiogym.sims.episode import opening
@@ -58,7 +60,7 @@ def grpo_arguments(
         )
     if grpo.label_bonus and agent.mode != "choice":
         raise InputError("grpo.label_bonus is about the labels, so it needs agent.mode: choice")
-    if grpo.generation == "trl" and any(study.partners for study in rollouts.studies.values()):
+    if grpo.generation == "trl" and not all(map(_has_one_turn, rollouts.studies.values())):
         raise InputError("`grpo.generation: trl` takes only studies with one seat and one turn")
     if grpo.generation == "episodes" and (grpo.args.get("fsdp") or grpo.args.get("deepspeed")):
         raise InputError(
@@ -83,6 +85,14 @@ def grpo_arguments(
         shuffle_dataset=False,
         logging_steps=1,
     )
+
+
+def _has_one_turn(study: Study) -> bool:
+    """As far as one scripted episode shows. A question that is asked again may never be so."""
+    game = Game(study, 0, 0)
+    turns = rehearse(game, getattr(study, "curious", chance_player(study)))
+    is_new = [not game.seats[seat].asked_again for seat, _ in islice(turns, 3)]
+    return not study.partners and sum(is_new) == 1
 
 
 def run_grpo(

@@ -128,7 +128,10 @@ class Stages:
             agent = agent.model_copy(update={"model": f"hf:{Path(agent.target).resolve()}"})
         model, tokenizer = load(agent)
         set_seed(self._config.seed)
-        return get_peft_model(model, self._lora, revision=agent.revision), tokenizer
+        try:
+            return get_peft_model(model, self._lora, revision=agent.revision), tokenizer
+        except ValueError as error:
+            raise InputError(f"lora: {str(error).splitlines()[0]}") from None
 
     def _save(self, model: Any, tokenizer: Any, folder: Path, weights: Any = None) -> None:
         if self._state.is_main_process:

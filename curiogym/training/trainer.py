@@ -17,11 +17,12 @@ from trl.models.utils import disable_gradient_checkpointing
 from trl.trainer.utils import use_adapter
 
 from curiogym.agents.local.probe import is_batched
+from curiogym.errors import InputError
 from curiogym.sims.plan import digest
 from curiogym.training.actions import Action, ActionScores, actions_of, queries_for, scores_of
 from curiogym.training.advantages import advantages
 from curiogym.training.config import Objective
-from curiogym.training.rollouts import Trajectory
+from curiogym.training.rollouts import Rollouts, Trajectory
 from curiogym.training.tree import MAX_NODES, MAX_SCORED, Query, Scores, Tree, grow, read
 
 # Nats by which a tree may differ from TRL's own scores, on average, through rounding alone.
@@ -31,7 +32,7 @@ TOLERANCE_32_BITS, TOLERANCE_16_BITS = 2e-3, 0.15
 class EpisodeTrainer(GRPOTrainer):  # type: ignore[misc]
     """Trains on every action of every seat that the model holds. `rollout_func` is a `Rollouts`.
 
-    Advantages come from the episodes' own rewards, so `reward_funcs` serve only the logs.
+    Advantages come from the episodes' own rewards, so `reward_funcs` is `Rollouts.reward` alone.
 
     Args:
         objective: the `credit`, `label_bonus` and `shuffle_rewards` of a config's `grpo`.
@@ -39,6 +40,11 @@ class EpisodeTrainer(GRPOTrainer):  # type: ignore[misc]
 
     def __init__(self, *args: Any, objective: Any = None, **options: Any) -> None:
         super().__init__(*args, **options)
+        if self.reward_funcs != [Rollouts.reward]:
+            raise InputError(
+                "EpisodeTrainer learns only from the episodes' rewards: give it "
+                "reward_funcs=rollouts.reward, and your own as Rollouts(reward=...)"
+            )
         self.objective = Objective.model_validate(objective or {})
         self.trajectories: list[list[Trajectory]] = []  # of each episode; `Rollouts` sets them
         self._batches: dict[bool, list[dict[str, Any]]] = {}  # for training, and for evaluation

@@ -67,6 +67,8 @@ def resolve_transfer(
     source: ConfigSource, settings: Mapping[str, Any] | None, out: object
 ) -> TransferConfig:
     raw, where = read_config(source)
+    if "studies" in raw and "arms" not in raw:
+        raise InputError(f"{where} has `studies` and no `arms`, so it is for `curiogym train`")
     if isinstance(raw.get("agent"), str):
         raw["agent"] = {"model": raw["agent"]}
     return validated(
@@ -85,6 +87,8 @@ def trainings_of(config: TransferConfig) -> Iterator[Training]:
                     f"arms.{arm}.{min(fixed)} must be alike for all; move it to the top"
                 )
             raw = _merged(shared, own) | {"seed": seed, "evaluation": None}
+            if isinstance(raw.get("grpo"), Mapping) and raw["grpo"].get("shuffle_rewards"):
+                raise InputError("leave out grpo.shuffle_rewards: control_seeds adds the controls")
             folder = config.out / MODELS / arm
             if seed in config.seeds:
                 yield Training(arm, seed, False, resolve_training(raw, out=folder / f"seed-{seed}"))

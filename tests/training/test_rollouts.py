@@ -233,7 +233,6 @@ def test_controls_are_on_in_training_and_in_its_evaluation_unless_switched_off()
 
 def test_each_group_draws_its_wording_order_and_materials_and_never_the_held_out_wording():
     entry = {"turns": 3, "hold_out": "story", "vary": {"text": {"untold": [None, "Who knows?"]}}}
-    entry["vary"]["wording"] = ["default", "plain"]
     rows = roll(tiny_model("llama"), Rollouts({"observe-or-bet": entry}), groups=24, size=2)
     openings = [row["episode"]["messages"][0]["content"] for row in rows]
     assert openings[::2] == openings[1::2] and len(set(openings)) > 20
@@ -265,6 +264,8 @@ def test_what_the_entry_sets_is_not_drawn(entry, wordings, orders):
         ({"hold_out": "plain", "wording": "plain"}, "would train on it"),
         ({"hold_out": "plain", "vary": {"wording": ["default", "plain"]}}, "would train on it"),
         ({"vary": {"turn": [3, 4]}}, "did you mean 'turns'"),
+        ({"others": "self"}, "no seat for it"),
+        ({"vary": {"text": {"question": ["{turn} of {turns}"]}}}, "unknown placeholder 'turns'"),
         ({"vary": {"turns": 3}}, "must be a list"),
         ({"vary": {"players": [1, 2]}}, "the tasks or the seats"),
         ({"vary": {"pool": ["test"]}}, "training always sets this"),

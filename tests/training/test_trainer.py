@@ -11,7 +11,7 @@ from support import ROOT, episodes, play
 from support.models import tiny_model
 from trl import GRPOConfig, GRPOTrainer
 
-from curiogym import Ask, InputError, Measure, Reward, Rollouts, Study, Trial
+from curiogym import Ask, InputError, Measure, Reply, Reward, Rollouts, Study, Trial
 from curiogym.training import trainer as trainers
 from curiogym.training import tree
 from curiogym.training.advantages import advantages
@@ -200,6 +200,8 @@ def test_in_self_play_each_seat_learns_from_its_own_reward(even_labels, tmp_path
 def test_in_a_run_the_seat_of_self_has_each_subjects_own_agent(tmp_path):
     pennies = {f"{ROOT}/examples/pennies.py:Pennies": {"rival": "self"}}
     results = play(tmp_path, pennies, ["first", "last"])
+    served = {n: lambda turn, n=n: Reply(turn.choices[0], served={"model": n}) for n in "ab"}
+    assert not play(tmp_path / "served", pennies, served).cautions
     for episode in episodes(tmp_path).values():
         assert episode["turns"] == episode["seats"]["rival"]["turns"]
     assert [group.agent for group in results.groups][2:] == [
@@ -252,6 +254,15 @@ def test_the_window_of_gemma_3s_multimodal_wrapper_is_heeded(even_labels, tmp_pa
     pairs = zip(played, standardised([episode["reward"] for episode in played]), strict=True)
     total = sum(a * chosen / 18 for e, a in pairs for chosen, _ in chosen_scores(loaded, e))
     require_gradient(found, total, loaded[0])
+
+
+def test_a_further_reward_function_is_refused_since_it_would_train_nothing(tmp_path):
+    (model, tokenizer), rollouts = tiny_model("llama"), Rollouts(Labels)
+    rewards, args = [rollouts.reward, by_length], GRPOConfig(tmp_path, use_cpu=True, bf16=False)
+    with pytest.raises(InputError, match="only from the episodes' rewards"):
+        trainers.EpisodeTrainer(
+            model, rewards, args, rollouts.dataset(1), processing_class=tokenizer
+        )
 
 
 def test_trees_stay_bounded_and_read_shared_tokens_once():

@@ -83,6 +83,8 @@ def test_it_trains_every_arm_tests_it_everywhere_and_resumes(tiny, tmp_path, mon
     [
         ({"arms.mix.grpo.args.learning_rat": 1}, "did you mean 'learning_rate'"),
         ({"arms.mix.agent": "hf:other"}, "alike for all"),
+        ({"grpo.shuffle_rewards": True}, "control_seeds adds the controls"),
+        ({"arms.mix.grpo": {"generation": "trl"}}, "one seat and one turn"),
         ({"arms": {"../up": {}}}, "an arm's name"),
         ({"arms": ["submarin"]}, "did you mean 'submarine'"),
         ({"evaluation.studies.submarine.set": 1}, "did you mean 'sets'"),

@@ -67,6 +67,7 @@ class Engine:
         self._full_budget = self.memory.tokens
         self._set_limits(TOKENS_PER_PASS, self._full_budget)
         self._waiting: list[_Request] = []
+        self._held_back: set[Cache] = set()
         self._wanted = asyncio.Event()
 
     def _probe(self) -> tuple[ForwardPath, Block | None]:
@@ -188,11 +189,11 @@ class Engine:
         batch: list[tuple[_Request, list[int]]] = []
         room, taken = self._tokens_per_pass, set[int]()
         lengths = {request.cache: len(request.tokens) for request in self._waiting}
-        held_back = self.memory.make_room(lengths, self._prefixes.tokens)
+        self._held_back = self.memory.make_room(lengths, self._prefixes.tokens)
         for request in self._waiting:
             if room == 0 or (batch and not self.packs):
                 break
-            if request.cache in held_back or request.key in taken:
+            if request.cache in self._held_back or request.key in taken:
                 continue
             if request.opening and not request.cache.tokens and not self._open(request, batch):
                 continue
@@ -239,11 +240,12 @@ class Engine:
     def _share(self, just_read: dict[int, tuple[_Request, torch.Tensor]]) -> None:
         """The episodes of a group often say the same, and one reading then serves them all."""
         for twin in self._waiting if self.packs else ():
-            if twin.key in just_read and twin.cache.tokens and not twin.result.done():
+            if twin.key in just_read and not (twin.result.done() or twin.cache in self._held_back):
                 read, row = just_read[twin.key]
                 if read.cache.tokens == twin.tokens:
                     with suppress(torch.OutOfMemoryError):  # then it reads them for itself
-                        twin.cache.copy_from(read.cache, len(twin.tokens))
+                        if not (read.opening and twin.opening):  # the prefix cache has those
+                            twin.cache.copy_from(read.cache, len(twin.tokens))
                         twin.result.set_result(row)
 
     def _finish(self, request: _Request, row: torch.Tensor) -> None:

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from curiogym.analysis.formats import interval, number
+from curiogym.analysis.formats import counted, interval, number
 from curiogym.analysis.report.blocks import Part, Section, Table
 from curiogym.analysis.results import Results
 from curiogym.analysis.stats.intervals import Estimate
@@ -39,8 +39,16 @@ def transfer_findings(results: Results) -> list[str]:
         for row in moved.itertuples()
     ]
     judged = int(table["low"].notna().sum())
-    rest = f"{len(moved)} of the {judged} changes that have an interval are shown to differ from 0."
-    return [*sentences, f"{rest} The intervals are not corrected for their number."]
+    if judged:
+        sentences.append(
+            f"{len(moved)} of the {judged} changes that have an interval are shown to differ from "
+            "0. The intervals are not corrected for their number."
+        )
+    for note, count in table["note"][table["low"].isna()].value_counts(sort=False).items():
+        sentences.append(f"{counted(count, 'change')} may be noise, or cannot be told ({note}).")
+    seeds = table.groupby(["trained_on", "shuffled"], sort=False)["seeds"].max().items()
+    listed = (f"{arm}{' shuffled' * shuffled}, {count}" for (arm, shuffled), count in seeds)
+    return [*sentences, f"Training seeds: {'; '.join(listed)}."]
 
 
 def transfer_section(results: Results) -> Section | None:
