@@ -19,24 +19,33 @@ def step(episodes, replayed=None):
     """Seconds, peak GB, seconds of play, and the episodes. `replayed` ones go to TRL's trainer."""
     from peft import LoraConfig, get_peft_model
     from transformers import AutoModelForCausalLM, AutoTokenizer, PrinterCallback, set_seed
+    from transformers.utils import logging
     from trl import GRPOConfig, GRPOTrainer
 
     import curiogym
+    from curiogym.agents.local.engine import Engine
     from curiogym.training.config import DEFAULT_LORA
     from curiogym.training.trainer import EpisodeTrainer
     from curiogym.training.trl_settings import switch_telemetry_off
 
     switch_telemetry_off()
+    logging.disable_progress_bar()
     set_seed(0)
     model = AutoModelForCausalLM.from_pretrained(MODEL, dtype="float32")
     model = get_peft_model(model, LoraConfig(task_type="CAUSAL_LM", **DEFAULT_LORA))
-    rollouts, played, playing = curiogym.Rollouts(GAME), [], []
+    rollouts, played, playing, checking = curiogym.Rollouts(GAME), [], [], []
 
     def rollout_func(prompts, trainer):
         start = time.perf_counter()
         played.append(replayed[len(played)] if replayed else rollouts(prompts, trainer))
         playing.append(time.perf_counter() - start)
         return played[-1]
+
+    def checked_reach(rows):
+        start = time.perf_counter()
+        reach = EpisodeTrainer._checked_reach(trainer, rows)
+        checking.append(time.perf_counter() - start)
+        return reach
 
     with tempfile.TemporaryDirectory() as folder:
         batches = {
@@ -66,9 +75,12 @@ def step(episodes, replayed=None):
             rollout_func=rollout_func,
         )
         trainer.remove_callback(PrinterCallback)
+        # Two checks are made once in a training. Counted here, they would flatter the growth.
+        Engine(model, trainer.processing_class)
+        trainer._checked_reach = checked_reach
         start = time.perf_counter()
         trainer.train()
-        seconds = time.perf_counter() - start
+        seconds = time.perf_counter() - start - sum(checking)
     return seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6, playing[0], played
 
 

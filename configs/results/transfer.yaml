@@ -1,5 +1,5 @@
 # curiogym transfer configs/results/transfer.yaml
-# Does learning to look, or learning to say that one is curious, carry over? Sized for 2 cores.
+# Does what is learned in one study carry over to the others? Sized for 2 cores.
 out: runs/transfer
 seeds: [1, 2, 3]
 control_seeds: [1]
