@@ -1,7 +1,6 @@
 """From rewards to advantages: one for a whole episode, or one for each of its turns."""
 
 from collections.abc import Hashable, Sequence
-from itertools import accumulate
 
 import numpy as np
 import pandas as pd
@@ -27,7 +26,8 @@ def advantages(
         scale: TRL's `scale_rewards`. Divide by the SD in the "group", in the "batch", or "none".
         shuffle: deals the returns out anew, as a control.
     """
-    to_come = pd.DataFrame([list(accumulate(reversed(own)))[::-1] for own in rewards])
+    paid = pd.DataFrame([dict(enumerate(own)) for own in rewards], dtype=float)
+    to_come = paid.iloc[:, ::-1].cumsum(axis=1).iloc[:, ::-1]
     returns = to_come if credit == "turn" else to_come[[0]]
     if shuffle is not None:
         returns = returns.apply(lambda turn: _dealt(turn.dropna(), shuffle)).reindex(returns.index)

@@ -232,6 +232,8 @@ def test_episodes_that_say_the_same_are_read_once(tmp_path):
     )
 
     class Same(Study):
+        has_slow_steps = False  # with a thread each, they would not all ask at once
+
         def play(self, task, rng):
             for number in range(4):
                 yield Trial(side=(yield Ask(f"Question {number}?", ["A", "B"])))
