@@ -20,13 +20,18 @@ def trains_every_weight(config: TrainingConfig) -> bool:
     return bool(config.sft and (config.sft.full or not config.lora))
 
 
+def saves_whole_model(config: TrainingConfig) -> bool:
+    """Whether SFT trains and saves the model alone, for GRPO, if any, to load and adapt."""
+    return trains_every_weight(config) and bool(config.lora or not config.grpo)
+
+
 def sft_arguments(config: TrainingConfig, sft: Sft, defaults: dict[str, Any], gpus: int) -> Any:
     # TRL's own default would cut a long trace short, and its answer with it.
     own: dict[str, Any] = {"num_train_epochs": 1, "max_length": None, "save_steps": 100}
     if trains_every_weight(config):
         own["learning_rate"] = 1e-5
-        if gpus > 1 and (config.lora or not config.grpo):  # GRPO then starts from the saved model
-            own["fsdp"] = True
+    if gpus > 1 and saves_whole_model(config):
+        own["fsdp"] = True
     return configured(
         SFTConfig,
         "sft.args",

@@ -22,7 +22,7 @@ from curiogym.training.chats import Chat
 from curiogym.training.config import TrainingConfig
 from curiogym.training.grpo import grpo_arguments, run_grpo
 from curiogym.training.rollouts import Rollouts
-from curiogym.training.sft import run_sft, sft_arguments, trains_every_weight
+from curiogym.training.sft import run_sft, saves_whole_model, sft_arguments
 from curiogym.training.trl_settings import configured, switch_telemetry_off, trainer_defaults
 
 
@@ -84,7 +84,7 @@ class Stages:
 
     def run(self) -> None:
         config, agent = self._config, self._agent
-        if trains_every_weight(config) and (config.lora or not config.grpo):
+        if saves_whole_model(config):
             base = config.out / TRAINED_BASE if config.grpo else config.out
             if not (base / "tokenizer_config.json").exists():
                 self._whole_model_sft(base)
