@@ -32,7 +32,7 @@ def chat_of(side: SeatRecord, labels_only: bool, unreadable: bool) -> list[Messa
 
 def _reply(message: Message, turn: TurnRecord, labels_only: bool) -> Message:
     is_bare = message["content"].strip().lower() == str(turn["answer"]).lower()
-    is_label = "position" in turn and not turn.get("tool_calls") and "prefix" in turn
+    is_label = "position" in turn and not turn.get("tool_calls")
     if "prefix" in turn and (is_bare or (labels_only and is_label)):
         return {"role": "assistant", "content": turn["prefix"] + str(turn["answer"])}
     return message
