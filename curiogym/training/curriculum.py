@@ -45,20 +45,22 @@ class TrainingStudy:
         sizes = validated(Sizes, {"tasks": entry.get("tasks")}, where)
         self.tasks = list(range(self.study.task_count()))[: sizes.tasks]
         self.vary = self._varied(entry.get("vary") or {}, entry.get("hold_out"))
+        for path, values in self.vary.items():
+            self._check(path, values)
 
     def drawn(self, seed: int) -> tuple[Study, dict[str, Any]]:
         """The study that the group with this seed plays, and the options that it drew."""
         rng = np.random.default_rng(digest(seed, "vary"))
         picks = tuple((path, int(rng.integers(len(values)))) for path, values in self.vary.items())
-        return self._made(picks), {path: self.vary[path][index] for path, index in picks}
+        return self._made(picks)
 
-    def _make(self, picks: tuple[tuple[str, int], ...]) -> Study:
+    def _make(self, picks: tuple[tuple[str, int], ...]) -> tuple[Study, dict[str, Any]]:
         drawn = {path: self.vary[path][index] for path, index in picks}
         # For a phrase, null stands for the wording's own.
         settings = {
             p: value for p, value in drawn.items() if value is not None or head(p) != "text"
         }
-        return validated(self._kind, with_settings(self._options, settings), self._where)
+        return validated(self._kind, with_settings(self._options, settings), self._where), drawn
 
     def _varied(self, given: Any, held_out: Any) -> dict[str, list[Any]]:
         where, wordings = self._where, list(self._kind.wordings)
@@ -74,9 +76,6 @@ class TrainingStudy:
             vary["order"] = ["normal", "reversed"]
         if held_out in (vary.get("wording") or [self.study.wording]):
             raise InputError(f"{where} holds out the wording {held_out!r}, and would train on it")
-        self.vary = vary
-        for path, values in vary.items():
-            self._check(path, values)
         return vary
 
     def _check(self, path: str, values: Any) -> None:
@@ -88,7 +87,7 @@ class TrainingStudy:
         picks: list[tuple[tuple[str, int], ...]] = [((path, n),) for n in range(len(values))]
         if head(path) == "text" and isinstance(wordings := self.vary.get("wording"), list):
             picks = [(*pick, ("wording", n)) for pick in picks for n in range(len(wordings))]
-        for study in map(self._made, picks):
+        for study, _ in map(self._made, picks):
             if (study.task_count(), study.partners) != (
                 self.study.task_count(),
                 self.study.partners,

@@ -126,6 +126,13 @@ def _recipe(config: TrainingConfig, rollouts: Rollouts, chats: list[Chat]) -> di
     )
 
 
+def require_own_folder(out: Path) -> None:
+    """Raise `InputError` unless `out` is new, is empty, or holds a training."""
+    others = [path.name for path in out.glob("[!.]*")]
+    if others and TRAINING not in others:
+        raise InputError(f"{out} already holds {min(others)}; choose an empty folder")
+
+
 @contextmanager
 def _claimed(
     out: Path, recipe: dict[str, Any], rollouts: Rollouts, same_policy: bool
@@ -134,8 +141,7 @@ def _claimed(
     with locked(out):
         code = rollouts.fingerprints()
         if not (out / TRAINING).exists():
-            if others := [path.name for path in out.iterdir() if not path.name.startswith(".")]:
-                raise InputError(f"{out} already holds {min(others)}; choose an empty folder")
+            require_own_folder(out)
             _update_state(out, config=recipe, code=code, finished=False)
         state = json.loads((out / TRAINING).read_bytes())
         earlier = state.get("code", {})

@@ -16,9 +16,9 @@ from curiogym.sims.plan import Cell, make_plan
 from curiogym.training.chats import read_chats, share_of
 from curiogym.training.config import Grpo, Sft, TrainingConfig
 from curiogym.training.grpo import batching, steps_of
-from curiogym.training.pipeline import evaluation_config, rollouts_of
+from curiogym.training.pipeline import evaluation_config, require_own_folder, rollouts_of
 from curiogym.training.sft import trains_every_weight
-from curiogym.training.stages import arguments
+from curiogym.training.stages import arguments, with_adapter
 from curiogym.training.trl_settings import switch_telemetry_off, trainer_defaults
 
 # Bytes for each weight that is trained: itself and its gradient in float32, and Adam's two moments.
@@ -29,6 +29,7 @@ Row = dict[str, Any]
 def plan_training(config: TrainingConfig, gpus: int | None) -> list[Row]:
     """A row for each stage. A count is `None` where it rests on data that is not at hand."""
     switch_telemetry_off()
+    require_own_folder(config.out)
     gpus = torch.cuda.device_count() if gpus is None else gpus
     studies, assumed = _offline(config.studies)
     offline = config.model_copy(update={"studies": studies})
@@ -38,7 +39,12 @@ def plan_training(config: TrainingConfig, gpus: int | None) -> list[Row]:
     finally:  # or a later training in this process would stay on the CPU
         AcceleratorState._reset_state(reset_partial_state=True)
     counts = [assumed.get(name, len(tasks)) for name, tasks in rollouts.tasks.items()]
-    memory, rows = _Memory(config, gpus), []
+    skeleton = _without_weights(config.player.target)
+    weights = skeleton.num_parameters() if skeleton else _size_in_name(config.player.target)
+    memory, rows = _Memory(config, weights, gpus), []
+    if skeleton and built.lora:
+        with torch.device("meta"):
+            with_adapter(skeleton, built.lora)
 
     if config.sft:
         has_traces = any(hasattr(study, "problems") for study in rollouts.studies.values())
@@ -108,9 +114,8 @@ def _offline(section: Any) -> tuple[dict[str, Any], dict[str, int | None]]:
 class _Memory:
     """What weights, gradients and the optimiser take in each process, before any activations."""
 
-    def __init__(self, config: TrainingConfig, gpus: int) -> None:
-        agent, self._gpus = config.player, gpus
-        self._weights = _weight_count(agent.target)
+    def __init__(self, config: TrainingConfig, weights: float | None, gpus: int) -> None:
+        agent, self._weights, self._gpus = config.player, weights, gpus
         is_wide = agent.dtype == "float32" or (agent.dtype == "auto" and not gpus)
         self._frozen = 4 if is_wide else 2
 
@@ -122,12 +127,16 @@ class _Memory:
         return {"memory_gb": self._weights and round(self._weights * each / 1e9, 1)}
 
 
-def _weight_count(model: str) -> float | None:
-    """From the model's config if that is on this machine, or else from a size in its name."""
+def _without_weights(model: str) -> Any:
+    """The model's modules, if its config is on this machine."""
     try:
         config = AutoConfig.from_pretrained(model, local_files_only=True, trust_remote_code=False)
         with torch.device("meta"):
-            return float(AutoModelForCausalLM.from_config(config).num_parameters())
+            return AutoModelForCausalLM.from_config(config)
     except (OSError, ValueError):
-        size = re.search(r"(?<![\dx.])(\d+(?:\.\d+)?)([BM])\b", Path(model).name, re.IGNORECASE)
-        return size and float(size[1]) * {"B": 1e9, "M": 1e6}[size[2].upper()]
+        return None
+
+
+def _size_in_name(model: str) -> float | None:
+    size = re.search(r"(?<![\dx.])(\d+(?:\.\d+)?)([BM])\b", Path(model).name, re.IGNORECASE)
+    return size and float(size[1]) * {"B": 1e9, "M": 1e6}[size[2].upper()]

@@ -158,7 +158,7 @@ class Rollouts:
                 for seat, agent in agents.items()
             }
             played = await play_episode(study, task, seed, seats)
-        identity = {"study": name, "task": task, "seed": seed, "options": drawn}
+        identity = {"study": name, "task": task, "seed": seed, "options": dict(drawn)}
         rewards = {seat: seats[seat].rewards for seat in policies if seats[seat].rewards}
         for seat in rewards if self._score else ():
             side: Any = seats_of(played)[seat]

@@ -128,10 +128,7 @@ class Stages:
             agent = agent.model_copy(update={"model": f"hf:{Path(agent.target).resolve()}"})
         model, tokenizer = load(agent)
         set_seed(self._config.seed)
-        try:
-            return get_peft_model(model, self._lora, revision=agent.revision), tokenizer
-        except ValueError as error:
-            raise InputError(f"lora: {str(error).splitlines()[0]}") from None
+        return with_adapter(model, self._lora, agent.revision), tokenizer
 
     def _save(self, model: Any, tokenizer: Any, folder: Path, weights: Any = None) -> None:
         if self._state.is_main_process:
@@ -139,6 +136,13 @@ class Stages:
             model.save_pretrained(folder, state_dict=weights, **only)
             tokenizer.save_pretrained(folder)  # last, so that it marks the weights as whole
         self._state.wait_for_everyone()
+
+
+def with_adapter(model: Any, lora: Any, revision: str | None = None) -> Any:
+    try:
+        return get_peft_model(model, lora, revision=revision)
+    except ValueError as error:
+        raise InputError(f"lora: {str(error).splitlines()[0]}") from None
 
 
 def _dated(tokenizer: Any) -> Any:

@@ -54,8 +54,8 @@ class Tree:
         fewest = min(len(self._path), len(context))
         return next((at for at, (node, token) in pairs if self.tokens[node] != token), fewest)
 
-    def add(self, query: Query, first_slot: int) -> None:
-        del self._path[self.shared(query.context) :]
+    def add(self, query: Query, shared: int, first_slot: int) -> None:
+        del self._path[shared:]
         for token in query.context[len(self._path) :]:
             self.parents.append(self._path[-1] if self._path else -1)
             self.depths.append(len(self._path))
@@ -91,8 +91,8 @@ def grow(queries: Sequence[Query], longest_branching: float) -> Iterator[Tree]:
         has_room = len(tree.rows) + len(query.scored) <= MAX_SCORED or grown == len(tree.tokens)
         if tree.tokens and not ((fits or shared == len(tree.tokens)) and has_room):
             yield tree
-            tree, deepest = Tree(), length
-        tree.add(query, slots[index])
+            tree, deepest, shared = Tree(), length, 0
+        tree.add(query, shared, slots[index])
     yield tree
 
 

@@ -67,6 +67,15 @@ def test_a_dry_run_finds_what_would_stop_the_training(settings, gpus, message, n
         curiogym.dry_train(TABLE_4, settings=settings, gpus=gpus)
 
 
+def test_a_dry_run_finds_a_folder_in_use_and_a_module_that_the_model_lacks(tiny, tmp_path):
+    config = {"agent": tiny, "studies": ["observe-or-bet"], "grpo": {"steps": 1}, "out": tmp_path}
+    with pytest.raises(InputError, match=r"lora: .*query_proj"):
+        curiogym.dry_train(config, settings={"lora.target_modules": ["query_proj"]})
+    (tmp_path / "notes.txt").touch()
+    with pytest.raises(InputError, match=r"already holds notes\.txt"):
+        curiogym.dry_train(config)
+
+
 def test_the_plan_is_what_then_happens_and_no_stage_keeps_its_model(tiny, tmp_path, monkeypatch):
     models, load = [], stages.load
 
