@@ -10,19 +10,13 @@ agent:
   max_tokens: 24
 arms:
   observe-or-bet: configs/recipes/observe-or-bet.yaml
-  questionnaire:
-    grpo:
-      steps: 30
-      groups: 8
-      group_size: 8
-      label_bonus: [0.3, 0.01]
-      args: {learning_rate: 6.0e-4, lr_scheduler_type: constant}
+  submarine-cue: configs/recipes/submarine.yaml
 evaluation:
   concurrency: 32
   studies:
     questionnaire: {repeats: 10}
     missing-letter: {repeats: 1, tasks: 40}
-    submarine: {repeats: 6, sets: 0}
+    submarine: {repeats: 6, sets: 2}
     candy-machine: {repeats: 3, trials: 12}
     fishing: {repeats: 8, trials: 4}
     observe-or-bet: {repeats: 30, turns: 3, bias: 0.9}
