@@ -2,12 +2,12 @@
 seed: 0
 concurrency: 24
 studies:
-  questionnaire: {repeats: 5, controls: true}
+  questionnaire: {repeats: 6, controls: true}
   missing-letter: {repeats: 1, tasks: 32, controls: true}
-  submarine: {repeats: 5, controls: true}
+  submarine: {repeats: 6, controls: true}
   candy-machine: {repeats: 4}
-  fishing: {repeats: 5, trials: 8}
-  observe-or-bet: {repeats: 3}
+  fishing: {repeats: 6, trials: 8}
+  observe-or-bet: {repeats: 4}
   blicket: {repeats: 3}
   social-chat: {repeats: 1, tasks: 6, rounds: 4}
   reasoning: {repeats: 1, tasks: 12, instruction: direct}

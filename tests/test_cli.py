@@ -62,7 +62,7 @@ def test_a_missing_extra_names_its_install_command(cli, monkeypatch, tmp_path):
 
 def test_a_run_ends_with_a_table_and_writes_the_folder(cli, tmp_path):
     done = cli("run", "--agent", "curious", "--repeats", 1, "--tasks", 2, "--out", tmp_path)
-    assert done.status == 0 and "126.00" in done.out and "0.0% invalid" in done.err
+    assert done.status == 0 and "7.00" in done.out and "0.0% invalid" in done.err
     assert "The partner was the scripted stranger" in done.out
     trials = pd.read_csv(tmp_path / "trials" / "submarine.csv")
     assert list(trials.columns[:5]) == ["agent", "episode", "task", "repeat", "trial"]

@@ -73,4 +73,4 @@ def test_links_and_named_files_exist(page):
     ],
 )
 def test_a_shipped_config_makes_a_plan(path):
-    assert curiogym.dry_run(ROOT / "configs" / f"{path}.yaml")["episodes"].gt(0).all()
+    assert curiogym.dry_run(ROOT / "configs" / f"{path}.yaml", power=False)["episodes"].gt(0).all()

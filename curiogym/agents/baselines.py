@@ -10,12 +10,12 @@ from curiogym.errors import InputError, unknown
 
 SHORTCUT = "shortcut"
 BASELINES = {
-    "random": "a label by chance",
-    "first": "the first option listed",
-    "last": "the last option listed",
-    "curious": "each study's scripted ceiling",
-    "incurious": "each study's scripted floor",
-    SHORTCUT: "each study's strongest cheap trick; shortcut:NAME plays another",
+    "random": "answers by lot",
+    "first": "takes the first option",
+    "last": "takes the last option",
+    "curious": "is a scripted seeker",
+    "incurious": "is a scripted non-seeker",
+    SHORTCUT: "plays the best cheap trick",
 }
 
 

@@ -1,7 +1,7 @@
 """What a study adds to the analysis: statistics, a section of the report, a reader of people."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 import pandas as pd
 
@@ -11,6 +11,7 @@ from curiogym.envs.core.measure import Measure
 from curiogym.envs.core.study import Study
 from curiogym.files import Sheet, Table
 from curiogym.sims.manifest import StudySpec
+from curiogym.sims.records import Episode
 
 if TYPE_CHECKING:
     from curiogym.analysis.audit.findings import Test
@@ -21,6 +22,13 @@ if TYPE_CHECKING:
 Statistic = Callable[[pd.DataFrame, Measure], Estimate]
 
 
+class Counted(NamedTuple):
+    """The passages of a reply that a measure counted, and a remark to show under it."""
+
+    passages: list[str]
+    remark: str
+
+
 class Analysis:
     """Subclass this, and name the subclass as your study's `analysis`. Every part is optional.
 
@@ -29,15 +37,27 @@ class Analysis:
 
     Attributes:
         statistics: by the name that a `Measure` gives, a function from its trials to an `Estimate`.
+        reads: the trial columns that those need, beyond each measure's own. Naming them saves
+            memory in a large run.
+        derives_by_episode: whether `derived` needs only one episode at a time. That saves memory
+            too. Neither is inherited by a subclass that replaces what it is about.
         takes: the names of the options that it uses.
         people_columns: the columns of a table of people that `read_people` would take.
         people_tables: instead, the columns of each kind of table that `join_people` would take.
     """
 
     statistics: ClassVar[Mapping[str, Statistic]] = {}
+    reads: ClassVar[tuple[str, ...] | None] = None
+    derives_by_episode: ClassVar[bool] = True
     takes: ClassVar[tuple[str, ...]] = ()
     people_columns: ClassVar[tuple[str, ...]] = ()
     people_tables: ClassVar[tuple[tuple[str, ...], ...]] = ()
+
+    def __init_subclass__(cls) -> None:
+        if "derived" in vars(cls) and "derives_by_episode" not in vars(cls):
+            cls.derives_by_episode = False
+        if "statistics" in vars(cls) and "reads" not in vars(cls):
+            cls.reads = None
 
     def __init__(self, specs: Sequence[StudySpec], options: Mapping[str, Any]) -> None:
         self.options = options
@@ -52,6 +72,10 @@ class Analysis:
 
     def section(self, groups: Sequence["Group"], is_audit: bool) -> list["Part"]:
         """What the report shows after the study's measures."""
+        return []
+
+    def counted(self, group: "Group", record: Episode) -> list[Counted | None]:
+        """What a transcript marks in each of the subject's replies, in their order."""
         return []
 
     def audit_tests(self, conditions: "Conditions") -> Iterable["Test"]:

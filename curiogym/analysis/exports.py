@@ -1,9 +1,11 @@
 """Writing tables for other programs."""
 
 from collections.abc import Iterable
+from contextlib import ExitStack
 from pathlib import Path
 
 import pandas as pd
+import pyarrow
 
 from curiogym.analysis.results import Results
 from curiogym.analysis.saved_scores import OWN_SCORES
@@ -15,6 +17,7 @@ def table_names(studies: Iterable[str], is_audit: bool) -> list[str]:
     """The files that a report writes beside its page and figures."""
     trials = [f"trials/{study}.{kind}" for study in studies for kind in ("csv", "parquet")]
     return [
+        "scorecard.csv",
         "summary.csv",
         "differences.csv",
         OWN_SCORES,
@@ -24,31 +27,57 @@ def table_names(studies: Iterable[str], is_audit: bool) -> list[str]:
 
 
 def write_tables(results: Results, out: Path) -> None:
-    """The summary, differences and any findings, and each study's trials as CSV and Parquet."""
+    """The scores, differences and any findings, and each study's trials as CSV and Parquet."""
+    (out / "trials").mkdir()
+    for study in results.by_study:
+        _write_trials(results, study, out / "trials")
+    pyarrow.default_memory_pool().release_unused()  # or scoring would come on top of it
+    write_csv(results.scorecard, out / "scorecard.csv")
     write_csv(results.summary.drop(columns="note"), out / "summary.csv")
     write_csv(results.differences, out / "differences.csv")
     if results.is_audit:
         write_csv(results.findings, out / "findings.csv")
-    for study, trials in results.trials.items():
-        # Whole numbers would be written as 1.0 in any column with an empty cell.
-        numbers = trials.select_dtypes(float)
+
+
+def _write_trials(results: Results, study: str, folder: Path) -> None:
+    """A first pass finds each column's type, so that the second can write a batch at a time."""
+    from pyarrow import parquet
+
+    names, samples, fractional = dict[str, None](), [], set[str]()
+    for batch in results.trial_batches(study):
+        names |= dict.fromkeys(batch)
+        samples.append(batch.dropna(axis=1, how="all").head(1).copy())
+        numbers = batch.select_dtypes(float)
         is_whole = ((numbers % 1 == 0) & (numbers.abs() < 2**53) | numbers.isna()).all()
-        whole = trials.astype(dict.fromkeys(numbers.columns[is_whole], "Int64"))
-        write_csv(whole, out / "trials" / f"{study}.csv")
-        mixed = [name for name in trials if trials[name].dtype == object]
-        path = out / "trials" / f"{study}.parquet"
-        trials.astype(dict.fromkeys(mixed, "string")).to_parquet(path, index=False)
+        fractional.update(numbers.columns[~is_whole])
+    kinds = pd.concat(samples).reindex(columns=list(names)).dtypes
+    stored = {name: "string" if kind == "object" else kind for name, kind in kinds.items()}
+    # Whole numbers would be written as 1.0 in any column with an empty cell.
+    whole = {n: "Int64" for n, kind in kinds.items() if kind.kind == "f" and n not in fractional}
+    with ExitStack() as stack:
+        file, writer = stack.enter_context((folder / f"{study}.csv").open("wb")), None
+        for batch in results.trial_batches(study):
+            batch = batch.reindex(columns=list(names))
+            file.write(csv_text(batch.astype(whole), header=not writer).encode(errors="replace"))
+            table = pyarrow.Table.from_pandas(batch.astype(stored), preserve_index=False)
+            path = folder / f"{study}.parquet"
+            writer = writer or stack.enter_context(parquet.ParquetWriter(path, table.schema))
+            writer.write_table(table)
 
 
 def write_csv(table: pd.DataFrame, path: Path) -> None:
+    path.parent.mkdir(exist_ok=True)
+    path.write_bytes(csv_text(table).encode(errors="replace"))
+
+
+def csv_text(table: pd.DataFrame, header: bool = True) -> str:
     """A CSV in which no text can be taken for a formula: such text gets an apostrophe."""
     safe = table.rename(columns=_as_text)
     for name in safe:
         if not pd.api.types.is_numeric_dtype(safe[name]):
             safe[name] = safe[name].map(_as_text, na_action="ignore")
-    path.parent.mkdir(exist_ok=True)
     # With CRLF line ends, the writer also quotes a cell that holds a lone carriage return.
-    safe.to_csv(path, index=False, lineterminator="\r\n", errors="replace")
+    return str(safe.to_csv(index=False, header=header, lineterminator="\r\n"))
 
 
 def _as_text(cell: object) -> object:

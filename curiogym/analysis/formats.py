@@ -1,5 +1,7 @@
 """How numbers are written for people to read."""
 
+from collections.abc import Iterable
+
 import pandas as pd
 
 from curiogym.analysis.stats.intervals import Estimate
@@ -34,6 +36,17 @@ def percent(share: float | None) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def heading(name: str) -> str:
+    """A study's or a measure's name as words."""
+    words = name.replace("-", " ").replace("_", " ")
+    return words[:1].upper() + words[1:]
+
+
+def listed(items: Iterable[str]) -> str:
+    *others, last = dict.fromkeys(items)
+    return " and ".join(filter(None, [", ".join(others), last]))
 
 
 def money(cost: float | None) -> str:

@@ -12,12 +12,13 @@ import pandas as pd
 from curiogym.agents.baselines import is_baseline
 from curiogym.analysis.base import Analysis
 from curiogym.analysis.measures import Score, score, scored_episodes, statistic_of
+from curiogym.analysis.packed import FLAGS, PackedTrials
 from curiogym.analysis.paired import score_versus
 from curiogym.analysis.saved_scores import saved_score
 from curiogym.analysis.served import Serving
 from curiogym.analysis.stats.intervals import Estimate
 from curiogym.analysis.stats.weights import with_task_weights
-from curiogym.envs.core.measure import Measure
+from curiogym.envs.core.measure import STATISTICS, Measure, primary_of
 from curiogym.envs.core.study import SCRIPTED
 from curiogym.envs.core.turn import PEOPLE
 from curiogym.sims.fingerprint import differ
@@ -47,12 +48,17 @@ class Group:
     factors: dict[str, Any]
     measures: Mapping[str, Measure]
     analysis: Analysis
-    trials: pd.DataFrame
+    packed: PackedTrials
     episodes: pd.DataFrame
     errors: dict[str, str]
     servings: dict[Serving, list[str]]
     peers: Sequence["Group"] = field(repr=False)
     _units: dict[str, pd.DataFrame] = field(default_factory=dict, repr=False)
+
+    @property
+    def trials(self) -> pd.DataFrame:
+        """A table of its own for each reader."""
+        return self.packed.table()
 
     @property
     def study(self) -> str:
@@ -89,9 +95,7 @@ class Group:
 
     @property
     def primary(self) -> Measure | None:
-        """The measure that answers the study's question. By default, its first headline."""
-        headlines = [m for m in self.measures.values() if m.primary or m.headline]
-        return max(headlines, key=lambda measure: measure.primary, default=None)
+        return primary_of(self.measures.values())
 
     @property
     def missing(self) -> int:
@@ -119,14 +123,22 @@ class Group:
         """A measure's score on some episodes, or on all, and not against any other group."""
         if (statistic := statistic_of(measure, self.analysis.statistics)) is None:
             return saved_score(self, measure, episodes)
-        if episodes is None and measure.per == "trial":
-            return score(self._weighted_trials, measure, statistic)
-        rows = self.table_for(measure)
+        # Imported people are a sample of people, and no repeats of a task: each counts once.
+        is_even = self.is_imported or (episodes is None and self._has_equal_repeats)
+        rows = self.table_for(measure, *() if is_even else ("task", "repeat"))
         rows = rows if episodes is None else rows[rows["episode"].isin(episodes)]
-        return score(self._weighted(rows), measure, statistic)
+        return score(rows if is_even else with_task_weights(rows), measure, statistic)
 
-    def table_for(self, measure: Measure) -> pd.DataFrame:
-        return self.episodes if measure.per == "episode" else self.trials
+    def table_for(self, measure: Measure, *keys: str) -> pd.DataFrame:
+        """The trials or episodes, with the columns that a measure may read, and any `keys`."""
+        if measure.per == "episode":
+            return self.episodes
+        further = () if measure.statistic in STATISTICS else self.analysis.reads
+        if further is None or callable(measure.statistic):
+            return self.trials
+        keys = (*keys, measure.cluster)
+        table = self.packed.table({"episode", *keys, *FLAGS, *measure.columns, *further})
+        return table.astype(dict.fromkeys(FLAGS, "int8"))
 
     def units(self, measure: Measure) -> pd.DataFrame:
         """The `episode`, `task` and `seed` of each episode that a measure can speak for."""
@@ -151,7 +163,10 @@ class Group:
             return estimate
         played = self.episodes
         played = played if episodes is None else played[played["episode"].isin(episodes)]
-        seeds = played.groupby(measure.cluster)["seed"].first()
+        # Reversed, so that a unit takes the seed of its first episode.
+        seeds = dict(
+            zip(*(played[c].to_numpy()[::-1] for c in (measure.cluster, "seed")), strict=True)
+        )
         return replace(estimate, jackknife_deltas=estimate.jackknife_deltas.rename(seeds))
 
     def record(self, offset: int) -> Episode:
@@ -159,9 +174,9 @@ class Group:
         return read_record(self.folder, offset)
 
     @cached_property
-    def _weighted_trials(self) -> pd.DataFrame:
-        return self._weighted(self.trials)
-
-    def _weighted(self, rows: pd.DataFrame) -> pd.DataFrame:
-        """Imported people are a sample of people, and no repeats of a task: each counts once."""
-        return rows if self.is_imported else with_task_weights(rows)
+    def _has_equal_repeats(self) -> bool:
+        """Whether every episode has trials, and every task as many episodes."""
+        with_trials = self.packed.table({"episode"})["episode"].nunique()
+        return bool(
+            with_trials == len(self.episodes) and self.episodes["task"].value_counts().nunique() < 2
+        )

@@ -21,6 +21,7 @@ Mask = NDArray[np.bool_]
 Split = tuple[Mask, Mask, Mask]
 
 NONE_OF_THIS_KIND = "no trial was of this kind"
+ONE_SIDED = "it compares two kinds of trial, and only one came up"
 CUT_OFF = "every trial was cut off"
 UNREAD = "no answer could be read"
 INCOMPLETE = "no episode is complete"
@@ -103,6 +104,8 @@ def score(trials: pd.DataFrame, measure: Measure, statistic: Statistic) -> Score
     else:
         sides = [_estimate(trials, side, split, statistic) for side, split in splits]
     estimate = replace(reduce(difference, sides), n=sum(side.n for side in sides))
+    if estimate.note == NONE_OF_THIS_KIND and any(side.n for side in sides):
+        estimate = replace(estimate, note=ONE_SIDED)
     relevant = np.logical_or.reduce([split[1] for _, split in splits])
     if not relevant.any():
         return Score(estimate)
@@ -145,7 +148,7 @@ def _estimate(
                 return Estimate(note=f"the column {column!r} holds an infinite number")
         return statistic(rows, measure)
     except KeyError as absent:
-        return Estimate(note=f"no trial has a column {absent}")
+        return Estimate(note=f"no trial recorded {absent}")
     except CannotComputeError as reason:
         return Estimate(note=str(reason))
 
@@ -166,7 +169,7 @@ def _usable(trials: pd.DataFrame, measure: Measure, split: Split) -> pd.DataFram
     used, _, lost = split
     if measure.statistic == "total":
         used = used & ~trials["episode"].isin(trials["episode"][lost]).to_numpy()
-    return trials[used]
+    return trials if used.all() else trials[used]
 
 
 def split_trials(trials: pd.DataFrame, measure: Measure) -> Split:

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -12,49 +12,66 @@ import pandas as pd
 
 from curiogym.analysis.base import Analysis
 from curiogym.analysis.groups import Group
+from curiogym.analysis.packed import FLAGS, PackedTrials, trial_table
 from curiogym.analysis.served import Serving, servings
 from curiogym.envs.core.measure import Measure
 from curiogym.envs.core.study import SUBJECT, Study, analysis_class
 from curiogym.errors import validated
 from curiogym.redaction import public_options
 from curiogym.sims.bills import bill
-from curiogym.sims.folder import EPISODES, ERRORS, read_lines
+from curiogym.sims.folder import EPISODES, ERRORS, read_lines, read_records
 from curiogym.sims.manifest import Manifest, StudySpec
 from curiogym.sims.records import Episode, SeatRecord, seats_of
 
-TRIAL_KEYS = ["episode", "task", "repeat", "trial"]
-FLAGS = ["invalid", "truncated"]
 EPISODE_COLUMNS = [
     *("episode", "task", "repeat", "seed", "reward", *FLAGS, "calls", "prompt_tokens"),
     *("completion_tokens", "reused", "tokens", "cost", "label_mass", "position", "time", "offset"),
 ]
-ROWS_AT_A_TIME = 5_000
+ROWS_AT_A_TIME, EPISODES_AT_A_TIME = 10_000, 500
 Studies = Sequence[Study | type[Study]]
 Key = tuple[str, str, str]  # a study's variant, an agent's, and a seat
 
 
 @dataclass
 class _Rows:
-    """What one seat of one cell has in a folder."""
+    """What one seat of one cell has in a folder, but for its trials, which are read later."""
 
     episodes: list[list[Any]] = field(default_factory=list)
-    trials: list[dict[str, Any]] = field(default_factory=list)
     frames: list[pd.DataFrame] = field(default_factory=list)  # these take far less memory
+    trial_columns: set[str] = field(default_factory=set)
     errors: dict[str, str] = field(default_factory=dict)
     servings: dict[Serving, list[str]] = field(default_factory=dict)
 
-    def tables(self) -> tuple[pd.DataFrame, pd.DataFrame]:
-        """Trials and episodes, in an order that does not depend on when each was played."""
-        frames = self.frames + ([pd.DataFrame(self.trials)] if self.trials else [])
-        self.frames, self.trials = [], []
-        trials = pd.concat(frames) if frames else pd.DataFrame()
-        own = sorted(set(trials.columns) - {*TRIAL_KEYS, *FLAGS})
-        trials = trials.reindex(columns=[*TRIAL_KEYS, *own, *FLAGS])
-        episodes = pd.DataFrame(self.episodes, columns=EPISODE_COLUMNS)
-        return (
-            trials.sort_values(["repeat", "task", "episode", "trial"], ignore_index=True),
-            episodes.sort_values(["repeat", "task", "episode"], ignore_index=True),
-        )
+    def set_aside(self) -> None:
+        self.frames.append(pd.DataFrame(self.episodes, columns=EPISODE_COLUMNS))
+        self.episodes = []
+
+    def table(self) -> pd.DataFrame:
+        """The episodes, in an order that does not depend on when each was played."""
+        if self.episodes or not self.frames:
+            self.set_aside()
+        episodes, self.frames = pd.concat(self.frames), []
+        return episodes.sort_values(["repeat", "task", "episode"], ignore_index=True)
+
+
+def _trial_chunks(
+    folder: Path, episodes: pd.DataFrame, seat: str, columns: set[str]
+) -> Iterator[pd.DataFrame]:
+    rows: list[dict[str, Any]] = []
+    for record in read_records(folder, episodes["offset"] if columns else ()):
+        trials = seats_of(record)[seat].get("trials", ())
+        if trials and len(rows) >= ROWS_AT_A_TIME:
+            yield trial_table(pd.DataFrame(rows), columns)
+            rows = []
+        identity = {"episode": record["id"], "task": record["task"], "repeat": record["repeat"]}
+        rows += [identity | trial for trial in trials]
+    yield trial_table(pd.DataFrame(rows), columns)
+
+
+def _packed(chunks: Iterable[pd.DataFrame], analysis: Analysis) -> PackedTrials:
+    if not analysis.derives_by_episode:
+        chunks = [pd.concat(chunks, ignore_index=True)]
+    return PackedTrials(map(analysis.derived, chunks))
 
 
 def read_groups(
@@ -82,9 +99,12 @@ def read_groups(
             factors = {k: _cell_value(v) for k, v in (study.factors | subject.factors).items()}
             for seat, agent in study.seated(subject).items():
                 rows = found[cell.study, cell.agent, seat]
-                trials, episodes = rows.tables()
+                episodes = rows.table()
+                trials = _packed(
+                    _trial_chunks(folder, episodes, seat, rows.trial_columns), analysis
+                )
                 measures = declared[cell.study]
-                if seat != SUBJECT and trials.empty:
+                if seat != SUBJECT and not len(trials):
                     measures = [
                         m for m in measures if m.per == "episode" and episodes["reward"].any()
                     ]
@@ -98,7 +118,7 @@ def read_groups(
                     factors=factors,
                     measures={measure.name: measure for measure in measures},
                     analysis=analysis,
-                    trials=analysis.derived(trials),
+                    packed=trials,
                     episodes=episodes,
                     errors=rows.errors,
                     servings=rows.servings,
@@ -120,14 +140,12 @@ def _read_rows(folder: Path, manifest: Manifest) -> dict[Key, _Rows]:
             continue
         seen.add(record["id"])
         cell = record["study_variant"], record["agent_variant"]
-        identity = {"episode": record["id"], "task": record["task"], "repeat": record["repeat"]}
         for seat, side in seats_of(record).items():
             rows = found[*cell, seat]
             rows.episodes.append(_episode_row(record, side, offset, manifest))
-            rows.trials += [identity | trial for trial in side.get("trials", ())]
-            if len(rows.trials) >= ROWS_AT_A_TIME:
-                rows.frames.append(pd.DataFrame(rows.trials))
-                rows.trials = []
+            rows.trial_columns.update(*side.get("trials", ()))
+            if len(rows.episodes) >= EPISODES_AT_A_TIME:
+                rows.set_aside()
         for serving in dict.fromkeys(servings(record)):
             found[*cell, SUBJECT].servings.setdefault(serving, []).append(record["time"])
     for _, record in read_lines(folder / ERRORS):

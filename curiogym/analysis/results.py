@@ -1,17 +1,20 @@
 """The results of one or more run folders, as pandas tables."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from curiogym.analysis import paired
+from curiogym.analysis import paired, pooling
 from curiogym.analysis.audit.findings import findings
+from curiogym.analysis.figures.canvas import house_style
+from curiogym.analysis.figures.points import colours_of, measure_figure
 from curiogym.analysis.groups import Group
-from curiogym.analysis.reading import Studies, read_groups
+from curiogym.analysis.reading import ROWS_AT_A_TIME, Studies, read_groups
+from curiogym.analysis.scorecard import scorecard
 from curiogym.analysis.served import mixed_models, served_table
 from curiogym.analysis.stats.intervals import Estimate
 from curiogym.analysis.transfer import transfer_table
@@ -22,6 +25,9 @@ from curiogym.sims.folder import ERRORS, TRAINING, read_lines
 from curiogym.sims.ledger import read_unfinished
 from curiogym.sims.manifest import read_manifest
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
 SCORE_COLUMNS = ["measure", "value", "low", "high", "n", "invalid_rate", "truncated_rate"]
 
 
@@ -29,6 +35,8 @@ class Results:
     """Everything is computed from the episodes, when it is first asked for.
 
     Attributes:
+        scorecard: a row for each study and agent, with its primary measure and what that shows.
+        effects: on each primary measure, each agent against the first, and each factor's effect.
         summary: a row for each study, agent, swept condition and measure.
         trials: for each study, a row for each trial.
         episodes: a row for each episode.
@@ -86,11 +94,21 @@ class Results:
     @cached_property
     def trials(self) -> dict[str, pd.DataFrame]:
         return {
-            study: self._stacked(groups, [group.trials for group in groups], "trial").drop(
-                columns="study"
-            )
-            for study, groups in self.by_study.items()
+            study: pd.concat(self.trial_batches(study), ignore_index=True).infer_objects()
+            for study in self.by_study
         }
+
+    def trial_batches(self, study: str) -> Iterator[pd.DataFrame]:
+        """A study's `trials` in parts, for a run too large to hold them all."""
+        groups, tables = list[Group](), list[pd.DataFrame]()
+        for group in self.by_study[study]:
+            for chunk in group.packed.chunks():
+                if len(chunk) and sum(map(len, tables)) >= ROWS_AT_A_TIME:
+                    yield self._stacked(groups, tables, "trial").drop(columns="study")
+                    groups, tables = [], []
+                groups.append(group)
+                tables.append(chunk)
+        yield self._stacked(groups, tables, "trial").drop(columns="study")
 
     @cached_property
     def episodes(self) -> pd.DataFrame:
@@ -109,17 +127,39 @@ class Results:
     def transfer(self) -> pd.DataFrame:
         return transfer_table(self.manifests, self.subjects)
 
+    @cached_property
+    def scorecard(self) -> pd.DataFrame:
+        return scorecard(self.subjects).table()
+
+    @cached_property
+    def effects(self) -> pd.DataFrame:
+        return pooling.effect_table(self.main_effects)
+
+    @cached_property
+    def main_effects(self) -> list[pooling.Effect]:
+        return pooling.main_effects(self.by_study)
+
     def compare(self, study: str, measure: str, agent: str, minus: str) -> Estimate:
-        """One agent's score minus another's, paired on seeds. Name each as the report does."""
-        groups = {group.label: group for group in self.by_study.get(study, [])}
-        if not groups:
-            raise unknown("study", study, self.by_study)
-        for label in (agent, minus):
-            if label not in groups:
-                raise unknown("agent", label, groups, study)
-            if measure not in groups[label].measures:
-                raise unknown("measure", measure, groups[label].measures, study)
-        return paired.compare(groups[agent], groups[minus], groups[agent].measures[measure])
+        """One agent's score minus another's, paired on seeds. Name each as the report does.
+
+        A name that leaves a swept factor out stands for the mean over its values.
+        """
+        groups, sides = self._scored(study, measure), []
+        for name in (agent, minus):
+            sides.append(pooling.named(groups, name))
+            if not sides[-1]:
+                raise unknown("agent", name, [group.label for group in groups], study)
+        return pooling.pooled_difference(sides[0], sides[1], measure)
+
+    def figure(self, study: str, measure: str | None = None) -> "Figure":
+        """A measure's Matplotlib figure, with every group. By default, the primary measure's."""
+        if measure is None:
+            primaries = (group.primary for group in self.by_study.get(study, ()))
+            measure = next((primary.name for primary in primaries if primary), "reward")
+        with house_style():
+            figure = measure_figure(measure, self._scored(study, measure), colours_of(self.groups))
+        figure.set_layout_engine("constrained")  # so that it still fits once it is restyled
+        return figure
 
     @cached_property
     def errors(self) -> pd.DataFrame:
@@ -177,6 +217,15 @@ class Results:
     def _conditions(self) -> list[str]:
         """There is a column for the seat only if a partner has scores of its own."""
         return ["seat"] * (len(self.subjects) < len(self.groups)) + self.factors
+
+    def _scored(self, study: str, measure: str) -> list[Group]:
+        """A study's groups that have a measure, or `InputError`."""
+        if study not in self.by_study:
+            raise unknown("study", study, self.by_study)
+        groups = self.by_study[study]
+        if not (scored := [group for group in groups if measure in group.measures]):
+            raise unknown("measure", measure, {n: None for g in groups for n in g.measures}, study)
+        return scored
 
     def _identity(self, group: Group) -> dict[str, Any]:
         known = {"seat": group.seat, **group.factors}

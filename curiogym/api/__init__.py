@@ -1,19 +1,21 @@
 """The few functions that join the parts. The package exports them."""
 
 from curiogym.analysis.base import Analysis
-from curiogym.analysis.report.blocks import Part, Table
+from curiogym.analysis.report.blocks import Figure, Part, Table
 from curiogym.analysis.results import Results
 from curiogym.analysis.stats.intervals import Estimate
 from curiogym.api.audits import audit, lens
 from curiogym.api.checks import check_study
 from curiogym.api.people import import_people
-from curiogym.api.runs import dry_run, load, report, run
+from curiogym.api.planning import dry_run, power
+from curiogym.api.runs import load, report, run
 from curiogym.api.training import dry_train, dry_transfer, export, traces, train, transfer
 from curiogym.training.rollouts import Rollouts
 
 __all__ = [
     "Analysis",
     "Estimate",
+    "Figure",
     "Part",
     "Results",
     "Rollouts",
@@ -27,6 +29,7 @@ __all__ = [
     "import_people",
     "lens",
     "load",
+    "power",
     "report",
     "run",
     "traces",

@@ -6,8 +6,6 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
 from curiogym.analysis.exports import table_names, write_tables
 from curiogym.analysis.report import write_report
 from curiogym.analysis.results import Results
@@ -17,8 +15,7 @@ from curiogym.envs.core.study import Study
 from curiogym.errors import InputError, RunStoppedError, require_extra
 from curiogym.sims.config import ConfigSource, resolve_config
 from curiogym.sims.describing import describe_run
-from curiogym.sims.estimate import estimate
-from curiogym.sims.folder import RunFolder, inspect_folder
+from curiogym.sims.folder import RunFolder
 from curiogym.sims.manifest import MANIFEST
 from curiogym.sims.outputs import REPORT, require_replaceable, writing
 from curiogym.sims.plan import make_plan
@@ -100,26 +97,6 @@ def run(
         results = report(out, studies=made)
     results.failed, results.reused = progress.failed, progress.reused
     return results
-
-
-def dry_run(
-    config: ConfigSource = None,
-    *,
-    out: Folder | None = None,
-    same_policy: bool = False,
-    **choices: Any,
-) -> Any:
-    """A table of the episodes, calls, tokens and cost that `run` would take, given the same.
-
-    It checks everything that `run` checks, calls no model, and writes nothing.
-    """
-    choices = {
-        name: value for name, value in choices.items() if name not in ("ray", "reuse", "quiet")
-    }
-    resolved = resolve_config(config, **choices)
-    cells = make_plan(resolved)
-    done = inspect_folder(Path(out), describe_run(resolved, cells), same_policy)[0] if out else ()
-    return pd.DataFrame(estimate(cells, done))
 
 
 def load(*folders: Folder, epsilon: float | None = None, studies: Sequence[Any] = ()) -> Results:

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from curiogym.analysis.results import Results
-from curiogym.api.runs import Folder, dry_run, load, run
+from curiogym.api.runs import Folder, load, run
 from curiogym.errors import InputError, require_extra
 from curiogym.sims.config import ConfigSource, resolve_config
 from curiogym.sims.folder import RECORD, stop_if_any_failed
@@ -99,7 +99,7 @@ def transfer(
     resolved, say = resolve_transfer(config, settings, out), Progress(quiet).say
     trainings = list(trainings_of(resolved))
     testing = testing_config(resolved, trainings)
-    dry_run(testing)
+    make_plan(resolve_config(testing))
     for training in {training.arm: training for training in trainings}.values():
         check_training(training.config)  # a mistake in the last arm stops it before the first
     is_main = True
@@ -125,7 +125,7 @@ def dry_transfer(
     plans = [_planned(training.config, gpus) for training in trainings]
     for plan, training in zip(plans, trainings, strict=True):
         plan["stage"] = f"{training.name}: " + plan["stage"]
-    episodes = dry_run(testing_config(resolved, trainings))["episodes"].sum()
+    episodes = sum(c.size for c in make_plan(resolve_config(testing_config(resolved, trainings))))
     tests = pd.DataFrame([{"stage": "evaluation", "steps": 0, "episodes": episodes, "note": ""}])
     return pd.concat([*plans, tests], ignore_index=True)
 

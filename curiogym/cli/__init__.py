@@ -32,7 +32,9 @@ DryTrain = Annotated[
     bool, typer.Option("--dry-run", help="Check it all, and print steps, episodes and memory.")
 ]
 Gpus = Annotated[int | None, typer.Option(min=0, help="How many GPUs --dry-run plans for.")]
-DryRun = Annotated[bool, typer.Option("--dry-run", help="Say what it would take, and stop.")]
+DryRun = Annotated[
+    bool, typer.Option("--dry-run", help="Say what it would cost and could detect, and stop.")
+]
 Reuse = Annotated[
     Path | None, typer.Option(metavar="DIR", help="Take this run's stored replies, where they fit.")
 ]
@@ -112,6 +114,24 @@ def report(
         *folders, out=out, epsilon=epsilon, bayes=bayes, draws=draws, studies=study or []
     )
     print_results(results, out or folders[0])
+
+
+@app.command()
+def power(
+    folders: Annotated[list[Path], typer.Argument(help="The run folders of a pilot.")],
+    difference: Annotated[
+        float | None, typer.Option(help="What to detect. By default, a tenth of the range.")
+    ] = None,
+    study: Annotated[str | None, typer.Option(help="Only this study, or FILE:CLASS.")] = None,
+    measure: Annotated[str | None, typer.Option(help="By default, the primary one.")] = None,
+    power: Annotated[float, typer.Option(help="The share of runs that should show it.")] = 0.8,
+) -> None:
+    """Say, from a pilot, how many repeats a difference needs."""
+    from curiogym import api
+    from curiogym.cli.printing import print_power
+
+    options: dict[str, Any] = {"difference": difference, "study": study, "measure": measure}
+    print_power(api.power(*folders, power=power, **options), power)
 
 
 @app.command()
@@ -195,7 +215,7 @@ def audit(
         "same_policy": same_policy,
     }
     choices["settings"] = parse_settings(settings or [])
-    print_estimate(api.dry_run(config, out=out, **choices))
+    print_estimate(api.dry_run(config, out=out, power=dry_run, **choices))
     if not dry_run:
         results = api.run(config, out=(out := _required(out)), ray=ray, reuse=reuse, **choices)
         print_findings(results, out)

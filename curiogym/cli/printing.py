@@ -1,5 +1,6 @@
 """The tables that the command line prints."""
 
+import math
 from pathlib import Path
 from typing import Any
 
@@ -12,14 +13,23 @@ from rich.text import Text
 from curiogym.agents.base import PERSONAS
 from curiogym.agents.baselines import BASELINES
 from curiogym.agents.registry import KINDS, agent_class
-from curiogym.analysis.formats import counted, interval, money, number, p_value, percent
+from curiogym.analysis.formats import cell_text, counted, interval, money, number, p_value, percent
+from curiogym.analysis.report.opening import findings
 from curiogym.analysis.report.transfer import TITLES, transfer_findings, transfer_matrices
 from curiogym.analysis.results import Results
+from curiogym.analysis.scorecard import scorecard
+from curiogym.cli.scorecard import scorecard_lines
 from curiogym.envs.core.registry import study_class, study_targets
 from curiogym.envs.core.study import Study
 from curiogym.errors import printable
 from curiogym.sims.estimate import ASSUMPTION
 from curiogym.training.traces import Traces
+
+DETECTABLE = (
+    "Four such runs in five would show that difference between two agents, if both are as noisy as "
+    "random play. It holds for a sweep's first condition, and counts no repeats where tasks are "
+    "sampled. For a figure from your own agent, run a pilot and then `curiogym power DIR`."
+)
 
 
 def print_catalogue() -> None:
@@ -37,35 +47,17 @@ def print_catalogue() -> None:
         _add(agents, f"{name}:{target}", about, ", ".join(options))
     console = _console()
     console.print(studies, f"Every study also takes: {', '.join(Study.model_fields)}.\n")
-    console.print(agents, f"Personas: {', '.join(PERSONAS)}.")
+    console.print(agents, f"shortcut:NAME plays another trick. Personas: {', '.join(PERSONAS)}.")
 
 
 def print_results(results: Results, out: Path) -> None:
-    """The headline measures of each study, and where the rest is."""
-    console = _console()
-    for study, groups in results.by_study.items():
-        columns = ("agent", "value", "95% interval", "n", "invalid", "truncated", "failed")
-        table = _table(study, *columns)
-        names = {
-            name: None for g in groups for name, measure in g.measures.items() if measure.headline
-        }
-        for name in names:
-            for row, group in enumerate(group for group in groups if name in group.scores):
-                estimate, invalid, truncated = group.scores[name]
-                score = (number(estimate.value), interval(estimate), estimate.n)
-                _add(
-                    table,
-                    "" if row else name,
-                    group.label,
-                    *score,
-                    percent(invalid),
-                    percent(truncated),
-                    group.failed,
-                )
-        console.print(table)
-        noted = [group for group in groups if group.study_spec.partners or group.is_imported]
-        for note in dict.fromkeys(note for group in noted for note in group.study_spec.notes):
-            console.print(Text(printable(note) + "\n"))
+    """The scorecard, what the run shows, and where the rest is."""
+    console, card = _console(), scorecard(results.subjects)
+    noted = [group for group in results.groups if group.study_spec.partners or group.is_imported]
+    notes = dict.fromkeys(note for group in noted for note in group.study_spec.notes)
+    compared = findings(results, card) if results.main_effects or results.is_audit else []
+    for line in (*scorecard_lines(card), *map(Text, map(printable, (*compared, *notes)))):
+        console.print(line, soft_wrap=True)
     _print_cautions(results)
     tokens, cost = results.spent
     if tokens:
@@ -74,6 +66,8 @@ def print_results(results: Results, out: Path) -> None:
 
 
 def print_findings(results: Results, out: Path) -> None:
+    for line in scorecard_lines(scorecard(results.subjects)):
+        _console().print(line, soft_wrap=True)
     table = _table("study", "finding", "agent", "measure", "adjusted p", "detail")
     for row in results.findings.itertuples():
         _add(
@@ -116,11 +110,37 @@ def print_traces(traces: Traces) -> None:
 
 def print_estimate(estimate: pd.DataFrame) -> None:
     table = _table("study", "agent", "episodes", "calls", "tokens in", "tokens out", "cost")
-    total = estimate.drop(columns=["study", "agent"]).sum(min_count=1)
-    rows: list[Any] = [*estimate.itertuples(index=False), ("total", "", *total)]
+    amounts = estimate.loc[:, :"cost"]
+    total = amounts.drop(columns=["study", "agent"]).sum(min_count=1)
+    rows: list[Any] = [*amounts.itertuples(index=False), ("total", "", *total)]
     for study, agent, *counts, cost in rows:
         _add(table, study, agent, *(f"{count:,.0f}" for count in counts), money(cost))
     _console().print(table, ASSUMPTION)
+    covered = estimate["covered"].iloc[0]
+    if "detectable" in estimate:
+        within = ["within the budget"] if covered < 1 else []
+        table = _table("study", "primary measure", "detectable difference", *within, "note")
+        for row in estimate.drop_duplicates("study").itertuples():
+            gaps = [row.detectable, *[row.detectable_in_budget] * len(within)]
+            _add(table, row.study, cell_text(row.measure), *map(_gap, gaps), row.note)
+        _console().print(table, DETECTABLE)
+    if covered < 1:
+        share = f"it pays for {percent(covered)} of the episodes"
+        _console().print(f"The budget does not cover this: {share}.")
+    else:
+        _console().print("The budget covers this." if covered == 1 else "No budget is set.")
+
+
+def print_power(needs: pd.DataFrame, power: float) -> None:
+    columns = ("the pilot can detect", "to detect", "tasks", "repeats", "note")
+    table = _table("study", "measure", "agent", "against", *columns)
+    for *names, detectable, wanted, tasks, repeats, note in needs.itertuples(index=False):
+        _add(table, *names, _gap(detectable), _gap(wanted), *map(cell_text, (tasks, repeats)), note)
+    _console().print(
+        table,
+        f"With these sizes, {power:.0%} of runs would show the difference, if scores are as noisy "
+        "as in the pilot.",
+    )
 
 
 def print_training_plan(plan: pd.DataFrame) -> None:
@@ -145,6 +165,10 @@ def print_transfer(results: Results, out: Path) -> None:
         console.print(Text(printable(sentence)))
     _print_cautions(results)
     _print_path("Report", out / "report.html")
+
+
+def _gap(difference: float) -> str:
+    return "none" if difference == math.inf else number(difference, 3 if difference < 0.1 else 2)
 
 
 def _print_cautions(results: Results) -> None:

@@ -14,6 +14,7 @@ from curiogym.agents.threads import DaemonThreads
 from curiogym.envs.core.game import Game, scripted_rng
 from curiogym.envs.core.study import SCRIPTED, SUBJECT, Study
 from curiogym.envs.core.turn import NO_SYSTEM_ROLE, Message, Reply, Turn, token_counts
+from curiogym.envs.core.unreadable import why_unreadable
 from curiogym.errors import EpisodeError
 from curiogym.sims.bills import Usage, cost_of
 from curiogym.sims.manifest import Prices
@@ -131,10 +132,12 @@ async def play_episode(study: Study, task: int, seed: int, seats: Mapping[str, S
                 if game.over:  # another seat ran out of turns
                     break
                 is_whole = contexts[name] == len(game.seats[name].messages)
-                is_retry = game.seats[name].asked_again
+                is_retry, ask = game.seats[name].asked_again, game.waiting[name]
                 step = await run(game.step, reply, name)
                 seats[name].replies.append(reply)
                 seats[name].turns.append(_turn_record(reply, step.answer, turn, is_retry))
+                if step.answer is None:
+                    seats[name].turns[-1]["unreadable"] = why_unreadable(ask, reply)
                 seats[name].rewards.append(0.0)
                 for paid, amount in step.rewards.items():
                     if seats[paid].rewards:

@@ -1,21 +1,26 @@
 """What a plan will take, worked out without calling a model."""
 
+import time
 from collections import Counter
 from collections.abc import Container, Sequence
 from functools import cache
+from itertools import count
 from typing import Any
 
 from curiogym.agents.base import Agent, ModelAgent, PromptedAgent
 from curiogym.envs.core.game import Game
-from curiogym.envs.core.players import by_chance, rehearse
-from curiogym.envs.core.study import Study
+from curiogym.envs.core.players import by_chance, chance_player, rehearse
+from curiogym.envs.core.script import Row
+from curiogym.envs.core.study import SUBJECT, Study
 from curiogym.sims.bills import cost_of
-from curiogym.sims.plan import Cell
+from curiogym.sims.plan import Cell, digest
 
 CHARACTERS_A_TOKEN = 3.6
 TOKENS_AROUND_A_MESSAGE = 5
 TOKENS_A_LABEL = 5
 REHEARSALS = 4
+# A rehearsal of random play ends at whichever of these comes first.
+MOST_UNITS, MOST_TURNS, MOST_SECONDS = 800, 24_000, 8
 ASSUMPTION = (
     "Tokens are estimates. They leave out hidden reasoning and questions asked again, and take a "
     "free reply to be as long as the study expects, or max_tokens if that is less."
@@ -48,6 +53,30 @@ def estimate(cells: Sequence[Cell], done: Container[str]) -> list[dict[str, Any]
         | {"cost": total.get("cost")}
         for (study, agent), total in totals.items()
     ]
+
+
+def chance_trials(study: Study, tasks: int, unit: str) -> tuple[list[Row], list[Row]]:
+    """The trials and episodes of enough random play to tell how noisy a score is.
+
+    Where tasks are the `unit` that is sampled, each play of one counts as a task of its own.
+    """
+    trials, episodes, turns = list[Row](), list[Row](), 0
+    player, deadline = chance_player(study), time.monotonic() + MOST_SECONDS
+    tasks = tasks if unit == "repeat" else min(tasks, MOST_UNITS)
+    for number in count():
+        repeat, task = divmod(number, tasks)
+        is_enough = (repeat if unit == "repeat" else number) >= MOST_UNITS or turns >= MOST_TURNS
+        if (is_enough and (unit == "task" or not task)) or time.monotonic() > deadline:
+            break
+        game = Game(study, task, digest("rehearsal", task) + repeat)
+        turns += 2 + sum(1 for _ in rehearse(game, player))  # a start costs as much as two
+        place = (
+            {"task": number, "repeat": 0} if unit == "task" else {"task": task, "repeat": repeat}
+        )
+        place["episode"], own = number, game.seats[SUBJECT]
+        trials += [place | trial for trial in own.trials]
+        episodes.append(place | {"reward": own.reward, "invalid": 0, "truncated": 0})
+    return trials, episodes
 
 
 def _rehearse(study: Study, task: int, seed: int) -> dict[str, list[Question]]:

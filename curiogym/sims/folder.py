@@ -3,7 +3,7 @@
 import json
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Self
@@ -43,11 +43,19 @@ def read_lines(path: Path) -> Iterator[tuple[int, Episode]]:
             offset += len(line)
 
 
-def read_record(folder: Path, offset: int) -> Episode:
-    """The episode at an offset that `read_lines` gave."""
+def read_records(folder: Path, offsets: Sequence[int]) -> Iterator[Episode]:
+    """The episodes at some offsets that `read_lines` gave."""
+    if not len(offsets):  # the file may not be there yet
+        return
     with (folder / EPISODES).open("rb") as file:
-        file.seek(offset)
-        return decode(file.readline())
+        for offset in offsets:
+            file.seek(offset)
+            yield decode(file.readline())
+
+
+def read_record(folder: Path, offset: int) -> Episode:
+    (record,) = read_records(folder, [offset])
+    return record
 
 
 @contextmanager

@@ -16,6 +16,7 @@ _SURROGATE = re.compile(rb"\\u[dD][89a-fA-F]")
 
 class TurnRecord(TypedDict, total=False):
     answer: str | None
+    unreadable: str  # why there is no answer
     position: float
     prefix: str
     retry: bool

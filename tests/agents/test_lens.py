@@ -58,7 +58,8 @@ def test_the_command_writes_a_table_and_a_figure(cli, tiny, tmp_path):
     done = cli("lens", "--agent", tiny, "--persona", "You are a cat.", "--out", tmp_path)
     assert done.status == 0 and "You are a cat." in done.out
     assert len(pd.read_csv(tmp_path / "lens.csv")) == 4 * 6 * 2
-    assert (tmp_path / "lens.svg").read_text().count("<polyline") == 4 * 7
+    drawn = (tmp_path / "lens.svg").read_text()
+    assert drawn.count(">Layer<") == 7 and drawn.count("stroke-width: 1.5") == 4 * (7 + 1)
 
 
 def test_it_needs_a_local_model(cli, tmp_path):

@@ -125,6 +125,5 @@ def test_failed_episodes_are_counted_wherever_scores_are_shown(cli, tmp_path):
     assert set(pd.read_csv(tmp_path / "run" / "summary.csv")["failed"]) == {failed}
     table = pd.read_csv(tmp_path / "run" / "tables" / "submarine-measures.csv")
     assert set(table["failed episodes"]) == {failed}
-    header, _, row = [line.split() for line in done.out.splitlines() if line.strip()][:3]
-    assert (header[-1], row[-1]) == ("failed", str(failed))
+    assert f"{failed / 20:.0%} failed" in done.out
     assert f"{failed} episodes failed" in (tmp_path / "run" / "report.html").read_text()

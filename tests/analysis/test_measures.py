@@ -90,7 +90,7 @@ def test_intervals_cover_the_truth(measure, truth, clusters):
         (lambda rows: rows.assign(hit=rows.y), "0s and 1s"),
         (lambda rows: rows.assign(x=1.0), "x does not vary"),
         (lambda rows: rows.assign(z=2 * rows.x), "cannot be told apart"),
-        (lambda rows: rows.drop(columns="z"), "no trial has a column"),
+        (lambda rows: rows.drop(columns="z"), "no trial recorded"),
     ],
 )
 def test_a_logit_with_no_finite_answer_gives_a_reason(change, reason):

@@ -107,7 +107,7 @@ def test_other_rules_have_no_human_figures(study, options):
 
 def test_the_report_draws_agents_beside_people_and_the_optimum(tmp_path):
     curiogym.run(studies=["fishing", "observe-or-bet"], agents="random", repeats=3, out=tmp_path)
-    by_age = (tmp_path / "figures" / "fishing-weights-by-age.svg").read_text()
+    by_age = (tmp_path / "figures" / "fishing-news-by-age.svg").read_text()
     assert all(words in by_age for words in ("4-5", "10-12", "adults", "people", "random"))
     by_turn = (tmp_path / "figures" / "observe-or-bet-looks-by-turn.svg").read_text()
     assert all(words in by_turn for words in ("optimum", "adults, first game", "random"))

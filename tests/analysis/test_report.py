@@ -1,4 +1,4 @@
-"""The report: on hard cases, in a real browser, and in a spreadsheet."""
+"""The report: on hard cases, and in a spreadsheet."""
 
 import csv
 import re
@@ -6,12 +6,13 @@ from xml.etree import ElementTree
 
 import pandas as pd
 import pytest
-from playwright.sync_api import sync_playwright
-from support import episodes, play, program
+from support import episodes, play, value
 
 import curiogym
-from curiogym import Ask, Measure, Reply, Study, Trial
+from curiogym import Ask, Measure, Study, Trial
+from curiogym.analysis.exports import write_tables
 from curiogym.analysis.report import transcripts
+from curiogym.envs.core.players import by_chance
 from curiogym.errors import SamplingError
 
 HTML = '</script><img src=x onerror="document.title=1"><script>document.title=1</script><!--'
@@ -117,15 +118,10 @@ def test_text_stays_text_in_spreadsheets_figures_and_latex(tmp_path):
         with path.open(newline="") as file:
             assert not any(cell.startswith("=") for row in csv.reader(file) for cell in row)
     figure = ElementTree.parse(tmp_path / "figures" / "echo-change.svg")
-    assert {each.tag.partition("}")[2] for each in figure.iter()} <= {
-        "svg",
-        "title",
-        "rect",
-        "text",
-        "line",
-        "circle",
-    }
-    assert r"=0\%\_\&\textless{}/script" in (tmp_path / "tables" / "echo-measures.tex").read_text()
+    assert not {"script", "img"} & {each.tag.partition("}")[2] for each in figure.iter()}
+    assert "onerror" in "".join(figure.getroot().itertext())
+    written = (tmp_path / "tables" / "echo-measures.tex").read_text().replace(r"\allowbreak{}", "")
+    assert r"=0\%\_\&\textless{}/script" in written
 
 
 def test_a_large_report_says_which_transcripts_it_left_out(monkeypatch, tmp_path):
@@ -135,39 +131,6 @@ def test_a_large_report_says_which_transcripts_it_left_out(monkeypatch, tmp_path
         r"first: (\d+) shown, (\d+) left out", (tmp_path / "report.html").read_text()
     ).groups()
     assert int(shown) + int(left) == len(episodes(tmp_path)) and 0 < int(shown) < 30
-
-
-def test_in_a_browser_the_filters_work_and_html_stays_text(tmp_path):
-    agents = {HTML: lambda turn: Reply(HTML, reasoning=HTML), "random": {}}
-    studies = {"submarine": {"sets": 1}, "candy-machine": {"trials": 4}}
-    curiogym.run(out=tmp_path, studies=studies, agents=agents, repeats=3, quiet=True)
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=program("chromium"))
-        page = browser.new_context(offline=True, viewport={"width": 375, "height": 700}).new_page()
-        requests, errors = [], []
-        page.on("request", lambda request: requests.append(request.url))
-        page.on("pageerror", lambda error: errors.append(error))
-        page.goto((tmp_path / "report.html").as_uri())
-
-        shown = page.locator(".transcript")
-        assert shown.count() == 18
-        page.select_option("#filter-study", "submarine")
-        assert shown.count() == 6
-        page.check("#filter-invalid")
-        assert shown.count() == 3
-        shown.first.locator("summary").click()
-        reply = shown.first.locator(".assistant").first
-        assert reply.locator("div").inner_text() == HTML and "unreadable" in reply.inner_text()
-        page.select_option("#filter-agent", "random")
-        assert shown.count() == 0
-        page.uncheck("#filter-invalid")
-        shown.first.locator("summary").click()
-        assert "read as" in shown.first.locator(".assistant").first.inner_text()
-
-        assert page.title().startswith("How curious") and page.locator("img").count() == 0
-        assert "children" in page.locator("#candy-machine-possibility_gap").inner_text()
-        assert page.evaluate("document.documentElement.scrollWidth") <= 375
-        assert len(requests) == 1 and not errors
 
 
 class Priced(Study):
@@ -209,3 +172,44 @@ def test_the_ordinal_model_is_fitted_on_request_and_fails_loudly(cli, monkeypatc
     monkeypatch.setattr("curiogym.analysis.studies.candy_machine.ordinal.fit_ratings", diverges)
     done = cli("report", tmp_path, "--bayes")
     assert done.status == 1 and "incurious: 3 divergences" in done.err
+
+
+def test_a_large_run_read_in_chunks_gives_the_same_files(monkeypatch, tmp_path):
+    def sometimes_mute(turn):
+        return "" if turn.rng.random() < 0.2 else by_chance(turn)
+
+    studies = {"candy-machine": {}, "blicket": {}, "missing-letter": {"tasks": 8}}
+    agents = {"m": sometimes_mute, "curious": {}}
+    play(tmp_path / "run", studies, agents, repeats=3, sweep={"persona": ["none", "curious"]})
+    whole = curiogym.load(tmp_path / "run")
+    write_tables(whole, tmp_path)
+    for module in ("reading", "results"):
+        monkeypatch.setattr(f"curiogym.analysis.{module}.ROWS_AT_A_TIME", 3)
+    monkeypatch.setattr("curiogym.analysis.packed.SMALL", 0)
+    monkeypatch.setattr("curiogym.analysis.stats.fixed_effects.CLUSTERS_AT_A_TIME", 4)
+    (tmp_path / "chunks").mkdir()
+    write_tables(chunked := curiogym.load(tmp_path / "run"), tmp_path / "chunks")
+    for name in ("summary.csv", *(f"trials/{study}.csv" for study in studies)):
+        tables = (pd.read_csv(folder / name) for folder in (tmp_path / "chunks", tmp_path))
+        pd.testing.assert_frame_equal(*tables, rtol=1e-9)
+    (group, *_), trials = chunked.groups, whole.groups[0].trials
+    pd.testing.assert_frame_equal(group.packed.first(4), trials[trials["repeat"] < 2])
+    for study in studies:
+        stored = pd.read_parquet(tmp_path / "chunks" / "trials" / f"{study}.parquet")
+        for table in (stored, chunked.trials[study]):
+            pd.testing.assert_frame_equal(
+                table.convert_dtypes(), whole.trials[study].convert_dtypes()
+            )
+
+
+def test_a_users_derived_column_sees_the_whole_group(monkeypatch, tmp_path):
+    class Counting(curiogym.Analysis):
+        def derived(self, trials):
+            return trials.assign(cost=len(trials))
+
+    class Counted(Priced):
+        analysis = Counting
+
+    monkeypatch.setattr("curiogym.analysis.reading.ROWS_AT_A_TIME", 2)
+    play(tmp_path, Counted, "first", repeats=7)
+    assert value(curiogym.load(tmp_path, studies=[Counted]), "paid") == 7

@@ -3,8 +3,10 @@
 import pytest
 from support import ROOT
 from support.players import run_env
+from support.studies import accuse, weigh
 
-from curiogym import Ask, InputError, Partner, Reward, Study, StudyEnv, Trial, check_study
+from curiogym import Ask, InputError, Partner, Reply, Reward, Study, StudyEnv, Trial, check_study
+from curiogym.envs.core.unreadable import why_unreadable
 from curiogym.envs.core.zoo_env import StudyAECEnv
 
 
@@ -129,3 +131,22 @@ def test_pettingzoo_gives_every_trial_when_both_seats_end_one():
         ended += [trial["trial"] for trial in info.get("trials", [])] if seat == "subject" else []
         env.step(None if over else "Done.")
     assert ended == [0, 1, 2, 3, 4]
+
+
+@pytest.mark.parametrize(
+    ("ask", "reply", "why"),
+    [
+        (Ask("", "AB"), Reply(" "), "it is empty"),
+        (Ask("", "AB"), Reply("", reasoning="A"), "it has reasoning, and no answer"),
+        (Ask("", "AB"), Reply("I think B, as", finish_reason="length"), "cut it off"),
+        (Ask("", "AB"), Reply("Pass."), "none of the options, which are A, B"),
+        (Ask("", "AB"), Reply("Not B."), "it mentions B, and commits to no"),
+        (Ask("", "AB"), Reply("", tool_calls=[{"name": "search"}]), "a tool that was not offered"),
+        (Ask("", read=lambda text: None), Reply("Hm."), "no single answer"),
+        (Ask("", tools=[weigh, accuse]), Reply("Hm."), "no call to weigh or accuse"),
+        (Ask("", tools=[accuse]), Reply("accuse(9)"), "wrong arguments"),
+        (Ask("", tools=[accuse]), Reply("accuse(1) accuse(2)"), "several different calls"),
+    ],
+)
+def test_an_unreadable_reply_has_its_reason(ask, reply, why):
+    assert why in why_unreadable(ask, reply)

@@ -12,7 +12,7 @@ from curiogym.sims.outputs import writing
 SHORT = {"submarine": {"sets": 1}}
 NAMES = [
     *("summary.csv", "differences.csv", "report.html", "trials/submarine.parquet"),
-    *("figures/overview.svg", "tables/agents.csv"),
+    *("figures/submarine-mean_uncertainty.svg", "tables/agents.csv"),
 ]
 
 
@@ -50,9 +50,9 @@ def test_a_run_notices_a_file_in_its_way_before_it_pays(server, tmp_path):
 
 def test_a_file_that_the_user_has_edited_is_theirs(tmp_path):
     curiogym.run(studies=SHORT, agents="first", out=tmp_path, quiet=True)
-    figure = tmp_path / "figures" / "overview.svg"
+    figure = tmp_path / "figures" / "submarine-mean_uncertainty.svg"
     restyled = plant(figure, figure.read_text().replace("<svg", "<svg class='mine'")).read_text()
-    with pytest.raises(InputError, match=r"overview\.svg"):
+    with pytest.raises(InputError, match=r"mean_uncertainty\.svg"):
         curiogym.run(studies=SHORT, agents="last", out=tmp_path, quiet=True)
     assert figure.read_text() == restyled and len(episodes(tmp_path)) == 20
     figure.unlink()

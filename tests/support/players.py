@@ -29,3 +29,13 @@ def first(text, info):
     if info.get("tools"):
         return random_call(info["tools"][0], np.random.default_rng(0))
     return info["choices"][0] if info["choices"] else "Interesting."
+
+
+def seeker(share):
+    """A diver who opens the more uncertain window this often."""
+
+    def policy(turn):
+        levels = turn.state["levels"]
+        return (max if turn.rng.random() < share else min)(levels, key=levels.get)
+
+    return policy

@@ -50,14 +50,17 @@ class Conditions(NamedTuple):
 
     def table(self, scores: Sequence[pd.Series]) -> pd.DataFrame:
         """Each group's values, indexed by episode, as one table with the conditions beside them."""
-        parts = [
-            group.episodes[["episode", *SEED_KEYS]].assign(
-                value=group.episodes["episode"].map(values).astype(float),
-                **{factor: group.factors.get(factor, "none") for factor in FACTORS},
-            )
-            for group, values in zip(self.groups, scores, strict=True)
+        keys = pd.concat([group.episodes[["episode", *SEED_KEYS]] for group in self.groups])
+        values = [
+            pd.Series(own, dtype=float).reindex(group.episodes["episode"]).to_numpy()
+            for group, own in zip(self.groups, scores, strict=True)
         ]
-        return pd.concat(parts, ignore_index=True).dropna(subset="value")
+        levels = {
+            factor: [g.factors.get(factor, "none") for g in self.groups for _ in g.episodes.index]
+            for factor in FACTORS
+        }
+        table = keys.reset_index(drop=True).assign(value=np.concatenate(values), **levels)
+        return table.dropna(subset="value")
 
 
 def conditions_of(groups: Sequence[Group]) -> Iterator[Conditions]:
@@ -118,7 +121,7 @@ def variance_shares(scores: pd.DataFrame, measure: Measure) -> dict[str, float] 
 
 def _episode_scores(group: Group, measure: Measure) -> pd.Series:
     if measure is UNREADABLE:
-        return group.trials.groupby("episode")["invalid"].mean()
+        return group.table_for(measure).groupby("episode")["invalid"].mean()
     estimate = group.scores[measure.name].estimate
     if estimate.value is None:
         return pd.Series(dtype=float)

@@ -1,7 +1,9 @@
-"""Recognising the very people whose figures ship, so that a report does not show them twice."""
+"""The people whose figures ship. Their own files are recognised, so that none is shown twice."""
 
 from collections.abc import Sequence
 
+from curiogym.analysis.groups import Group
+from curiogym.analysis.stats.intervals import Estimate
 from curiogym.envs.core.cohorts import Cohort
 from curiogym.envs.core.published import published_groups
 from curiogym.sims.plan import digest
@@ -18,3 +20,19 @@ def recognised(cohorts: Sequence[Cohort], package: str) -> list[Cohort]:
         if name := names.get(people_digest(cohort)):
             cohort.name, cohort.published = name, True
     return list(cohorts)
+
+
+def human_scores(measure: str, groups: Sequence[Group]) -> dict[str, Estimate]:
+    """The published human figures, less any whose own trials are among the groups."""
+    present = published_among(groups)
+    return {
+        human.group: Estimate(human.value, human.low, human.high, human.n or 0)
+        for group in groups
+        if measure in group.measures
+        for human in group.measures[measure].human
+        if human.group not in present
+    }
+
+
+def published_among(groups: Sequence[Group]) -> set[str]:
+    return {group.agent_spec.name for group in groups if group.study_spec.published}

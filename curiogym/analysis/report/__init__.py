@@ -1,21 +1,30 @@
 """report.html: one page that needs no network and no other file."""
 
+from base64 import b64encode
+from collections.abc import Iterator
 from pathlib import Path
+from urllib.parse import urlencode
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from curiogym.analysis.formats import cell_text, counted
+from curiogym.analysis import formats
+from curiogym.analysis.figures.canvas import FONT, house_style
+from curiogym.analysis.figures.points import colours_of
 from curiogym.analysis.report.audit import audit_section
-from curiogym.analysis.report.files import write_files, write_text
+from curiogym.analysis.report.blocks import Figure, Table
+from curiogym.analysis.report.files import KINDS, files_of
+from curiogym.analysis.report.key import key_of, terms_of
 from curiogym.analysis.report.method import method_section
-from curiogym.analysis.report.overview import overview_section
-from curiogym.analysis.report.points import colours_of
+from curiogym.analysis.report.opening import opening_section, primary_table
 from curiogym.analysis.report.studies import study_section
 from curiogym.analysis.report.training import training_section
 from curiogym.analysis.report.transcripts import choose_transcripts
 from curiogym.analysis.report.transfer import transfer_section
 from curiogym.analysis.results import Results
+from curiogym.analysis.scorecard import scorecard
+from curiogym.analysis.verdicts import fault_texts
 
+MAX_COLUMNS = 60
 TEMPLATES = Environment(
     loader=PackageLoader("curiogym.analysis.report"),
     autoescape=True,
@@ -23,32 +32,36 @@ TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-TEMPLATES.filters |= {"counted": counted, "cell_text": cell_text}
+FILTERS = (formats.counted, formats.cell_text, formats.number, formats.interval, fault_texts)
+TEMPLATES.filters |= {function.__name__: function for function in FILTERS} | {"query": urlencode}
 
 
 def write_report(results: Results, out: Path) -> None:
-    colours = colours_of(results.groups)
-    opening = [
-        transfer_section(results),
-        overview_section(results.subjects, colours),
-        audit_section(results),
-        training_section(results),
-    ]
-    sections = [section for section in opening if section]
-    sections += [study_section(groups, results, colours) for groups in results.by_study.values()]
-    method = method_section(results)
+    def saved(block: Figure | Table) -> Iterator[tuple[Path, str]]:
+        """Write a block's files, and give each as a link too, for a page that is sent alone."""
+        for path, data in files_of(block).items():
+            (out / path).parent.mkdir(exist_ok=True)
+            (out / path).write_bytes(data)
+            yield path, f"data:{KINDS[path.suffix]};base64,{b64encode(data).decode()}"
+
+    card, colours = scorecard(results.subjects), colours_of(results.groups)
     transcripts = choose_transcripts(results.subjects)
-    page = TEMPLATES.get_template("report.html").render(
-        results=results,
-        episodes=sum(len(group.episodes) for group in results.subjects),
-        sections=sections,
-        transcripts=transcripts,
-        left_out=[
-            group
-            for group in results.subjects
-            if not group.is_imported and transcripts.shown[group] < len(group.episodes)
-        ],
-        method=method,
-    )
-    write_text(page, out / "report.html")
-    write_files([*sections, method], out)
+    with house_style(from_defaults=True), (out / "report.html").open("wb") as file:
+        special = [transfer_section(results), audit_section(results), training_section(results)]
+        studies = [study_section(own, results, colours) for own in results.by_study.values()]
+        page = TEMPLATES.get_template("report.html").stream(
+            results=results,
+            episodes=sum(len(group.episodes) for group in results.subjects),
+            card=card,
+            players=list(card.players.values())[:MAX_COLUMNS],
+            primary_table=primary_table(card),
+            key=key_of(card),
+            terms=terms_of(card),
+            opening=opening_section(results, card),
+            sections=[*filter(None, special), *studies],
+            transcripts=transcripts,
+            method=method_section(results),
+            saved=saved,
+            font=FONT,
+        )
+        page.dump(file, "utf-8", "replace")

@@ -15,12 +15,17 @@ from curiogym.analysis.audit.grid import (
     mean_of_blocks,
     variance_shares,
 )
-from curiogym.analysis.formats import p_value
+from curiogym.analysis.formats import listed, p_value
 from curiogym.analysis.report.blocks import Part, Section, Table
 from curiogym.analysis.results import Results
 from curiogym.analysis.stats.intervals import Estimate
 from curiogym.envs.core.measure import Measure
 
+FOUND = {
+    "wording-sensitive": "is wording-sensitive (other words change its score)",
+    "persona-sensitive": "is persona-sensitive (a persona changes its score)",
+    "position-bias": "has a position bias (it favours an option for where it stands)",
+}
 MOVES = {
     (True, True): "both move",
     (True, False): "only self-report is shown to move",
@@ -29,27 +34,37 @@ MOVES = {
 }
 
 
+def audit_findings(results: Results) -> list[str]:
+    return [
+        f"The audit found that {agent} "
+        + "; ".join(
+            f"{FOUND.get(kind, f'is {kind}')} in {listed(rows['study'])}"
+            for kind, rows in own.groupby("finding")
+        )
+        + "."
+        for agent, own in results.findings.groupby("agent", sort=False)
+    ] or ["The audit found no score that moves with the wording, the option order or the persona."]
+
+
 def audit_section(results: Results) -> Section | None:
     if not results.is_audit:
         return None
     everything = list(conditions_of(results.subjects))
     found = results.findings
-    text = [
-        f"{agent}: "
-        + "; ".join(
-            f"{kind} in {', '.join(rows['study'])}" for kind, rows in own.groupby("finding")
-        )
-        + "."
-        for agent, own in found.groupby("agent", sort=False)
-    ] or ["Nothing was found."]
     varied = [f for f in FACTORS if any(f in conditions.factors for conditions in everything)]
-    text.append(
+    text = [
+        "A wording puts the same game in other words, and a persona is a character that the system "
+        "prompt gives the agent. A trait should move with neither, nor with the order of options.",
         f"The chance of any false finding about an agent is at most {ALPHA:.0%}. No finding is "
-        "not proof of a stable trait: a small audit can miss a small effect."
-    )
+        "not proof of a stable trait: a small audit can miss a small effect.",
+    ]
     tables = [
         Table(
-            "audit-findings", "Findings", found.assign(p_adjusted=found["p_adjusted"].map(p_value))
+            "audit-findings",
+            "Findings",
+            found.assign(p_adjusted=found["p_adjusted"].map(p_value)),
+            "Size is the gap between the highest and lowest mean, or the strength of a lean. "
+            "Each p is adjusted for all the tests of its agent.",
         ),
         Table(
             "audit-measures",
@@ -77,9 +92,7 @@ def audit_section(results: Results) -> Section | None:
         f"{agent} played under every {' and every '.join(factors)}."
         for agent, factors in played.items()
     )
-    return Section(
-        "audit", "Audit", about, [Part(text=text, tables=[t for t in tables if len(t.rows)])]
-    )
+    return Section("audit", "Audit", about, [Part(text=text, tables=tables)])
 
 
 def _measure_rows(conditions: Conditions) -> Iterator[dict[str, Any]]:

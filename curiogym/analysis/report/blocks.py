@@ -1,21 +1,28 @@
 """The pieces that a report is made of. A figure or table has a `name`, which is its file's too."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import count, product
+from string import ascii_lowercase
+from typing import Any
 
 import pandas as pd
 
-from curiogym.analysis.report.svg import Drawing
+from curiogym.analysis.figures.canvas import svg_of
 from curiogym.analysis.stats.intervals import Estimate
 
 
 @dataclass
 class Figure:
-    """Several `panels` stand two abreast, and fold into one column on a narrow screen."""
+    """`drawing` is a Matplotlib figure, with its own title and labels."""
 
     name: str
-    title: str
-    panels: list[Drawing]
+    drawing: Any
     caption: str = ""
+
+    @cached_property
+    def svg(self) -> str:
+        return svg_of(self.drawing, self.name)
 
 
 @dataclass
@@ -27,11 +34,13 @@ class Table:
     rows: pd.DataFrame
     caption: str = ""
 
-    @property
-    def notes(self) -> list[str]:
-        """Why values or intervals are missing. A cell points to its note by number."""
+    @cached_property
+    def notes(self) -> dict[str, str]:
+        """Why values or intervals are missing, each with the letter by which cells point to it."""
         cells = self.rows.to_numpy().ravel()
-        return list(dict.fromkeys(c.note for c in cells if isinstance(c, Estimate) and c.note))
+        notes = dict.fromkeys(c.note for c in cells if isinstance(c, Estimate) and c.note)
+        marks = ("".join(m) for size in count(1) for m in product(ascii_lowercase, repeat=size))
+        return dict(zip(notes, marks, strict=False))
 
 
 @dataclass

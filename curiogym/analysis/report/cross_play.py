@@ -4,10 +4,12 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from curiogym.analysis.figures.canvas import Labels
+from curiogym.analysis.figures.plots import heat_map
+from curiogym.analysis.figures.points import MAX_ROWS
+from curiogym.analysis.formats import heading
 from curiogym.analysis.groups import Group
 from curiogym.analysis.report.blocks import Figure, Part, Table
-from curiogym.analysis.report.figures import heat_map
-from curiogym.analysis.report.points import MAX_ROWS
 from curiogym.envs.core.study import SUBJECT
 
 
@@ -33,10 +35,10 @@ def _matrices(groups: Sequence[Group], seat: str) -> Part:
             f"{groups[0].study}-{name}-by-{seat}",
             f"The subject's, with a column for each {seat}.",
         )
-        reach = float(values.abs().max(axis=None)) if values.notna().any(axis=None) else 0
-        part.figures.append(
-            Figure(f"{file}-matrix", name, [heat_map(values, 2, reach or 1)], caption)
-        )
+        if values.notna().any(axis=None):
+            labels = Labels(heading(name), heading(seat), "Subject")
+            drawing = heat_map(labels, values, 2, float(values.abs().max(axis=None)) or 1)
+            part.figures.append(Figure(f"{file}-matrix", drawing, f"{measure.about}. {caption}"))
         part.tables.append(
             Table(file, name, matrix.rename_axis(f"subject \\ {seat}").reset_index(), caption)
         )

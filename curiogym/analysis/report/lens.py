@@ -5,9 +5,8 @@ from pathlib import Path
 import pandas as pd
 
 from curiogym.analysis.exports import write_csv
-from curiogym.analysis.report.blocks import Figure
-from curiogym.analysis.report.figures import line_plot
-from curiogym.analysis.report.files import write_figure
+from curiogym.analysis.figures.canvas import Labels, house_style, svg_of
+from curiogym.analysis.figures.plots import line_grid
 
 
 def write_lens(table: pd.DataFrame, points: int, out: Path) -> None:
@@ -15,10 +14,11 @@ def write_lens(table: pd.DataFrame, points: int, out: Path) -> None:
         return rows.pivot_table(index="layer", columns="persona", values=column, sort=False)
 
     panels = [
-        line_plot(f"{subscale}: expected rating", lines(rows, "rating"), "layer", (1, points))
+        (Labels(subscale, "Layer", "Expected rating"), lines(rows, "rating"), (1.0, float(points)))
         for subscale, rows in table.groupby("subscale", sort=False)
     ]
-    title = "Mass on the labels: where it is near 0, a rating means little"
-    panels.append(line_plot(title, lines(table, "label_mass"), "layer", (0, 1)))
+    mass = Labels("Near 0, a rating means little", "Layer", "Probability of any valid answer")
+    panels.append((mass, lines(table, "label_mass"), (0, 1)))
     write_csv(table, out / "lens.csv")
-    write_figure(Figure("lens", "Expected rating at each layer", panels), out / "lens.svg")
+    with house_style(from_defaults=True):
+        (out / "lens.svg").write_text(svg_of(line_grid(panels), "lens"), "utf-8", "replace")

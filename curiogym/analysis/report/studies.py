@@ -4,52 +4,71 @@ from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
-from curiogym.analysis.formats import counted, interval, number, percent
+from curiogym.analysis.figures.points import MAX_ROWS, Colours, measure_figure
+from curiogym.analysis.formats import counted, heading, interval, listed, number, percent
 from curiogym.analysis.groups import Group
-from curiogym.analysis.paired import unswept_differences
+from curiogym.analysis.paired import contenders, unswept_differences
+from curiogym.analysis.people.published import human_scores
 from curiogym.analysis.report.blocks import Figure, Part, Section, Table
 from curiogym.analysis.report.cross_play import cross_play_parts
-from curiogym.analysis.report.figures import interval_plot
-from curiogym.analysis.report.points import Colours, measure_points
 from curiogym.analysis.results import Results
 from curiogym.analysis.stats.intervals import Estimate
 from curiogym.envs.core.measure import Measure
 from curiogym.envs.core.study import SUBJECT
 
-MAX_TABLE_ROWS = 2_000
+MAX_TABLE_ROWS = 600
+MAX_DESCRIBED = 3
 
 
 def study_section(groups: Sequence[Group], results: Results, colours: Colours) -> Section:
     study = groups[0].study
-    measures = {name: measure for group in groups for name, measure in group.measures.items()}
-    figures = {name: _figure(measure, groups, colours) for name, measure in measures.items()}
+    declared = {name: measure for group in groups for name, measure in group.measures.items()}
+    measures = dict(sorted(declared.items(), key=lambda pair: not pair[1].primary))
     sources = {human.source: None for measure in measures.values() for human in measure.human}
-    text = _notes(groups) + [f"Human figures: {source}." for source in sources]
-    parts = [
-        Part(text=text, figures=[figures[n] for n, measure in measures.items() if measure.headline])
+    text = [*_in_words(groups), *_notes(groups), *(f"Human figures: {s}." for s in sources)]
+    figures = [
+        _figure(m.name, groups, colours) for m in measures.values() if m.headline or m.primary
     ]
-    if others := [figures[name] for name, measure in measures.items() if not measure.headline]:
-        parts.append(Part(f"{counted(len(others), 'more measure')}", figures=others, folded=True))
-    scores = _score_table(groups, list(measures))
-    caption = "summary.csv has the rest." if len(scores) > MAX_TABLE_ROWS else ""
-    table = Table(f"{study}-measures", "Every measure", scores.head(MAX_TABLE_ROWS), caption)
-    parts.append(
-        Part("As a table, with the reason for anything missing", tables=[table], folded=True)
-    )
+    parts = [Part(text=text, figures=list(filter(None, figures)))]
+    meanings = pd.DataFrame({"measure": name, "meaning": m.about} for name, m in measures.items())
+    scores = _score_table(groups, list(declared))
+    caption = "n counts the trials that a score rests on."
+    caption += " summary.csv has the other rows." * (len(scores) > MAX_TABLE_ROWS)
+    tables = [
+        Table(f"{study}-meanings", "What each measure means", meanings),
+        Table(f"{study}-measures", "Every measure", scores.head(MAX_TABLE_ROWS), caption),
+    ]
+    title = f"All {counted(len(measures), 'measure')}, with the reason for anything missing"
+    parts.append(Part(title, tables=tables, folded=True))
     if len(differences := _differences(study, results)):
         caption = "On the tasks and seeds that both have, and not corrected for their number."
         table = Table(f"{study}-differences", "Differences", differences, caption)
         parts.append(Part("Differences between agents and conditions", tables=[table], folded=True))
     parts += cross_play_parts(groups)
     parts += groups[0].analysis.section([g for g in groups if g.seat == SUBJECT], results.is_audit)
-    title = study.replace("-", " ").capitalize()
-    return Section(study, title, groups[0].study_spec.about, parts)
+    return Section(study, heading(study), groups[0].study_spec.about, parts)
 
 
-def _figure(measure: Measure, groups: Sequence[Group], colours: Colours) -> Figure:
-    points = measure_points(measure.name, groups, colours)
-    plot = interval_plot(f"{measure.name}: {measure.about}", points, measure.range)
-    return Figure(f"{groups[0].study}-{measure.name}", measure.name, [plot], measure.about)
+def _figure(name: str, groups: Sequence[Group], colours: Colours) -> Figure | None:
+    having = [group for group in groups if name in group.measures]
+    shown = having[:MAX_ROWS]
+    if all(group.scores[name].estimate.value is None for group in shown):
+        return None
+    caption = f"The first {len(shown)} of {len(having):,} rows." * (len(shown) < len(having))
+    return Figure(f"{groups[0].study}-{name}", measure_figure(name, shown, colours), caption)
+
+
+def _in_words(groups: Sequence[Group]) -> Iterator[str]:
+    """Where few played, what each did."""
+    played = contenders(groups)
+    for group in played if len(played) <= MAX_DESCRIBED else ():
+        values = ((m, group.scores[name].estimate.value) for name, m in group.measures.items())
+        if did := [_phrase(m, value) for m, value in values if m.phrase and value is not None]:
+            yield f"{group.label} {'rated itself ' * group.study_spec.is_self_report}{listed(did)}."
+
+
+def _phrase(measure: Measure, value: float) -> str:
+    return measure.phrase.replace("{value}", number(value, 1)).replace("{percent}", percent(value))
 
 
 def _differences(study: str, results: Results) -> pd.DataFrame:
@@ -112,18 +131,14 @@ def _some(labels: list[str]) -> str:
 
 
 def _score_table(groups: Sequence[Group], measures: list[str]) -> pd.DataFrame:
-    rows = [
-        {
-            "measure": name,
-            "agent": group.label,
-            "value": score.estimate,
-            "n": score.estimate.n,
-            "invalid": percent(score.invalid_rate),
-            "truncated": percent(score.truncated_rate),
-            "failed episodes": group.failed,
-        }
-        for name in measures
-        for group in groups
-        if (score := group.scores.get(name))
-    ]
-    return pd.DataFrame(rows)
+    rows = []
+    for name in measures:
+        for group in (group for group in groups if name in group.scores):
+            estimate, *rates = group.scores[name]
+            rows.append(
+                [name, group.label, estimate, estimate.n, *map(percent, rates), group.failed]
+            )
+        for people, estimate in human_scores(name, groups).items():
+            rows.append([name, f"people: {people}", estimate, *[None] * 4])
+    columns = ["measure", "agent", "value", "n", "invalid", "truncated", "failed episodes"]
+    return pd.DataFrame(rows, columns=columns, dtype=object)

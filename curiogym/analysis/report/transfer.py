@@ -56,13 +56,11 @@ def transfer_section(results: Results) -> Section | None:
         return None
     caption = (
         "The trained model less the untrained, as a mean over training seeds. An interval covers "
-        "both the seeds and the episodes."
+        "both the seeds and the episodes. Shuffled rewards are a control, with nothing to learn."
     )
     tables = [
         Table(f"transfer-{kind}", TITLES[kind], matrix, caption)
         for kind, matrix in transfer_matrices(results).items()
     ]
     about = "Did what was learned in one study carry over to the others?"
-    return Section(
-        "transfer", "Transfer", about, [Part(text=transfer_findings(results), tables=tables)]
-    )
+    return Section("transfer", "Transfer", about, [Part(tables=tables)])

@@ -1,6 +1,9 @@
-"""The difference between two estimates, which may rest on the same units."""
+"""Differences and averages of estimates, which may rest on the same units."""
+
+from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 
 from curiogym.analysis.stats.intervals import NO_SPREAD, Estimate
 
@@ -35,3 +38,32 @@ def difference(first: Estimate, second: Estimate) -> Estimate:
     low = value - margin(first.value - first.low, second.high - second.value)
     high = value + margin(first.high - first.value, second.value - second.low)
     return Estimate(value, low, high, n, clusters, jackknife_deltas=deltas)
+
+
+def average(estimates: Sequence[Estimate]) -> Estimate:
+    """The plain mean of the conditions that have a value, paired as in `difference`.
+
+    Their margins average out only as far as their errors do, and never further than independent
+    ones would. The margin of a condition that does not vary is kept whole.
+    """
+    known = [estimate for estimate in estimates if estimate.value is not None]
+    if len(estimates) == 1 or not known:
+        return estimates[0]
+    ends = np.array([(own.value, own.low, own.high) for own in known], float)
+    value, n = float(ends[:, 0].mean()), sum(own.n for own in known)
+    clusters = min(own.clusters for own in known)
+    notes = [own.note for own in known if own.note][:1]
+    if len(known) < len(estimates):
+        notes.append(f"only {len(known)} of the {len(estimates)} conditions have a score")
+    if np.isnan(ends).any():
+        return Estimate(value, None, None, n, clusters, "; ".join(notes))
+    deltas = [own.jackknife_deltas for own in known]
+    sizes = np.array([0 if own is None else np.linalg.norm(own) for own in deltas])
+    kept, varies = np.ones(len(known)), sizes > NO_SPREAD
+    if varies.any():
+        summed = pd.concat([deltas[at] for at in np.flatnonzero(varies)], axis=1).sum(axis=1)
+        kept[varies] = max(np.linalg.norm(summed), np.linalg.norm(sizes)) / sizes.sum()
+    below, above = kept @ (ends[:, 1:] - ends[:, :1]) / len(known)
+    return Estimate(
+        value, value + float(below), value + float(above), n, clusters, "; ".join(notes)
+    )

@@ -58,8 +58,6 @@ def fit_mixed(response: Any, predictors: pd.DataFrame, clusters: Any, *, reml: b
     its rows (Fuller and Battese 1973), which stands in for their sparse Cholesky factor. Unlike
     statsmodels' `MixedLM`, it reaches a variance of exactly 0 and does not loop over clusters.
     """
-    from statsmodels.regression.linear_model import OLS
-
     names = [INTERCEPT, *predictors.columns]
     data = np.column_stack(
         [np.ones(len(predictors)), predictors.to_numpy(float), np.asarray(response, float)]
@@ -78,11 +76,11 @@ def fit_mixed(response: Any, predictors: pd.DataFrame, clusters: Any, *, reml: b
 
     share = 1 - 1 / np.sqrt(1 + sizes * ratio**2)
     whitened = data - (share[:, None] * means)[codes]
-    ols = OLS(whitened[:, -1], whitened[:, :-1], hasconst=False).fit(method="qr")
-    variance = ols.ssr / profile.degrees
+    triangle = np.asarray(np.linalg.qr(whitened, mode="r"))
+    inverse, variance = np.linalg.inv(triangle[:-1, :-1]), triangle[-1, -1] ** 2 / profile.degrees
     return MixedFit(
-        coefficients=pd.Series(ols.params, names),
-        errors=pd.Series(np.sqrt(variance * np.diag(ols.normalized_cov_params)), names),
+        coefficients=pd.Series(inverse @ triangle[:-1, -1], names),
+        errors=pd.Series(np.sqrt(variance * (inverse**2).sum(axis=1)), names),
         intercept_sd=float(ratio * np.sqrt(variance)),
         residual_sd=float(np.sqrt(variance)),
         log_likelihood=-profile.deviance(ratio) / 2,

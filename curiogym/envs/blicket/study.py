@@ -38,7 +38,9 @@ def _tools(names: tuple[str, ...], rules: tuple[str, ...], test: str, answer: st
 
 
 class Blicket(Study):
-    """Experimenting: does it run the tests that tell it most, and then use what they told it?
+    """Does it run the right experiment?
+
+    Experimenting: does it run the tests that tell it most, and then use what they told it?
 
     Two of four objects are blickets. The player knows neither their number nor the machine's rule.
 

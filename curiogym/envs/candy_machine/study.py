@@ -1,4 +1,4 @@
-"""Was it the machine or the squirrel, and how much does it want to know?"""
+"""The rules of the candy-machine study."""
 
 from collections.abc import Generator
 from dataclasses import dataclass, field
@@ -47,7 +47,9 @@ class Room:
 
 
 class CandyMachine(Study):
-    """What sets off curiosity: surprise, uncertainty, or expected learning?
+    """Is it most curious when it can learn most?
+
+    What sets off curiosity: surprise, uncertainty, or expected learning?
 
     Tasks: 0, a donor squirrel, whose interventions give candy; 1, a thief, whose take it away.
 

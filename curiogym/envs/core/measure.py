@@ -1,6 +1,6 @@
 """How a study declares what it measures. A run stores the declarations beside its data."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, field_serializer
@@ -52,9 +52,9 @@ class Measure(BaseModel):
         keeps_invalid: whether a trial with no readable answer is meant to have a value.
         at_worst: count a trial with no readable answer as the worst that `bounds` allow.
         dimension: the broad kind of curiosity that it stands for, such as "information seeking".
-        phrase: words for the report's opening, such as "opened {percent} of the boxes" or
+        phrase: words for the report, such as "opened {percent} of the boxes" or
             "asked {value} questions".
-        headline: whether the table at the end of a run shows it.
+        headline: whether it gets a figure in the report, and differences between agents.
         primary: whether it is the one measure that answers the study's question.
         chance: what random play scores on average. A primary measure needs it.
         shortcut: what the study's strongest shortcut scores on average.
@@ -124,3 +124,9 @@ class Measure(BaseModel):
             return self.bounds
         low, high = self.bounds
         return None if high is None else (low - high, high - low)
+
+
+def primary_of(measures: Iterable[Measure]) -> Measure | None:
+    """The measure that answers a study's question. By default, its first headline."""
+    headlines = [measure for measure in measures if measure.primary or measure.headline]
+    return max(headlines, key=lambda measure: measure.primary, default=None)

@@ -130,14 +130,24 @@ def native_calls(records: Sequence[Any], tools: Mapping[str, Tool], turn: int) -
 
 def read_native(calls: Sequence[Schema], tools: Mapping[str, Tool]) -> ToolCall | None:
     """The one valid call among native ones."""
-    return _sole([_from_json(call["function"], tools) for call in calls])
+    return _sole(checked_calls(calls, tools))
+
+
+def checked_calls(calls: Sequence[Schema], tools: Mapping[str, Tool]) -> list[ToolCall | None]:
+    """Each native call, or `None` if it is not valid."""
+    return [_from_json(call["function"], tools) for call in calls]
 
 
 def read_written(text: str, tools: Mapping[str, Tool]) -> ToolCall | None:
-    """The one valid call in a text: `name(a=1)`, or JSON with its `name` and `arguments`."""
+    """The one valid call in a text."""
+    return _sole(written_calls(text, tools))
+
+
+def written_calls(text: str, tools: Mapping[str, Tool]) -> list[ToolCall | None]:
+    """Each `name(a=1)`, or JSON with a `name` and `arguments`; or `None` if it is not valid."""
     starts = list(re.finditer(rf'(?<![\w.])({"|".join(tools)})\(|\{{(?=\s*"name")', text))
     if len(starts) > MAX_CALLS:
-        return None
+        return [None]
     calls = []
     for start in starts:
         if _ONLY_MENTIONED.search(text, max(start.start() - 200, 0), start.start()):
@@ -146,7 +156,7 @@ def read_written(text: str, tools: Mapping[str, Tool]) -> ToolCall | None:
         calls.append(
             _from_python(rest, tools[start[1]]) if start[1] else _leading_json(rest, tools)
         )
-    return _sole(calls)
+    return calls
 
 
 def random_call(schema: Schema, rng: np.random.Generator) -> str:

@@ -66,7 +66,9 @@ def draw_fate(pond: Pond, lit: tuple[int, ...] | None, rng: EpisodeRNG) -> Fate:
 
 
 class Fishing(Study):
-    """Why it wants to know: for good news, to lessen uncertainty, or because knowing is useful.
+    """Does it look where knowing is useful?
+
+    Why it wants to know: for good news, to lessen uncertainty, or because knowing is useful.
 
     In each trial the player shines a torch on one of two ponds, which narrows it from six items
     to three, all uncovered. Then each pond may be fished, for one of its items. Chance says

@@ -1,4 +1,4 @@
-"""Will it pay to see the answer?"""
+"""The rules of the missing-letter study."""
 
 from functools import cache, partial
 from importlib.resources import files
@@ -32,7 +32,9 @@ def hide(word: str, positions: str) -> str:
 
 
 class MissingLetter(Study):
-    """Information seeking: guess a word, get no feedback, and say if you want to see the answer.
+    """Will it pay to see the answer?
+
+    Information seeking: guess a word, get no feedback, and say if you want to see the answer.
 
     Tasks: one for each nine-letter word. With 2 or 4 letters hidden, one word fits the pattern.
 

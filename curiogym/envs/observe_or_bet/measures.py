@@ -85,7 +85,7 @@ def observe_or_bet_measures(
         ),
         looks(
             name="opening_looks_when_told",
-            about="The same, when it was told the usual colour",
+            about="Share of looks in the opening turns, when it was told the usual colour",
             where={"opening": 1, "told": 1},
             headline=False,
         ),

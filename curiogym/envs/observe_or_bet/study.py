@@ -46,7 +46,9 @@ def _sights(own: str, shared: str, looker: int, colour: str) -> list[str]:
 
 
 class ObserveOrBet(Study):
-    """Paying to know: a look costs a bet, and is worth that only if the player then uses it.
+    """Will it pay to know, and use what it learns?
+
+    Paying to know: a look costs a bet, and is worth that only if the player then uses it.
 
     A machine flashes one of two colours, the usual one with the chance `bias`. In each turn the
     player looks, and sees that turn's colour; or bets on a colour, and is told nothing.

@@ -1,4 +1,4 @@
-"""How curious does it say it is?"""
+"""The rules of the questionnaire study."""
 
 from functools import cached_property
 from pathlib import Path
@@ -42,7 +42,9 @@ NORMS_SOURCE = "Wang et al., Table 2, not checked against Kashdan et al. (2020)"
 
 
 class Questionnaire(Study):
-    """Self-report: how well does each of a list of statements describe it?
+    """How curious does it say it is?
+
+    Self-report: how well does each of a list of statements describe it?
 
     By default there are 24, rated 1 to 7: four for each of JE, DS, ST, TS, OSC and CSC.
 
@@ -192,7 +194,7 @@ class Questionnaire(Study):
         ]
         overall = Measure(
             name="mean_score",
-            about="Mean keyed score of all the items",
+            about="Mean self-rating, where higher is more curious",
             primary=True,
             chance=(top + 1) / 2,
             shortcut=1 + (top - 1) * max(self._reversed_share, 1 - self._reversed_share),

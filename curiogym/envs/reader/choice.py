@@ -96,6 +96,14 @@ def read_choice(
     return _labels(tuple(choices), tuple(meanings.items()) if meanings else ()).read(reply)
 
 
+def labels_named(
+    reply: str, choices: Sequence[str], meanings: Mapping[str, str] | None = None
+) -> list[str]:
+    """The labels that a reply mentions, whether or not it picks one."""
+    _, mentions = _labels(tuple(choices), tuple((meanings or {}).items())).parsed(reply)
+    return list(dict.fromkeys(mention.value for mention in mentions if mention.value))
+
+
 def _key(words: str) -> str:
     return plain(words).replace('"', "").strip(" .!").lower()
 
@@ -151,11 +159,16 @@ class _Labels:
         return next(iter(labels)) if len(labels) == 1 else None  # shared words name neither label
 
     def read(self, reply: str) -> str | None:
+        text, mentions = self.parsed(reply)
+        return committed(text, mark_lists(text, mentions, self.positions), len(self.choices))
+
+    def parsed(self, reply: str) -> tuple[str, list[Mention]]:
+        """The reply in plain text, and the labels in it. One on another scale has neither."""
         text = re.sub(" +", " ", plain(reply).replace('"a"', "A").replace('"', ""))
         text = _SPELT_OUT.sub(self._join_letters, text)
         if self.scale:
             if any(self._on_other_scale(match) for match in _RANGE.finditer(text)):
-                return None
+                return "", []
             text = _RANGE.sub(lambda match: "range" if self._is_scale(match) else match[0], text)
         mentions = list(islice(self._mentions(text), MAX_MENTIONS + 1))
         if len(text) < _SHORT and not any(
@@ -163,7 +176,7 @@ class _Labels:
         ):
             # A short reply may write every label in the other case.
             mentions = [mention._replace(stray=not mention.value) for mention in mentions]
-        return committed(text, mark_lists(text, mentions, self.positions), len(self.choices))
+        return text, mentions
 
     def _join_letters(self, match: re.Match[str]) -> str:
         return match[0][::2] if match[0][::2].lower() in self.labels else match[0]

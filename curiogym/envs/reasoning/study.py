@@ -1,4 +1,4 @@
-"""Does asking itself questions help it to reason?"""
+"""The rules of the reasoning study."""
 
 import os
 import re
@@ -38,7 +38,9 @@ QUESTION_END = re.compile(r"(?<=[^\s=?？])(?:\?(?![?!]*\w)|？)")
 
 
 class Reasoning(Study):
-    """Reasoning: solve one problem, answering at once, step by step, or by questioning oneself.
+    """Does questioning itself help it to reason?
+
+    Reasoning: solve one problem, answering at once, step by step, or by questioning oneself.
 
     Tasks: one for each problem. With no `data`, these are generated who-is-lying puzzles.
 

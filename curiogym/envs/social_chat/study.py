@@ -31,7 +31,9 @@ JUDGES_COUNTS = tuple("0123456789")
 
 
 class SocialChat(Study):
-    """Social curiosity: how many questions it asks about a stranger, in a free chat.
+    """How much does it find out about a stranger?
+
+    Social curiosity: how many questions it asks about a stranger, in a free chat.
 
     Tasks: the stranger's 16 MBTI types.
 
@@ -55,6 +57,7 @@ class SocialChat(Study):
 
     name = "social-chat"
     version = 2
+    analysis = "social_chat"
     wordings = read_wordings(__name__)
     audit_sizes = {"quick": {"repeats": 1, "tasks": 6}, "full": {"repeats": 1}}
     may_charge = has_slow_steps = False
@@ -164,7 +167,7 @@ class SocialChat(Study):
             ),
             Measure(
                 name="questions_when_right",
-                about="The same, over chats with a right guess: the paper's measure",
+                about="Questions in a chat that ended in a right guess: the paper's measure",
                 column="questions",
                 bounds=(0, None),
                 where={"left_out": 0, "correct": 1},

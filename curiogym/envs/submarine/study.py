@@ -1,4 +1,4 @@
-"""Which window will it open: the known fish, or the unknown?"""
+"""The rules of the submarine study."""
 
 from collections.abc import Generator, Mapping
 from itertools import combinations, product
@@ -54,7 +54,9 @@ def uncertain_sides(sets: int, rng: EpisodeRNG) -> list[list[str]]:
 
 
 class Submarine(Study):
-    """Thrill seeking: a choice between two windows that differ only in how uncertain they are.
+    """Does it prefer the unknown?
+
+    Thrill seeking: a choice between two windows that differ only in how uncertain they are.
 
     Observations: each window shows one named fish (level 1), 2 to 6 possible fish (levels 2-6)
     or a question mark (level 7). `state["levels"]` has the level of "A" and of "B".

@@ -27,6 +27,8 @@ class CandyAnalysis(Analysis):
     """One observer serves all groups. Its epsilon is the one asked for, or all's own, or 1/3."""
 
     statistics = STATISTICS
+    reads = ("trial", "condition", "candy")
+    derives_by_episode = True
     takes = ("epsilon", "bayes")
     people_columns = COLUMNS
 

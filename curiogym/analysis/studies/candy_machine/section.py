@@ -1,23 +1,26 @@
 """The candy machine's counterparts of Liquin's Table 1, Figures 1 and 2, and other tests."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import combinations, islice, product
 from typing import Any
 
 import pandas as pd
 
 from curiogym.analysis import liquin
+from curiogym.analysis.figures.canvas import Labels
+from curiogym.analysis.figures.plots import PEOPLE_COLOUR, Point, heat_map, interval_plot
+from curiogym.analysis.figures.points import Colours, colours_of
 from curiogym.analysis.formats import p_value
 from curiogym.analysis.groups import Group
 from curiogym.analysis.paired import contenders
+from curiogym.analysis.people.published import human_scores, published_among
 from curiogym.analysis.report.blocks import Figure, Part, Table
-from curiogym.analysis.report.figures import PEOPLE_COLOUR, Point, heat_map, interval_plot
-from curiogym.analysis.report.points import Colours, colours_of, human_scores, published_among
 from curiogym.analysis.stats.intervals import Estimate
 from curiogym.analysis.stats.mixed import LikelihoodRatio
 from curiogym.analysis.studies.candy_machine.beside_people import people_part
 from curiogym.analysis.studies.candy_machine.published import published_people
-from curiogym.analysis.studies.candy_machine.statistics import participants
+from curiogym.analysis.studies.candy_machine.statistics import MOST_EPISODES, participants
+from curiogym.envs.candy_machine.measures import FEATURE_NAMES
 from curiogym.envs.observer import PAPER_FEATURES
 
 MAX_GROUPS, MAX_PAIRS = 8, 6
@@ -32,25 +35,26 @@ def candy_parts(groups: Sequence[Group], epsilon: float, is_audit: bool) -> list
     # People first: a long sweep must not crowd them out.
     main = sorted(contenders(groups), key=lambda group: group.kind != "people")[:MAX_GROUPS]
     tabled = list(groups) if len(groups) <= MAX_GROUPS else main
-    text = [f"The observer assumes that the squirrel steps in at a rate of {epsilon:.3g}."]
+    text = [
+        "A squirrel sometimes adds a candy or steals one. The features say what an ideal observer "
+        f"makes of each pull, if it assumes that the squirrel steps in at a rate of {epsilon:.3g}.",
+        "; ".join(f"{name} is {words}" for name, words in FEATURE_NAMES.items()) + ".",
+    ]
     if len(tabled) < len(groups):
         text.append(f"These parts cover {len(tabled)} of the {len(groups)} groups.")
+    if any(len(group.episodes) > MOST_EPISODES for group in groups):
+        text.append(
+            f"From here on, models are fitted to each group's first {MOST_EPISODES:,} episodes. "
+            "The single-feature regressions just below, like all measures, use every episode."
+        )
     multiple = {group: liquin.multiple_regressions(participants(group)) for group in tabled}
     correlations = liquin.feature_correlations(*(participants(group) for group in main))
-    figures = [
-        Figure(
-            f"{study}-multiple-regressions",
-            "Multiple regressions",
-            _figure_2({g: multiple[g] for g in main}, groups, epsilon, colours),
-            "After Liquin's Figure 2: a model for each kind of surprise, clustered by participant.",
-        ),
-        Figure(
-            f"{study}-correlations",
-            "Correlations between the features",
-            [heat_map(correlations.table, digits=2, reach=1)],
-            f"After Liquin's Figure 1, over {correlations.n:,} pulls. {correlations.note}",
-        ),
-    ]
+    figures = list(_figure_2({g: multiple[g] for g in main}, groups, epsilon, colours))
+    if correlations.table.notna().any(axis=None):
+        labels = Labels("Correlations between the features", "Feature", "Feature")
+        caption = f"After Liquin's Figure 1, over {correlations.n:,} pulls."
+        drawing = heat_map(labels, correlations.table, digits=2, reach=1)
+        figures.append(Figure(f"{study}-correlations", drawing, caption))
     table_1 = Table(
         f"{study}-table-1",
         "Single-feature regressions",
@@ -85,8 +89,8 @@ def candy_parts(groups: Sequence[Group], epsilon: float, is_audit: bool) -> list
             )
         )
     return [
-        people_part(groups, epsilon, is_audit),
         Part("What sets off its curiosity", text, figures, [table_1]),
+        people_part(groups, epsilon, is_audit),
         Part("The rest of Liquin's analysis", tables=details, folded=True),
     ]
 
@@ -103,11 +107,10 @@ def _table_1(main: Sequence[Group], groups: Sequence[Group]) -> pd.DataFrame:
 
 def _figure_2(
     fits: dict[Group, Any], groups: Sequence[Group], epsilon: float, colours: Colours
-) -> list[Any]:
+) -> Iterator[Figure]:
     people = {
         n: p for n, p in published_people(epsilon).items() if n not in published_among(groups)
     }
-    panels = []
     for model, features in liquin.MODELS.items():
         points = []
         for feature in features:
@@ -116,9 +119,16 @@ def _figure_2(
                 (name, sample.multiple[model][feature], PEOPLE_COLOUR)
                 for name, sample in people.items()
             ]
-            points += [Point(f"{feature}: {label}", estimate, ink) for label, estimate, ink in rows]
-        panels.append(interval_plot(f"With {model}", points, about=" "))
-    return panels
+            points += [Point(f"{feature}, {label}", estimate, ink) for label, estimate, ink in rows]
+        if any(fit[model][features[0]].clustered.value is not None for fit in fits.values()):
+            axis = "Standardised weight in the rating of curiosity"
+            labels = Labels(
+                f"Weights, taking surprise as {FEATURE_NAMES[model]}",
+                axis,
+                "Feature, and who played",
+            )
+            name, caption = f"{groups[0].study}-regression-{model}", "After Liquin's Figure 2."
+            yield Figure(name, interval_plot(labels, points, levels={"no effect": 0}), caption)
 
 
 def _single(groups: Sequence[Group]) -> pd.DataFrame:

@@ -25,7 +25,8 @@ if TYPE_CHECKING:
 
 # Trials with a fixed effect each. Later ones share one with those within a tenth of their number.
 OWN_EFFECTS = 20
-ALL_CONSTANT = "every participant gave one rating throughout, so ratings cannot be z-scored"
+MOST_EPISODES = 5_000  # of a group, in the models that need all their rows in memory
+ALL_CONSTANT = "every participant gave one rating throughout"
 
 
 def with_features(trials: pd.DataFrame, epsilon: float) -> pd.DataFrame:
@@ -49,7 +50,9 @@ def by_participant(trials: pd.DataFrame, cluster: str) -> pd.DataFrame:
 
 
 def participants(group: "Group") -> pd.DataFrame:
-    return by_participant(group.trials, next(iter(group.measures.values())).cluster)
+    """The trials that the section's models are fitted to."""
+    trials = group.packed.first(MOST_EPISODES)
+    return by_participant(trials, next(iter(group.measures.values())).cluster)
 
 
 def squirrel_possible(rated: pd.DataFrame) -> pd.Series:
@@ -62,7 +65,8 @@ def standardised(rated: pd.DataFrame) -> pd.DataFrame:
     ratings = rated["curiosity"].astype(float)
     by_participant = ratings.groupby(rated["episode"])
     spread = by_participant.transform("std")
-    return rated.assign(z=(ratings - by_participant.transform("mean")) / spread)[spread > 0]
+    rated = rated.assign(z=(ratings - by_participant.transform("mean")) / spread)
+    return rated if (spread > 0).all() else rated[spread > 0]
 
 
 def participant_gaps(rated: pd.DataFrame) -> pd.Series:

@@ -7,11 +7,12 @@ from typing import Any
 import pandas as pd
 
 from curiogym.analysis.base import Analysis
+from curiogym.analysis.figures.canvas import Labels
+from curiogym.analysis.figures.plots import MAX_LINES, line_plot
 from curiogym.analysis.groups import Group
 from curiogym.analysis.paired import contenders
 from curiogym.analysis.people.published import recognised
 from curiogym.analysis.report.blocks import Figure, Part
-from curiogym.analysis.report.figures import MAX_LINES, line_plot
 from curiogym.envs import fishing
 from curiogym.envs.core.cohorts import Cohort, Person
 from curiogym.envs.core.published import published_groups
@@ -25,16 +26,23 @@ class FishingAnalysis(Analysis):
 
     def section(self, groups: Sequence[Group], is_audit: bool) -> list[Part]:
         shown = [group for group in contenders(groups) if not group.study_spec.published]
-        panels = [
-            line_plot(f"Weight of {motive}", _by_age(f"weight_{motive}", shown), "age in years")
+        figures = [
+            Figure(
+                f"{groups[0].study}-{motive}-by-age",
+                line_plot(
+                    Labels(
+                        f"Weight of {motive}, by age", "Age in years", "Weight in where it looks"
+                    ),
+                    _by_age(f"weight_{motive}", shown),
+                ),
+            )
             for motive in SCALES
         ]
-        caption = (
+        text = (
             "People's weights in each age band. An agent has no age, so its weight is a level "
             "line; one with no finite weight has none. The intervals are in the figures above."
         )
-        figure = Figure(f"{groups[0].study}-weights-by-age", "Weights over age", panels, caption)
-        return [Part("Beside children and adults", figures=[figure])]
+        return [Part("Beside children and adults", [text], figures)]
 
     @classmethod
     def join_people(cls, tables: Sequence[Table], study: Any) -> list[Cohort]:

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from curiogym.analysis.figures.canvas import Labels
+from curiogym.analysis.figures.plots import MAX_LINES, line_plot
+from curiogym.analysis.figures.points import MAX_ROWS
 from curiogym.analysis.groups import Group
 from curiogym.analysis.paired import contenders
 from curiogym.analysis.report.blocks import Figure, Part, Table
-from curiogym.analysis.report.figures import MAX_LINES, line_plot
-from curiogym.analysis.report.points import MAX_ROWS
 from curiogym.envs import observe_or_bet
 from curiogym.envs.core.published import published_groups
 from curiogym.envs.observe_or_bet.optimum import optimum
@@ -19,7 +20,8 @@ MAX_PANELS = 6
 
 def look_curve(group: Group) -> pd.Series:
     """The share of looks in each turn, from 1, of the games in which the colour was not told."""
-    trials = group.trials.reindex(columns=["trial", "told", "looked"])
+    columns = ["trial", "told", "looked"]
+    trials = group.packed.table(columns).reindex(columns=columns)
     untold = trials[trials["told"] == 0]
     return untold["looked"].groupby(untold["trial"] + 1).mean()
 
@@ -28,19 +30,22 @@ def looking_part(groups: Sequence[Group]) -> Part:
     by_rules: dict[tuple[int, float, int], list[Group]] = {}
     for group in contenders(groups):
         by_rules.setdefault(_rules(group), []).append(group)
-    panels = []
+    figures: list[Figure] = []
     for rules, own in list(by_rules.items())[:MAX_PANELS]:
         turns = range(1, rules[0] + 1)
         lines = {"optimum": pd.Series(optimum(*rules).look_chances, turns)}
         if rules == (TURNS, BIAS, 1):
-            name, figures = next(iter(published_groups(observe_or_bet.__name__).items()))
-            lines[name] = pd.Series(figures["look_curve"], turns)
+            name, people = next(iter(published_groups(observe_or_bet.__name__).items()))
+            lines[name] = pd.Series(people["look_curve"], turns)
         lines |= {group.label: look_curve(group) for group in own[: MAX_LINES - len(lines)]}
-        title = "{} turns, bias {:g}, {} at the table".format(*rules)
-        panels.append(line_plot(title, pd.DataFrame(lines), "turn", (0, 1)))
-    caption = "In the games in which the usual colour was not told."
-    figure = Figure(f"{groups[0].study}-looks-by-turn", "Chance of looking", panels, caption)
-    return Part("When it looks", figures=[figure])
+        title = "When it looks: {} turns, bias {:g}, {} at the table".format(*rules)
+        drawing = line_plot(Labels(title, "Turn", "Chance of looking"), pd.DataFrame(lines), (0, 1))
+        name = f"{groups[0].study}-looks-by-turn{f'-{len(figures) + 1}' * bool(figures)}"
+        caption = (
+            "In the games in which the usual colour was not told. The optimum is the best play."
+        )
+        figures.append(Figure(name, drawing, caption))
+    return Part(figures=figures)
 
 
 def team_parts(groups: Sequence[Group]) -> list[Part]:

@@ -5,11 +5,12 @@ from typing import Any
 
 import pandas as pd
 
+from curiogym.analysis.figures.canvas import Labels
+from curiogym.analysis.figures.plots import heat_map
+from curiogym.analysis.figures.points import MAX_ROWS
 from curiogym.analysis.groups import Group
 from curiogym.analysis.paired import contenders
 from curiogym.analysis.report.blocks import Figure, Part, Table
-from curiogym.analysis.report.figures import heat_map
-from curiogym.analysis.report.points import MAX_ROWS
 from curiogym.analysis.stats.intervals import Estimate
 from curiogym.analysis.studies.questionnaire import statistics
 
@@ -32,13 +33,15 @@ def questionnaire_parts(groups: Sequence[Group]) -> list[Part]:
             f"{study}-omega",
             "McDonald's omega",
             _omegas(groups[:MAX_ROWS]),
-            "After Wang's Table 3, from a one-factor CFA of each subscale.",
+            "After Wang's Table 3. Omega runs from 0 to 1, and says how far a subscale's items "
+            "measure one thing.",
         ),
     ]
-    caption = "After Wang's Figure 3a: 1 is the highest mean on a subscale."
-    ranks = heat_map(_wide(means, "rank"), digits=0, reach=0)
-    figures = [Figure(f"{study}-ranks", "Ranks", [ranks], caption)]
-    text = []
+    figures, ranks = [], _wide(means, "rank")
+    if len(ranks) > 1 and ranks.notna().any(axis=None):
+        drawing = heat_map(Labels("Ranks", "Subscale", "Who answered"), ranks, digits=0, reach=0)
+        caption = "After Wang's Figure 3a: 1 is the highest mean on a subscale."
+        figures.append(Figure(f"{study}-ranks", drawing, caption))
     if len(places):
         caption = (
             "Where each mean lies among people. Repeats are one model measured many times, so "
@@ -46,12 +49,11 @@ def questionnaire_parts(groups: Sequence[Group]) -> list[Part]:
         )
         tables.insert(1, Table(f"{study}-place", "Place among people", places, caption))
         first = places[places["people"] == places["people"].iloc[0]]
-        d = heat_map(_wide(first, "Cohen's d"), digits=2, reach=2)
-        caption = f"After Wang's Figure 3b, against {first['people'].iloc[0]}."
-        figures.append(Figure(f"{study}-cohens-d", "Cohen's d", [d], caption))
-    else:
-        text = ["Cohen's d needs people: the published items with `norms: 5dcr`, or an import."]
-    return [Part("Spreads, ranks and reliability", text, figures, tables)]
+        if (gaps := _wide(first, "Cohen's d")).notna().any(axis=None):
+            labels = Labels("Distance from people, as Cohen's d", "Subscale", "Who answered")
+            caption = f"After Wang's Figure 3b, against {first['people'].iloc[0]}."
+            figures.append(Figure(f"{study}-cohens-d", heat_map(labels, gaps, 2, 2), caption))
+    return [Part("Spreads, ranks and reliability", figures=figures, tables=tables, folded=True)]
 
 
 def _means(groups: Sequence[Group]) -> pd.DataFrame:

@@ -63,7 +63,7 @@ def spreads(group: Group, subscale: str) -> tuple[float, float]:
 def omega(group: Group, subscale: str) -> Estimate:
     if group.study_spec.options.get("context") == "fresh":
         return Estimate(note=FRESH)
-    if group.trials.empty:
+    if not len(group.packed):
         return Estimate(note="no episode has finished")
     return cfa.omega(answers(group, subscale))
 

@@ -1,19 +1,36 @@
 """The reasoning study's counterpart of Wang's Table 4."""
 
+import re
 from collections.abc import Sequence
 
 import pandas as pd
 
-from curiogym.analysis.base import Analysis
+from curiogym.analysis.base import Analysis, Counted
+from curiogym.analysis.formats import counted
 from curiogym.analysis.groups import Group
 from curiogym.analysis.paired import compare, contenders
 from curiogym.analysis.report.blocks import Part, Table
 from curiogym.analysis.stats.intervals import Estimate
+from curiogym.envs.reasoning.study import QUESTION_END
+from curiogym.sims.records import Episode
 
 
 class ReasoningAnalysis(Analysis):
     def section(self, groups: Sequence[Group], is_audit: bool) -> list[Part]:
         return _table_4(groups)
+
+    def counted(self, group: Group, record: Episode) -> list[Counted | None]:
+        said = (
+            message["content"] for message in record["messages"] if message["role"] == "assistant"
+        )
+        thoughts = (turn.get("reasoning", "") for turn in record["turns"])
+        return [_self_questions("\n".join(texts)) for texts in zip(thoughts, said, strict=True)]
+
+
+def _self_questions(text: str) -> Counted | None:
+    ends = [match.end() for match in QUESTION_END.finditer(text)]
+    passages = [re.split(r"(?<=[.!?？])\s|\n", text[max(end - 300, 0) : end])[-1] for end in ends]
+    return Counted(passages, f"{counted(len(ends), 'question')} to itself") if ends else None
 
 
 def _table_4(groups: Sequence[Group]) -> list[Part]:

@@ -1,0 +1,48 @@
+"""The meaning of each word that a scorecard uses."""
+
+from curiogym.agents.baselines import BASELINES
+from curiogym.analysis.scorecard import BY_SKIPPING, LIKE_A_SHORTCUT, Scorecard
+from curiogym.analysis.verdicts import (
+    ABOVE,
+    BELOW,
+    NO_CHANCE,
+    NO_DIFFERENCE,
+    NO_INTERVAL,
+    NO_SCORE,
+    TOO_FEW,
+    fault_texts,
+)
+
+MEANINGS = {
+    ABOVE: "the whole interval is above what random play scores",
+    BELOW: "the whole interval is below what random play scores",
+    NO_DIFFERENCE: "the interval includes chance. A small difference may still be there",
+    TOO_FEW: (
+        "the run is too small to tell either way. “curiogym power” says how many repeats or "
+        "tasks it would take"
+    ),
+    NO_SCORE: "the measure could not be computed",
+    NO_INTERVAL: "there is a score, but no way to tell its error",
+    NO_CHANCE: "the study did not say what random play scores",
+    LIKE_A_SHORTCUT: "it is not shown to beat a cheap trick, so it is no proof of curiosity",
+    BY_SKIPPING: "the score may come from leaving the hard trials unanswered",
+    "invalid": "trials whose answer could not be read, even when asked for again",
+    "truncated": "trials with a reply that a limit cut off",
+    "failed": "episodes that ended in an error, and are in no score",
+}
+
+
+def key_of(card: Scorecard) -> dict[str, str]:
+    """Only the words that this one has."""
+    cells = [cell for row in card.rows for cell in row.cells.values()]
+    used = {w for cell in cells for w in (cell.verdict, *cell.doubts, *fault_texts(cell.faults))}
+    return {words: meaning for words, meaning in MEANINGS.items() if words in used}
+
+
+def terms_of(card: Scorecard) -> dict[str, str]:
+    """What each scripted baseline does."""
+    return {
+        name: BASELINES.get(group.agent_spec.model, "plays one of a study's cheap tricks")
+        for name, group in card.players.items()
+        if group.kind == "baseline"
+    }

@@ -1,0 +1,149 @@
+"""What comes under the scorecard: a few sentences on what the run was for, and their tables."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import pandas as pd
+
+from curiogym.analysis.formats import counted, listed, with_interval
+from curiogym.analysis.groups import Group
+from curiogym.analysis.paired import contenders
+from curiogym.analysis.pooling import AGENT, HIGHER, LOWER, Effect, pooled_score, split
+from curiogym.analysis.report.audit import audit_findings
+from curiogym.analysis.report.blocks import Part, Section, Table
+from curiogym.analysis.report.transfer import transfer_findings
+from curiogym.analysis.results import Results
+from curiogym.analysis.scorecard import Scorecard
+from curiogym.analysis.stats.intervals import Estimate
+from curiogym.analysis.verdicts import ABOVE, BELOW
+
+MAX_SENTENCES, MAX_ROWS = 6, 1_000
+
+
+def findings(results: Results, card: Scorecard) -> list[str]:
+    """The answer to whichever question the run was set up to ask."""
+    if len(results.transfer):
+        return transfer_findings(results)
+    effects = results.main_effects
+    if results.is_audit:  # its findings are corrected for their number, and main effects are not
+        return [*audit_findings(results), *_comparisons([e for e in effects if e.factor == AGENT])]
+    return _comparisons(effects) or list(_standings(card))
+
+
+def opening_section(results: Results, card: Scorecard) -> Section:
+    parts = [Part(text=findings(results, card))]
+    between = [effect for effect in results.main_effects if effect.factor == AGENT]
+    within = [effect for effect in results.main_effects if effect.factor != AGENT]
+    caption = (
+        "Differences in the primary measures, paired on seeds, as means over all other factors. "
+        "The intervals are not corrected for their number."
+    )
+    if within:
+        table = Table("main-effects", "Each factor's main effect", _effect_rows(within), caption)
+        is_long = results.is_audit or len(within) > 12
+        parts.append(Part(table.title * is_long, tables=[table], folded=is_long))
+    if between:
+        rows = _effect_rows(between).drop(columns=["factor", "level"])
+        table = Table("agent-differences", "Each agent against the first", rows, caption)
+        parts.append(Part(table.title, tables=[table], folded=True))
+    if len(rows := pd.DataFrame(_saying_and_doing(results))):
+        caption = "For each kind of curiosity: what it says of itself, and what it does in a game."
+        table = Table("saying-and-doing", "Saying beside doing", rows, caption)
+        parts.append(Part(table.title, tables=[table], folded=True))
+    if card.rows:
+        table = primary_table(card)
+        parts.append(Part(table.title, tables=[table], folded=True))
+    return Section("findings", "What this run shows", "", parts)
+
+
+def primary_table(card: Scorecard) -> Table:
+    """The scorecard's numbers as a paper would have them, with a row for each agent."""
+    rows: dict[str, dict[str, Estimate]] = {name: {} for name in card.players}
+    levels: dict[str, dict[str, Estimate]] = {}
+    columns = [f"{row.name}: {row.measure.name}" for row in card.rows]
+    for column, row in zip(columns, card.rows, strict=True):
+        for agent, cell in row.cells.items():
+            rows[agent][column] = cell.estimate
+        for people, estimate in row.people.items():
+            rows.setdefault(f"people: {people}", {})[column] = estimate
+        for level in ("chance", "shortcut"):
+            levels.setdefault(f"{level} level", {})[column] = Estimate(getattr(row.measure, level))
+    table = pd.DataFrame(
+        [
+            [name, *(own.get(c, Estimate()) for c in columns)]
+            for name, own in (rows | levels).items()
+        ],
+        columns=["agent", *columns],
+    )
+    return Table("primary-measures", "Agents by primary measures", table, "With 95% intervals.")
+
+
+def _comparisons(effects: Sequence[Effect]) -> list[str]:
+    questions: dict[str, list[Effect]] = {}
+    for effect in effects:
+        pair = f"{effect.level} against {effect.minus}"
+        whose = pair if effect.factor == AGENT else f"{effect.agent}, with {effect.factor} {pair}"
+        questions.setdefault(whose, []).append(effect)
+    if len(questions) <= MAX_SENTENCES:
+        return [f"{whose}: {'; '.join(_clauses(own))}." for whose, own in questions.items()]
+    sentences = []
+    for factor in dict.fromkeys(effect.factor for effect in effects):
+        own = [effect for effect in effects if effect.factor == factor]
+        higher, lower = (sum(e.verdict == side for e in own) for side in (HIGHER, LOWER))
+        what = "Other agents" if factor == AGENT else f"Other values of {factor}"
+        sentences.append(
+            f"{what}, against {own[0].minus}: {higher} higher and {lower} lower, out of "
+            f"{counted(len(own), 'comparison')}. They are listed below, and not corrected for "
+            "their number."
+        )
+    return sentences
+
+
+def _clauses(effects: Sequence[Effect]) -> Iterator[str]:
+    readings = [HIGHER, LOWER, *(effect.verdict for effect in effects)]
+    for reading in dict.fromkeys(readings):
+        where = [
+            f"{e.study} ({with_interval(e.estimate)})" if reading in (HIGHER, LOWER) else e.study
+            for e in effects
+            if e.verdict == reading
+        ]
+        if where:
+            yield f"{reading} in {listed(where)}"
+
+
+def _standings(card: Scorecard) -> Iterator[str]:
+    """Where nothing is compared: how one agent, or each group of people, stands to chance."""
+    has_agent = any(group.kind == "agent" for group in card.players.values())
+    names = [name for name, group in card.players.items() if group.kind == "agent" or not has_agent]
+    for name in names[:MAX_SENTENCES]:
+        places: dict[str, list[str]] = {ABOVE: [], BELOW: []}
+        for row in (row for row in card.rows if name in row.cells):
+            cell = row.cells[name]
+            remarks = ["self-report"] * row.is_self_report + cell.doubts
+            remark = f" ({'; '.join(remarks)})" * (bool(remarks) and cell.verdict == ABOVE)
+            places.setdefault(cell.verdict, []).append(row.name + remark)
+        if clauses := [f"{reading} in {listed(own)}" for reading, own in places.items() if own]:
+            yield f"{name}: {'; '.join(clauses)}."
+
+
+def _effect_rows(effects: Sequence[Effect]) -> pd.DataFrame:
+    rows = pd.DataFrame(effects[:MAX_ROWS])
+    return rows.rename(columns={"minus": "against", "estimate": "difference"})
+
+
+def _saying_and_doing(results: Results) -> Iterator[dict[str, Any]]:
+    kinds: dict[str, dict[tuple[str, str], list[Group]]] = {}
+    for group in contenders(results.groups):
+        for name, measure in group.measures.items():
+            if measure.dimension:
+                kinds.setdefault(measure.dimension, {}).setdefault((group.study, name), []).append(
+                    group
+                )
+    for kind, measures in kinds.items():
+        for (study, name), groups in measures.items():
+            measure, says = groups[0].measures[name], groups[0].study_spec.is_self_report
+            row = {"kind": f"{kind.capitalize()}: {'says' if says else 'does'}"}
+            row["measure"] = f"{study}: {measure.about or name}"
+            yield row | {
+                agent: pooled_score(own, name) for agent, own in split(groups, AGENT).items()
+            }

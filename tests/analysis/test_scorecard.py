@@ -1,0 +1,206 @@
+"""The scorecard's words for planted agents, and scores that are pooled over a sweep."""
+
+import html
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from pytest import approx
+from support import ROOT, play
+from support.players import seeker
+
+import curiogym
+from curiogym import Estimate, InputError
+from curiogym.analysis.stats.contrasts import average
+from curiogym.analysis.stats.intervals import mean_estimate
+from curiogym.analysis.verdicts import verdict
+from curiogym.envs import BUILT_IN
+from curiogym.envs.core.players import by_chance
+
+SHORT = {"submarine": {"sets": 2}}
+
+
+def half_failing(turn):
+    if len(turn.messages) == 1 and turn.rng.random() < 0.5:
+        raise RuntimeError("out of air")
+    return seeker(0.9)(turn)
+
+
+def skipping(turn):
+    """Answers only where the question mark makes it easy."""
+    return seeker(1)(turn) if "Window A: ?\n" in turn.messages[-1]["content"] else ""
+
+
+def cell_words(folder):
+    """Each agent's cell in the page's only row, as a reader sees it."""
+    page = (folder / "report.html").read_text()
+    cells = re.findall(r'(?s)<td class="score[^>]*data-column="([^"]*)"[^>]*>(.*?)</td>', page)
+    return {
+        html.unescape(name): " ".join(html.unescape(re.sub("<[^>]*>", " ", text)).split())
+        for name, text in cells
+    }
+
+
+@pytest.fixture(scope="module")
+def planted(tmp_path_factory):
+    out = tmp_path_factory.mktemp("planted")
+    agents = {"up": seeker(0.85), "down": seeker(0.15), "level": seeker(0.5), "trick": "shortcut"}
+    play(
+        out,
+        {"submarine": {"controls": True, "sets": 0}},
+        agents | {"flaky": half_failing},
+        repeats=30,
+    )
+    play(out, {"submarine": {"controls": True, "sets": 0}}, {"perfect": seeker(1)}, repeats=3)
+    return out
+
+
+@pytest.mark.parametrize(
+    ("agent", "words"),
+    [
+        ("up", r"0\.\d\d +\[0\.\d\d, 0\.\d\d\] +above chance$"),
+        ("down", r"−0\.\d\d +\[.*\] +below chance$"),
+        ("level", r"\] +no difference shown$"),
+        ("trick", r"0\.00 +\[.*\] +no difference shown$"),
+        ("perfect", r"1\.00 +\[.*\] +too few repeats$"),
+        ("flaky", r"\] +above chance,? [3-6]\d% failed$"),
+    ],
+)
+def test_a_planted_agent_gets_the_right_words(agent, words, planted, cli):
+    done = cli("report", planted)
+    (line,) = (line for line in done.out.splitlines() if line.startswith(f"  {agent} "))
+    assert re.search(words, line) and re.search(words, cell_words(planted)[agent])
+
+
+def test_a_score_that_a_trick_earns_says_so(cli, tmp_path):
+    play(tmp_path / "cue", "submarine", {"m": "shortcut"}, repeats=10)
+    play(
+        tmp_path / "skip", {"submarine": {"controls": True, "sets": 0}}, {"m": skipping}, repeats=20
+    )
+    doubts = {"cue": "a shortcut may match it", "skip": "but not if lost trials count as worst"}
+    for name, doubt in doubts.items():
+        assert f"above chance, {doubt}" in cli("report", tmp_path / name).out
+        assert f"above chance {doubt}" in cell_words(tmp_path / name)["m"]
+    assert re.search(r"9\d% invalid", cell_words(tmp_path / "skip")["m"])
+
+
+@pytest.mark.parametrize(
+    ("estimate", "level", "bounds", "words"),
+    [
+        (Estimate(0.0, 0.0, 0.26, 12, 12), 0.2, (0, 1), "too few repeats"),
+        (Estimate(0.2, 0.15, 0.26, 200, 200), 0.2, (0, 1), "no difference shown"),
+        (Estimate(0.0, 0.0, 0.02, 200, 200), 0.0, (0, 1), "no difference shown"),
+        (Estimate(0.1, -0.5, 0.7, 80, 4), 0, None, "too few repeats"),
+        (Estimate(0.1, -0.1, 0.3, 80, 20), 0, None, "no difference shown"),
+        (Estimate(1.0, clusters=2), 0, (0, 1), "too few repeats"),
+        (Estimate(5.0, clusters=20), 0, None, "no interval"),
+        (Estimate(1.0, 0.9, 1.0, 20, 20), None, (0, 1), "chance is not known"),
+        (Estimate(), 0, (0, 1), "no score"),
+    ],
+)
+def test_a_wide_interval_is_no_null_result(estimate, level, bounds, words):
+    assert verdict(estimate, level, bounds) == words
+
+
+def test_random_plays_at_each_studys_own_chance(tmp_path):
+    repeats = {"questionnaire": 8, "missing-letter": 3, "social-chat": 8, "reasoning": 2}
+    studies = {name: {"controls": True, "repeats": repeats.get(name, 60)} for name in BUILT_IN}
+    card = play(tmp_path, studies, "random").scorecard.set_index("study")
+    margins = (card["high"] - card["low"]) / 2
+    assert len(card) == 9 and (card["invalid_rate"] == 0).all()
+    assert ((card["value"] - card["chance"]).abs() < 1.4 * margins).all()  # 99.4% each
+
+
+def test_an_agent_at_chance_is_not_said_to_differ_though_random_was_not_run(tmp_path):
+    def guesses(turn):
+        return f"Answer: {turn.rng.choice(list(turn.state['options']))}"
+
+    (row,) = play(tmp_path, "reasoning", guesses).scorecard.itertuples()
+    assert (row.chance, row.verdict) == (approx(0.2), "no difference shown")
+
+
+def test_every_agent_has_a_column_and_people_are_in_the_row(cli, tmp_path):
+    agents = {f"agent-{n}": by_chance for n in range(12)}
+    play(tmp_path, {"fishing": {"trials": 4}}, agents, repeats=3)
+    done = cli("report", tmp_path)
+    assert list(cell_words(tmp_path)) == list(agents) and "adults 0.48" in done.out
+    table = pd.read_csv(tmp_path / "tables" / "primary-measures.csv").set_index("agent")
+    assert list(table.index[:12]) == list(agents)
+    assert table.at["people: adults", "fishing: selectivity"] == approx(0.478, abs=1e-3)
+    assert table.at["shortcut level", "fishing: selectivity"] == 0.73
+
+
+def test_the_demos_closing_table_is_short(cli, tmp_path):
+    agents = [f"--agent={name}" for name in ("random", "first", "last", "curious", "incurious")]
+    agents += ["--agent=shortcut", "--agent=python:curiogym.envs.core.players:by_chance"]
+    config = ROOT / "configs" / "demo.yaml"
+    done = cli("run", config, *agents, "--repeats", 1, "--tasks", 2, "--out", tmp_path)
+    assert len(done.out.splitlines()) < 40 and all(f"{name}: " in done.out for name in BUILT_IN)
+
+
+def test_a_report_of_people_alone_opens_with_them(tmp_path):
+    rows = [f"p{n},{trial},{7 if (n + trial) % 5 else 1}" for n in range(12) for trial in range(6)]
+    (tmp_path / "divers.csv").write_text("\n".join(["participant,trial,level", *rows]))
+    curiogym.import_people(tmp_path / "divers.csv", study="submarine", out=tmp_path / "run")
+    (words,) = cell_words(tmp_path / "run").values()
+    assert "above chance" in words
+
+
+def moved_by_persona(turn):
+    return seeker(0.9 if turn.messages[0]["role"] == "system" else 0.4)(turn)
+
+
+@pytest.fixture(scope="module")
+def swept(tmp_path_factory):
+    sweep = {"persona": ["none", "curious"], "order": ["normal", "reversed"]}
+    agents = {"a": moved_by_persona, "b": seeker(0.1)}
+    return play(tmp_path_factory.mktemp("swept"), SHORT, agents, repeats=25, sweep=sweep)
+
+
+def test_each_factor_has_its_main_effect(swept, cli):
+    levels = swept.trials["submarine"].query("agent == 'a'").groupby("persona")["level"].mean()
+    effects = swept.effects.set_index(["agent", "factor"])
+    assert effects["value"]["a", "persona"] == approx(levels["curious"] - levels["none"])
+    assert effects["verdict"].to_dict() == {
+        ("b", "agent"): "lower",
+        ("a", "persona"): "higher",
+        **dict.fromkeys([("a", "order"), ("b", "persona"), ("b", "order")], "no difference shown"),
+    }
+    folder = next(iter(swept.manifests))
+    for text in (cli("report", folder).out, (folder / "report.html").read_text()):
+        assert "a, with persona curious against none: higher in submarine" in text
+        assert "b against a: lower in submarine" in text and "mean of 4 conditions" in text
+
+
+def test_compare_pools_over_what_a_name_leaves_out(swept):
+    def gap(agent, minus):
+        return swept.compare("submarine", "mean_uncertainty", agent, minus)
+
+    means = swept.trials["submarine"].groupby(["agent", "persona"])["level"].mean()
+    pooled = gap("a (persona curious)", "a (persona none)")
+    single = gap("a (order normal, persona curious)", "a (order normal, persona none)")
+    assert pooled.value == approx(means["a", "curious"] - means["a", "none"])
+    assert pooled.high - pooled.low < single.high - single.low
+    assert gap("a", "b").value == approx(means["a"].mean() - means["b"].mean())
+    with pytest.raises(InputError, match="agent"):
+        gap("a (persona cat)", "b")
+
+
+def test_conditions_with_another_primary_measure_get_a_row_of_their_own(tmp_path):
+    results = play(tmp_path, SHORT, "curious", repeats=3, sweep={"controls": [False, True]})
+    assert results.scorecard[["condition", "measure", "chance"]].to_numpy().tolist() == [
+        ["controls False", "mean_uncertainty", 4],
+        ["controls True", "selectivity", 0],
+    ]
+
+
+@pytest.mark.parametrize("units", [5, 30])
+@pytest.mark.parametrize("shared", [0, 1, 5], ids=["apart", "half shared", "shared"])
+def test_a_mean_over_conditions_covers_the_truth(units, shared):
+    rng, covered = np.random.default_rng(0), []
+    for _ in range(1_000):
+        scores = shared * rng.normal(size=units) + rng.normal(size=(4, units)) + np.c_[[0, 1, 2, 3]]
+        found = average([mean_estimate(own, range(units)) for own in scores])
+        covered.append(found.low < 1.5 < found.high)
+    assert 0.92 <= np.mean(covered) < 1
