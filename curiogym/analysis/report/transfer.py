@@ -41,11 +41,12 @@ def transfer_findings(results: Results) -> list[str]:
     judged = int(table["low"].notna().sum())
     if judged:
         sentences.append(
-            f"{len(moved)} of the {judged} changes that have an interval are shown to differ from "
-            "0. The intervals are not corrected for their number."
+            f"Of {counted(judged, 'change')} with an interval, {len(moved)} can be told from 0. "
+            "The intervals are not corrected for their number."
         )
-    for note, count in table["note"][table["low"].isna()].value_counts(sort=False).items():
-        sentences.append(f"{counted(count, 'change')} may be noise, or cannot be told ({note}).")
+    if judged < len(table):
+        lacking = counted(len(table) - judged, "change")
+        sentences.append(f"The report's matrix says why there is no interval for {lacking}.")
     seeds = table.groupby(["trained_on", "shuffled"], sort=False)["seeds"].max().items()
     listed = (f"{arm}{' shuffled' * shuffled}, {count}" for (arm, shuffled), count in seeds)
     return [*sentences, f"Training seeds: {'; '.join(listed)}."]
