@@ -1,28 +1,47 @@
 """How numbers are written for people to read."""
 
+import math
 from collections.abc import Iterable
 
 import pandas as pd
 
-from curiogym.analysis.stats.intervals import Estimate
+from curiogym.analysis.stats.intervals import NO_SPREAD, Estimate
 
 MISSING = "–"
 
 
-def number(value: float | None, digits: int = 2) -> str:
+def number(value: float | None, digits: int | None = None) -> str:
+    """By default with two decimals, or as many more as it takes not to look like 0."""
     if value is None or value != value:
         return MISSING
+    digits = _digits(4 * abs(value)) if digits is None else digits
     return f"{round(value, digits) + 0.0:.{digits}f}".replace("-", "−")
+
+
+def value_of(estimate: Estimate) -> str:
+    return number(estimate.value, _digits_of(estimate))
 
 
 def interval(estimate: Estimate) -> str:
     if estimate.low is None:
         return ""
-    return f"[{number(estimate.low)}, {number(estimate.high)}]"
+    digits = _digits_of(estimate)
+    return f"[{number(estimate.low, digits)}, {number(estimate.high, digits)}]"
 
 
 def with_interval(estimate: Estimate) -> str:
-    return f"{number(estimate.value)} {interval(estimate)}".strip()
+    return f"{value_of(estimate)} {interval(estimate)}".strip()
+
+
+def _digits_of(estimate: Estimate) -> int | None:
+    """Enough to tell the ends of its interval apart."""
+    if estimate.low is None or estimate.high is None:
+        return None
+    return _digits(estimate.high - estimate.low)
+
+
+def _digits(size: float) -> int:
+    return 1 - math.floor(math.log10(size)) if NO_SPREAD < size < 0.02 else 2
 
 
 def percent(share: float | None) -> str:

@@ -1,6 +1,6 @@
 """Scores and differences over several conditions of a sweep, and each factor's main effect."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -10,7 +10,7 @@ from curiogym.analysis.groups import Group
 from curiogym.analysis.paired import compare, contenders
 from curiogym.analysis.stats.contrasts import average
 from curiogym.analysis.stats.intervals import Estimate
-from curiogym.analysis.verdicts import ABOVE, BELOW, scale_of, verdict
+from curiogym.analysis.verdicts import ABOVE, BELOW, fault_texts, faults, scale_of, verdict
 from curiogym.envs.core.measure import Bounds, Measure
 
 AGENT = "agent"  # no swept factor can have this name
@@ -28,6 +28,7 @@ class Effect(NamedTuple):
     minus: str
     estimate: Estimate
     verdict: str
+    lost: str  # any high rate of invalid, truncated or failed, on either side
 
 
 def pooled_score(groups: Sequence[Group], name: str) -> Estimate:
@@ -39,9 +40,11 @@ def pooled_score(groups: Sequence[Group], name: str) -> Estimate:
     return average([replace(s, jackknife_deltas=d) for s, d in zip(scores, paired, strict=True)])
 
 
-def pooled_difference(firsts: Sequence[Group], seconds: Sequence[Group], name: str) -> Estimate:
-    """The mean of the differences between groups that are alike in all that is pooled over."""
-    shared = [f for f in firsts[0].factors if f in seconds[0].factors]
+def pooled_difference(
+    firsts: Sequence[Group], seconds: Sequence[Group], name: str, held: Container[str] = ()
+) -> Estimate:
+    """The mean of the differences between groups that are alike, but for the `held` factors."""
+    shared = [f for f in firsts[0].factors if f in seconds[0].factors and f not in held]
     # Where the two have no value in common, that factor is what is being compared.
     matched = [f for f in shared if split(firsts, f).keys() & split(seconds, f).keys()]
     partners: dict[Any, list[Group]] = {}
@@ -59,13 +62,13 @@ def named(groups: Sequence[Group], name: str) -> list[Group]:
     """The groups with this label, or with it once the factors that it leaves out are dropped."""
     if exact := [group for group in groups if group.label == name]:
         return exact
+    return [g for g in groups if g.label_without(*g.factors.keys() - held_by(name, g)) == name]
 
-    def fits(group: Group) -> bool:
-        listed = name.removeprefix(f"{group.agent} (").removesuffix(")")
-        pooled = [k for k, v in group.factors.items() if f", {k} {v}, " not in f", {listed}, "]
-        return group.label_without(*pooled) == name
 
-    return list(filter(fits, groups))
+def held_by(name: str, group: Group) -> set[str]:
+    """The factors that a name gives this group's value of."""
+    listed = name.removeprefix(f"{group.agent} (").removesuffix(")")
+    return {k for k, v in group.factors.items() if f", {k} {v}, " in f", {listed}, "}
 
 
 def main_effects(by_study: dict[str, list[Group]]) -> list[Effect]:
@@ -84,10 +87,10 @@ def main_effects(by_study: dict[str, list[Group]]) -> list[Effect]:
 def effect_table(effects: Sequence[Effect]) -> pd.DataFrame:
     rows = [
         (*names, found.value, found.low, found.high, found.n, reading, found.note)
-        for *names, found, reading in effects
+        for *names, found, reading, _ in effects
     ]
     ends = ["value", "low", "high"]
-    columns = [*Effect._fields[:-2], *ends, "n", "verdict", "note"]
+    columns = [*Effect._fields[:-3], *ends, "n", "verdict", "note"]
     return pd.DataFrame(rows, columns=columns).astype(dict.fromkeys(ends, float))
 
 
@@ -96,10 +99,15 @@ def _effects(levels: dict[str, list[Group]], factor: str) -> Iterator[Effect]:
         first, references = next(iter(levels.items()))
         if measure := _shared_primary([*references, *groups]):
             gap = pooled_difference(groups, references, measure.name)
+            lost = "; ".join(
+                f"{name} had {text}"
+                for name, own in ((level, groups), (first, references))
+                for text in fault_texts(faults(own, measure)).values()
+            )
             reading = verdict(gap, 0, _half_range(measure))
             reading = {ABOVE: HIGHER, BELOW: LOWER}.get(reading, reading)
             who = groups[0].study, measure.name, groups[0].agent
-            yield Effect(*who, factor, level, first, gap, reading)
+            yield Effect(*who, factor, level, first, gap.noted(lost), reading, lost)
 
 
 def _half_range(measure: Measure) -> Bounds:

@@ -15,7 +15,7 @@ from curiogym.analysis.stats.computable import CannotComputeError
 from curiogym.analysis.stats.intervals import Estimate
 from curiogym.analysis.stats.power import Sample, smallest
 from curiogym.analysis.verdicts import scale_of
-from curiogym.envs.core.measure import Measure
+from curiogym.envs.core.measure import Bounds, Measure
 
 CHANCE, TWIN = "chance", "another such agent"
 COLUMNS = ["study", "measure", "agent", "against", "detectable", "difference", "tasks", "repeats"]
@@ -59,7 +59,12 @@ def _rows(
             sample = sample_of(
                 [g.table_for(measure, "task", "repeat") for g in own], measure, own[0].analysis
             )
-            wanted, available = gap or _tenth(measure), own[0].study_spec.task_count
+            wanted, available = (
+                gap or _span(scale_of(measure)) / 10 or None,
+                own[0].study_spec.task_count,
+            )
+            if (span := _span(measure.range)) and wanted and wanted > span:
+                raise CannotComputeError(f"no difference can exceed {span:g}, the whole scale")
             twins = [len(own) == 1 and other == TWIN for other in against]
             found = [_need(sample, wanted, twin, power, available) for twin in twins]
         except CannotComputeError as reason:
@@ -69,9 +74,8 @@ def _rows(
             yield identity | {"against": other} | need
 
 
-def _tenth(measure: Measure) -> float | None:
-    low, high = scale_of(measure) or (0, None)
-    return None if high is None else (high - low) / 10
+def _span(bounds: Bounds) -> float:
+    return 0 if bounds is None or bounds[1] is None else bounds[1] - bounds[0]
 
 
 def _need(
@@ -94,7 +98,7 @@ def _need(
         why = unknown if sample.repeats == 1 else "more repeats would not make up for that"
         return row | {"note": f"it needs {size:,} tasks, and the study has {available:,}; {why}"}
     degrees = sample.units - 1
-    rough = f"from so small a pilot, it may be {degrees / chdtri(degrees, 0.95):.1f} times this"
+    rough = f"small pilot: it may take {degrees / chdtri(degrees, 0.95):.1f} times as many"
     return row | {"note": rough * (sample.units < ROUGH_BELOW)}
 
 

@@ -148,8 +148,11 @@ class Results:
         for name in (agent, minus):
             sides.append(pooling.named(groups, name))
             if not sides[-1]:
-                raise unknown("agent", name, [group.label for group in groups], study)
-        return pooling.pooled_difference(sides[0], sides[1], measure)
+                raise unknown(
+                    "agent", name, {n: 0 for g in groups for n in (g.agent, g.label)}, study
+                )
+        held = pooling.held_by(agent, sides[0][0]) | pooling.held_by(minus, sides[1][0])
+        return pooling.pooled_difference(sides[0], sides[1], measure, held)
 
     def figure(self, study: str, measure: str | None = None) -> "Figure":
         """A measure's Matplotlib figure, with every group. By default, the primary measure's."""

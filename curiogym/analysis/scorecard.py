@@ -5,16 +5,25 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from curiogym.analysis.formats import number
 from curiogym.analysis.groups import Group
 from curiogym.analysis.paired import unswept_differences
 from curiogym.analysis.people.published import human_scores
 from curiogym.analysis.pooling import AGENT, pooled_score, split
 from curiogym.analysis.stats.intervals import Estimate
-from curiogym.analysis.verdicts import ABOVE, TOO_FEW, faults, scale_of, verdict
+from curiogym.analysis.verdicts import (
+    ABOVE,
+    NO_INTERVAL,
+    NO_SCORE,
+    fault_texts,
+    faults,
+    scale_of,
+    verdict,
+)
 from curiogym.envs.core.measure import Measure
 
 LIKE_A_SHORTCUT = "a shortcut may match it"
-BY_SKIPPING = "but not if lost trials count as worst"
+BY_SKIPPING = "skipping could explain it"
 
 
 class Cell(NamedTuple):
@@ -24,12 +33,25 @@ class Cell(NamedTuple):
     verdict: str
     doubts: list[str]
     faults: dict[str, float]
-    conditions: int
+    conditions: list[float | None]  # the score in each
+
+    @property
+    def pooling(self) -> str:
+        if len(self.conditions) == 1 or self.estimate.value is None:
+            return ""
+        known = [value for value in self.conditions if value is not None]
+        some = f"{len(known)} of " * (len(known) < len(self.conditions))
+        spread = f"from {number(min(known))} to {number(max(known))}"
+        return f"mean of {some}{len(self.conditions)} conditions, {spread}"
 
     @property
     def reason(self) -> str:
-        """Why something is missing, where the verdict does not say it."""
-        return "" if self.verdict == TOO_FEW and self.estimate.low is None else self.estimate.note
+        """Why the score or its interval is missing, where the verdict does not say it."""
+        return self.estimate.note if self.verdict in (NO_SCORE, NO_INTERVAL) else ""
+
+    @property
+    def warnings(self) -> list[str]:
+        return [*self.doubts, *fault_texts(self.faults).values()]
 
 
 class Row(NamedTuple):
@@ -104,13 +126,24 @@ def _rows(groups: Sequence[Group], players: dict[str, Group]) -> Iterator[Row]:
 def _cell(groups: Sequence[Group], measure: Measure) -> Cell:
     estimate, bounds = pooled_score(groups, measure.name), scale_of(measure)
     reading, doubts = verdict(estimate, measure.chance, bounds), []
+    rates = faults(groups, measure)
     if reading == ABOVE:
+        if not _holds_at_worst(groups, measure, rates["failed"]):
+            doubts.append(BY_SKIPPING)
         if measure.shortcut is not None and verdict(estimate, measure.shortcut, bounds) != ABOVE:
             doubts.append(LIKE_A_SHORTCUT)
-        if (twin := measure.worst_case) and all(twin.name in group.measures for group in groups):
-            worst = verdict(pooled_score(groups, twin.name), measure.chance, bounds)
-            doubts += [BY_SKIPPING] * (worst != ABOVE)
-    return Cell(estimate, reading, doubts, faults(groups, measure), len(groups))
+    conditions = [group.scores[measure.name].estimate.value for group in groups]
+    return Cell(estimate, reading, doubts, rates, conditions)
+
+
+def _holds_at_worst(groups: Sequence[Group], measure: Measure, failed: float) -> bool:
+    """Whether it stays above chance if lost trials, and failed episodes, scored the least."""
+    twin = measure.worst_case
+    has_twin = twin and all(twin.name in group.measures for group in groups)
+    low = pooled_score(groups, twin.name if twin and has_twin else measure.name).low
+    if low is not None and measure.range:
+        low -= failed * (low - measure.range[0])
+    return low is not None and low > (measure.chance or 0)
 
 
 def _people(measure: Measure, own: Sequence[Group], people: Sequence[Group]) -> dict[str, Estimate]:

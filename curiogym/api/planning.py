@@ -124,6 +124,5 @@ def _design(cell: Cell, affordable: float) -> Sequence[Any]:
         size = min(episodes, cell.tasks) if measure.cluster == "task" else episodes // sample.tasks
         return sample.detectable(size, twin=True)
 
-    whole = detectable(1)
-    note = "too few repeats for an interval" * (whole == np.inf)
-    return measure.name, whole, detectable(affordable) if affordable < 1 else np.nan, note
+    gaps = detectable(1), detectable(affordable) if affordable < 1 else np.nan
+    return measure.name, *gaps, "too few repeats for an interval" * (np.inf in gaps)

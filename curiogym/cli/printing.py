@@ -13,7 +13,15 @@ from rich.text import Text
 from curiogym.agents.base import PERSONAS
 from curiogym.agents.baselines import BASELINES
 from curiogym.agents.registry import KINDS, agent_class
-from curiogym.analysis.formats import cell_text, counted, interval, money, number, p_value, percent
+from curiogym.analysis.formats import (
+    cell_text,
+    counted,
+    money,
+    number,
+    p_value,
+    percent,
+    with_interval,
+)
 from curiogym.analysis.report.opening import findings
 from curiogym.analysis.report.transfer import TITLES, transfer_findings, transfer_matrices
 from curiogym.analysis.results import Results
@@ -159,7 +167,7 @@ def print_transfer(results: Results, out: Path) -> None:
     for kind, matrix in transfer_matrices(results).items():
         table = _table(TITLES[kind], *matrix["trained on"])
         for study, cells in matrix.drop(columns="trained on").items():
-            _add(table, study, *(f"{number(cell.value)} {interval(cell)}" for cell in cells))
+            _add(table, study, *(with_interval(cell) for cell in cells))
         console.print(table)
     for sentence in transfer_findings(results):
         console.print(Text(printable(sentence)))
@@ -168,7 +176,7 @@ def print_transfer(results: Results, out: Path) -> None:
 
 
 def _gap(difference: float) -> str:
-    return "none" if difference == math.inf else number(difference, 3 if difference < 0.1 else 2)
+    return "none" if difference == math.inf else number(difference)
 
 
 def _print_cautions(results: Results) -> None:

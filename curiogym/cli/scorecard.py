@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from rich.text import Text
 
-from curiogym.analysis.formats import interval, number
+from curiogym.analysis.formats import interval, number, value_of
 from curiogym.analysis.scorecard import Cell, Row, Scorecard
 from curiogym.analysis.verdicts import ABOVE, fault_texts
 from curiogym.errors import printable
@@ -25,7 +25,7 @@ def scorecard_lines(card: Scorecard) -> Iterator[Text]:
         for name, cell in cells.items():
             if name not in brief:
                 yield _score(name.ljust(width), cell)
-        if values := [f"{n} {number(c.estimate.value)}" for n, c in cells.items() if n in brief]:
+        if values := [f"{n} {value_of(c.estimate)}" for n, c in cells.items() if n in brief]:
             yield Text(printable(f"  {', '.join(values)}"), "dim")
 
 
@@ -38,9 +38,10 @@ def _levels(row: Row) -> str:
 
 
 def _score(name: str, cell: Cell) -> Text:
-    score = f"  {name} {number(cell.estimate.value):>6} {interval(cell.estimate):<14} "
-    pooled = f"mean of {cell.conditions} conditions" * (cell.conditions > 1)
-    remarks = "".join(f", {remark}" for remark in (*cell.doubts, pooled, cell.reason) if remark)
+    score = f"  {name} {value_of(cell.estimate):>6} {interval(cell.estimate):<14} "
+    remarks = "".join(
+        f", {remark}" for remark in (*cell.doubts, cell.pooling, cell.reason) if remark
+    )
     style = "" if cell.verdict != ABOVE else "yellow" if cell.doubts else "green"
     faults = "".join(f", {text}" for text in fault_texts(cell.faults).values())
     return Text.assemble(

@@ -120,7 +120,7 @@ def test_a_page_that_is_sent_alone_saves_its_figures_and_tables(visit, hard, tmp
     offered = page.locator("a[download]").evaluate_all("links => links.map((a) => a.download)")
     assert set(offered) == {path.name for path in (*hard.glob("figures/*"), *hard.glob("tables/*"))}
     shown = page.locator("figure").count() + 2 * page.locator("main table").count()
-    assert len(offered) == shown
+    assert len(offered) == shown and "scorecard.tex" in offered
     for name in ("fishing-selectivity.svg", "primary-measures.csv", "blicket-measures.tex"):
         with page.expect_download() as saving:
             page.locator(f'a[download="{name}"]').first.click()
@@ -155,6 +155,12 @@ def test_printing_opens_what_is_folded_and_keeps_every_column(visit, hard, tmp_p
     page.set_viewport_size({"width": 688, "height": 900})  # A4, less the margins
     page.evaluate("dispatchEvent(new Event('beforeprint'))")
     assert page.evaluate("document.documentElement.scrollWidth") <= 688
+    broken = """[...document.querySelectorAll("td")].filter((cell) => {
+        const range = new Range();
+        range.selectNodeContents(cell);
+        return /^[\\w.]{1,12}$/.test(cell.textContent) && range.getClientRects().length > 1;
+    }).map((cell) => cell.textContent)"""
+    assert not page.evaluate(broken)
     assert page.evaluate(background) == "rgb(255, 255, 255)"
 
 

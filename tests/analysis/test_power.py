@@ -139,8 +139,10 @@ def test_what_cannot_be_planned_gets_its_reason(tmp_path):
     table = curiogym.dry_run(studies=["submarine", "missing-letter"], agents="first", repeats=2)
     assert "too few repeats" in table["note"][0] and "two kinds of trial" in table["note"][1]
     play(tmp_path, {"submarine": {}, "quiz": {"source": Quiz}}, {"m": steady}, repeats=4)
+    play(tmp_path / "noisy", "submarine", "random", repeats=4)
     notes = curiogym.power(tmp_path).groupby("study")["note"].first()
     assert "do not vary" in notes["submarine"] and "name a difference" in notes["quiz"]
+    assert "whole scale" in curiogym.power(tmp_path / "noisy", difference=50)["note"][0]
     mistakes = [{"difference": 0}, {"power": 80}, {"study": "submarin"}, {"measure": "slope"}]
     for mistake in mistakes:
         with pytest.raises(InputError, match=next(iter(mistake))):

@@ -12,6 +12,7 @@ from support.players import seeker
 
 import curiogym
 from curiogym import Estimate, InputError
+from curiogym.analysis.formats import with_interval
 from curiogym.analysis.stats.contrasts import average
 from curiogym.analysis.stats.intervals import mean_estimate
 from curiogym.analysis.verdicts import verdict
@@ -64,7 +65,7 @@ def planted(tmp_path_factory):
         ("level", r"\] +no difference shown$"),
         ("trick", r"0\.00 +\[.*\] +no difference shown$"),
         ("perfect", r"1\.00 +\[.*\] +too few repeats$"),
-        ("flaky", r"\] +above chance,? [3-6]\d% failed$"),
+        ("flaky", r"\] +above chance,? skipping could explain it,? [3-6]\d% failed$"),
     ],
 )
 def test_a_planted_agent_gets_the_right_words(agent, words, planted, cli):
@@ -78,7 +79,7 @@ def test_a_score_that_a_trick_earns_says_so(cli, tmp_path):
     play(
         tmp_path / "skip", {"submarine": {"controls": True, "sets": 0}}, {"m": skipping}, repeats=20
     )
-    doubts = {"cue": "a shortcut may match it", "skip": "but not if lost trials count as worst"}
+    doubts = {"cue": "a shortcut may match it", "skip": "skipping could explain it"}
     for name, doubt in doubts.items():
         assert f"above chance, {doubt}" in cli("report", tmp_path / name).out
         assert f"above chance {doubt}" in cell_words(tmp_path / name)["m"]
@@ -183,8 +184,34 @@ def test_compare_pools_over_what_a_name_leaves_out(swept):
     assert pooled.value == approx(means["a", "curious"] - means["a", "none"])
     assert pooled.high - pooled.low < single.high - single.low
     assert gap("a", "b").value == approx(means["a"].mean() - means["b"].mean())
+    assert gap("a (persona none)", "b").value == approx(means["a", "none"] - means["b"].mean())
     with pytest.raises(InputError, match="agent"):
         gap("a (persona cat)", "b")
+
+
+def test_a_cell_counts_only_the_conditions_that_have_a_score(cli, tmp_path):
+    def touchy(turn):
+        return 1 / 0 if turn.messages[0]["role"] == "system" else seeker(1)(turn)
+
+    sweep = {"persona": ["none", "curious"]}
+    play(tmp_path, SHORT, {"m": touchy, "n": seeker(0)}, repeats=3, sweep=sweep)
+    out = cli("report", tmp_path).out
+    assert "mean of 1 of 2 conditions, from 7.00 to 7.00" in out and "m had 50% failed" in out
+    assert "50\\% failed" in (tmp_path / "tables" / "primary-measures.tex").read_text()
+
+
+@pytest.mark.parametrize(
+    ("estimate", "text"),
+    [
+        (Estimate(-0.0012, -0.002, -0.0004), "−0.0012 [−0.0020, −0.0004]"),
+        (Estimate(0.2034, 0.2011, 0.2057), "0.2034 [0.2011, 0.2057]"),
+        (Estimate(0.001, -0.3, 0.3), "0.00 [−0.30, 0.30]"),
+        (Estimate(0.001), "0.0010"),
+        (Estimate(1e-17), "0.00"),
+    ],
+)
+def test_a_small_number_keeps_its_digits(estimate, text):
+    assert with_interval(estimate) == text
 
 
 def test_conditions_with_another_primary_measure_get_a_row_of_their_own(tmp_path):

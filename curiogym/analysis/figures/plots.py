@@ -21,7 +21,7 @@ from curiogym.analysis.figures.canvas import (
     text_width,
     wrapped,
 )
-from curiogym.analysis.formats import number
+from curiogym.analysis.formats import number, value_of
 from curiogym.analysis.stats.intervals import Estimate
 from curiogym.envs.core.measure import Bounds
 
@@ -55,7 +55,7 @@ def interval_plot(
     names = [wrapped(point.label, NAME_WIDTH, 5) for point in points]
     heights = [LINE * lines_in(name) + 5 for name in names]
     rows = [end - height / 2 for end, height in zip(accumulate(heights), heights, strict=True)]
-    values = [number(point.estimate.value) for point in points]
+    values = [value_of(point.estimate) for point in points]
     margins = Margins(max(map(text_width, names)), max(map(text_width, values)) + 2)
     figure, axes = lone_axes(labels, sum(heights), margins)
     axes.set_yticks(rows, names)

@@ -36,6 +36,8 @@ def colours_of(groups: Sequence[Group]) -> Colours:
 
 def measure_figure(name: str, groups: Sequence[Group], colours: Colours) -> "Figure":
     """A row for each of the groups, which all have this measure. People precede the baselines."""
+    agents = list(dict.fromkeys(group.agent for group in groups))
+    groups = sorted(groups, key=lambda group: agents.index(group.agent))
     measures = [group.measures[name] for group in groups]
     points = [
         Point(

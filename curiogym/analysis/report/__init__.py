@@ -3,6 +3,7 @@
 from base64 import b64encode
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlencode
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -15,7 +16,7 @@ from curiogym.analysis.report.blocks import Figure, Table
 from curiogym.analysis.report.files import KINDS, files_of
 from curiogym.analysis.report.key import key_of, terms_of
 from curiogym.analysis.report.method import method_section
-from curiogym.analysis.report.opening import opening_section, primary_table
+from curiogym.analysis.report.opening import card_table, opening_section
 from curiogym.analysis.report.studies import study_section
 from curiogym.analysis.report.training import training_section
 from curiogym.analysis.report.transcripts import choose_transcripts
@@ -32,7 +33,8 @@ TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-FILTERS = (formats.counted, formats.cell_text, formats.number, formats.interval, fault_texts)
+FILTERS: tuple[Any, ...] = (formats.counted, formats.cell_text, formats.number, formats.interval)
+FILTERS += (formats.value_of, fault_texts)
 TEMPLATES.filters |= {function.__name__: function for function in FILTERS} | {"query": urlencode}
 
 
@@ -54,7 +56,7 @@ def write_report(results: Results, out: Path) -> None:
             episodes=sum(len(group.episodes) for group in results.subjects),
             card=card,
             players=list(card.players.values())[:MAX_COLUMNS],
-            primary_table=primary_table(card),
+            card_table=card_table(card),
             key=key_of(card),
             terms=terms_of(card),
             opening=opening_section(results, card),

@@ -25,7 +25,7 @@ MEANINGS = {
     NO_INTERVAL: "there is a score, but no way to tell its error",
     NO_CHANCE: "the study did not say what random play scores",
     LIKE_A_SHORTCUT: "it is not shown to beat a cheap trick, so it is no proof of curiosity",
-    BY_SKIPPING: "the score may come from leaving the hard trials unanswered",
+    BY_SKIPPING: "it is not above chance if all that was unanswered or failed counts as worst",
     "invalid": "trials whose answer could not be read, even when asked for again",
     "truncated": "trials with a reply that a limit cut off",
     "failed": "episodes that ended in an error, and are in no score",

@@ -35,8 +35,8 @@ def opening_section(results: Results, card: Scorecard) -> Section:
     between = [effect for effect in results.main_effects if effect.factor == AGENT]
     within = [effect for effect in results.main_effects if effect.factor != AGENT]
     caption = (
-        "Differences in the primary measures, paired on seeds, as means over all other factors. "
-        "The intervals are not corrected for their number."
+        "Differences in the primary measures, paired on any seeds that both have, as means over "
+        "all other factors. The intervals are not corrected for their number."
     )
     if within:
         table = Table("main-effects", "Each factor's main effect", _effect_rows(within), caption)
@@ -47,13 +47,27 @@ def opening_section(results: Results, card: Scorecard) -> Section:
         table = Table("agent-differences", "Each agent against the first", rows, caption)
         parts.append(Part(table.title, tables=[table], folded=True))
     if len(rows := pd.DataFrame(_saying_and_doing(results))):
-        caption = "For each kind of curiosity: what it says of itself, and what it does in a game."
-        table = Table("saying-and-doing", "Saying beside doing", rows, caption)
+        caption = (
+            "Psychologists tell several kinds apart. “Says” is self-report, and “does” a game."
+        )
+        table = Table("saying-and-doing", "By kind of curiosity", rows, caption)
         parts.append(Part(table.title, tables=[table], folded=True))
     if card.rows:
         table = primary_table(card)
         parts.append(Part(table.title, tables=[table], folded=True))
     return Section("findings", "What this run shows", "", parts)
+
+
+def card_table(card: Scorecard) -> Table:
+    """The scorecard with all its words, to be saved."""
+    rows = pd.DataFrame(
+        {"study": row.name, "measure": row.measure.name, "agent": agent, "score": cell.estimate}
+        | {"n": cell.estimate.n, "chance": row.measure.chance, "shortcut": row.measure.shortcut}
+        | {"verdict": "; ".join([cell.verdict, *cell.warnings])}
+        for row in card.rows
+        for agent, cell in row.cells.items()
+    )
+    return Table("scorecard", "Scorecard", rows, "With 95% intervals. n counts trials.")
 
 
 def primary_table(card: Scorecard) -> Table:
@@ -63,7 +77,7 @@ def primary_table(card: Scorecard) -> Table:
     columns = [f"{row.name}: {row.measure.name}" for row in card.rows]
     for column, row in zip(columns, card.rows, strict=True):
         for agent, cell in row.cells.items():
-            rows[agent][column] = cell.estimate
+            rows[agent][column] = cell.estimate.noted("; ".join(cell.warnings))
         for people, estimate in row.people.items():
             rows.setdefault(f"people: {people}", {})[column] = estimate
         for level in ("chance", "shortcut"):
@@ -86,29 +100,26 @@ def _comparisons(effects: Sequence[Effect]) -> list[str]:
         questions.setdefault(whose, []).append(effect)
     if len(questions) <= MAX_SENTENCES:
         return [f"{whose}: {'; '.join(_clauses(own))}." for whose, own in questions.items()]
-    sentences = []
-    for factor in dict.fromkeys(effect.factor for effect in effects):
-        own = [effect for effect in effects if effect.factor == factor]
-        higher, lower = (sum(e.verdict == side for e in own) for side in (HIGHER, LOWER))
-        what = "Other agents" if factor == AGENT else f"Other values of {factor}"
-        sentences.append(
-            f"{what}, against {own[0].minus}: {higher} higher and {lower} lower, out of "
-            f"{counted(len(own), 'comparison')}. They are listed below, and not corrected for "
-            "their number."
-        )
-    return sentences
+    shown = [(w, e) for w, own in questions.items() for e in own if e.verdict in (HIGHER, LOWER)]
+    judged = sum(effect.estimate.low is not None for effect in effects)
+    total = (
+        f"Of {counted(judged, 'comparison')} with an interval, {len(shown)} can be told from 0"
+        f"{', the first of which are above' * (len(shown) >= MAX_SENTENCES)}. The report's tables "
+        "have them all, and they are not corrected for their number."
+    )
+    return [*(f"{w}: {next(_clauses([e]))}." for w, e in shown[: MAX_SENTENCES - 1]), total]
 
 
 def _clauses(effects: Sequence[Effect]) -> Iterator[str]:
-    readings = [HIGHER, LOWER, *(effect.verdict for effect in effects)]
-    for reading in dict.fromkeys(readings):
-        where = [
-            f"{e.study} ({with_interval(e.estimate)})" if reading in (HIGHER, LOWER) else e.study
-            for e in effects
-            if e.verdict == reading
-        ]
-        if where:
-            yield f"{reading} in {listed(where)}"
+    def where(effect: Effect) -> str:
+        has_size = effect.verdict in (HIGHER, LOWER) or len(effects) <= 3
+        size = with_interval(effect.estimate) * (has_size and effect.estimate.value is not None)
+        detail = "; ".join(filter(None, [size, effect.lost]))
+        return f"{effect.study} ({detail})" if detail else effect.study
+
+    for reading in dict.fromkeys([HIGHER, LOWER, *(effect.verdict for effect in effects)]):
+        if places := [where(effect) for effect in effects if effect.verdict == reading]:
+            yield f"{reading} in {listed(places)}"
 
 
 def _standings(card: Scorecard) -> Iterator[str]:
@@ -119,7 +130,7 @@ def _standings(card: Scorecard) -> Iterator[str]:
         places: dict[str, list[str]] = {ABOVE: [], BELOW: []}
         for row in (row for row in card.rows if name in row.cells):
             cell = row.cells[name]
-            remarks = ["self-report"] * row.is_self_report + cell.doubts
+            remarks = ["self-report"] * row.is_self_report + cell.warnings
             remark = f" ({'; '.join(remarks)})" * (bool(remarks) and cell.verdict == ABOVE)
             places.setdefault(cell.verdict, []).append(row.name + remark)
         if clauses := [f"{reading} in {listed(own)}" for reading, own in places.items() if own]:
@@ -128,7 +139,7 @@ def _standings(card: Scorecard) -> Iterator[str]:
 
 def _effect_rows(effects: Sequence[Effect]) -> pd.DataFrame:
     rows = pd.DataFrame(effects[:MAX_ROWS])
-    return rows.rename(columns={"minus": "against", "estimate": "difference"})
+    return rows.drop(columns="lost").rename(columns={"minus": "against", "estimate": "difference"})
 
 
 def _saying_and_doing(results: Results) -> Iterator[dict[str, Any]]:
