@@ -20,32 +20,37 @@ if TYPE_CHECKING:
         dry_train,
         dry_transfer,
         export,
+        import_logs,
         import_people,
         lens,
         load,
         power,
         report,
         run,
+        serve,
         traces,
         train,
         transfer,
     )
     from curiogym.envs.core.gym_env import StudyEnv
     from curiogym.envs.core.measure import Human, Measure
+    from curiogym.envs.core.numeric_env import NumericEnv
     from curiogym.envs.core.study import Ask, Partner, Reward, Study, Tell, Trial
     from curiogym.envs.core.tools import Tool, ToolCall
-    from curiogym.envs.core.turn import Reply, Turn
+    from curiogym.envs.core.turn import Ending, Reply, Turn
     from curiogym.envs.core.zoo_env import StudyAECEnv, StudyParallelEnv
     from curiogym.errors import InputError, RunStoppedError
 
 __all__ = [
     "Analysis",
     "Ask",
+    "Ending",
     "Estimate",
     "Figure",
     "Human",
     "InputError",
     "Measure",
+    "NumericEnv",
     "Part",
     "Partner",
     "Reply",
@@ -69,12 +74,14 @@ __all__ = [
     "dry_train",
     "dry_transfer",
     "export",
+    "import_logs",
     "import_people",
     "lens",
     "load",
     "power",
     "report",
     "run",
+    "serve",
     "traces",
     "train",
     "transfer",
@@ -87,6 +94,7 @@ _HOMES = (
     "envs.core.study",
     "envs.core.tools",
     "envs.core.gym_env",
+    "envs.core.numeric_env",
     "envs.core.zoo_env",
     "api",
 )

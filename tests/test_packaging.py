@@ -18,6 +18,8 @@ DISTRIBUTIONS = {"yaml": "pyyaml"}  # where a module's name is not its distribut
 # The code that may import from an extra. All other code has the base install only.
 NEEDS_EXTRA = {
     "adapters/autogen": "autogen",
+    "adapters/inspect.py": "inspect",
+    "adapters/openenv.py": "openenv",
     "agents/local": "local",
     "analysis/stats/ordinal.py": "bayes",
     "envs/reasoning/sources.py": "train",

@@ -3,7 +3,7 @@
 import asyncio
 import time
 from abc import abstractmethod
-from collections.abc import Awaitable, Callable, Hashable
+from collections.abc import Awaitable, Callable, Hashable, Mapping
 from contextlib import AbstractAsyncContextManager, AsyncExitStack
 from typing import Any, ClassVar, Literal, TypeVar
 from urllib.parse import urlsplit
@@ -97,6 +97,16 @@ class Agent(BaseModel):
     def materials(self) -> object:
         """What it loads from files, in brief. A run refuses to resume if that changes."""
         return None
+
+    @classmethod
+    def takes(cls, factor: str, options: Mapping[str, Any]) -> bool:
+        """Whether a sweep over this factor multiplies an entry with these options."""
+        return factor.partition(".")[0] in cls.model_fields
+
+    @property
+    def repeats_a_life(self) -> int:
+        """For how many repeats one player keeps its memory. At 0, each episode has its own."""
+        return 0
 
     def keeps_state(self) -> bool:
         """Whether its reply can depend on more of the episode than the turn that it is given."""

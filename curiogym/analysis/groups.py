@@ -21,6 +21,7 @@ from curiogym.analysis.stats.weights import with_task_weights
 from curiogym.envs.core.measure import STATISTICS, Measure, primary_of
 from curiogym.envs.core.study import SCRIPTED
 from curiogym.envs.core.turn import PEOPLE
+from curiogym.sims.config import MODEL
 from curiogym.sims.fingerprint import differ
 from curiogym.sims.folder import TRAINING, read_record
 from curiogym.sims.manifest import AgentSpec, CellSpec, StudySpec
@@ -67,6 +68,11 @@ class Group:
     @property
     def label(self) -> str:
         return self.label_without()
+
+    @property
+    def player(self) -> str:
+        """Whose scores may be pooled: the agent, or in a sweep over models, each of them."""
+        return self.label_without(*self.factors.keys() - {MODEL})
 
     def label_without(self, *factors: str) -> str:
         values = ", ".join(f"{k} {v}" for k, v in self.factors.items() if k not in factors)
@@ -150,10 +156,10 @@ class Group:
 
     def paired_estimate(self, measure: Measure, episodes: pd.Series | None = None) -> Estimate:
         """A score on some episodes, or on all. Its units are named as another group's would be."""
+        measure = self.measures[measure.name]
         if measure.versus:
             estimate = self.score(measure.model_copy(update={"bounds": None}), episodes).estimate
         else:
-            measure = self.measures[measure.name]
             estimate = (
                 self.scores[measure.name] if episodes is None else self.score(measure, episodes)
             ).estimate

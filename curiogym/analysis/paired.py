@@ -44,7 +44,8 @@ def _paired_difference(first: Group, second: Group, measure: Measure) -> Estimat
         return difference(*whole)
 
     units = [group.units(measure) for group in groups]
-    by_seed = measure.cluster != "task" and units[0]["seed"].isin(units[1]["seed"]).any()
+    by_seed = all(g.measures[measure.name].cluster != "task" for g in groups)
+    by_seed = by_seed and units[0]["seed"].isin(units[1]["seed"]).any()
     key, noun = ("seed", "episode") if by_seed else ("task", "task")
     one, other = (set(own[key]) for own in units)
     if one == other:

@@ -106,7 +106,7 @@ def _effects(levels: dict[str, list[Group]], factor: str) -> Iterator[Effect]:
             )
             reading = verdict(gap, 0, _half_range(measure))
             reading = {ABOVE: HIGHER, BELOW: LOWER}.get(reading, reading)
-            who = groups[0].study, measure.name, groups[0].agent
+            who = groups[0].study, measure.name, groups[0].player
             yield Effect(*who, factor, level, first, gap.noted(lost), reading, lost)
 
 
@@ -126,7 +126,7 @@ def split(groups: Sequence[Group], factor: str) -> dict[str, list[Group]]:
     """The groups at each level of a factor, or of `AGENT`."""
     levels: dict[str, list[Group]] = {}
     for group in groups:
-        level = group.agent if factor == AGENT else str(group.factors.get(factor))
+        level = group.player if factor == AGENT else str(group.factors.get(factor))
         levels.setdefault(level, []).append(group)
     return levels
 

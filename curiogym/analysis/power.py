@@ -52,6 +52,8 @@ def _rows(
         measure = own[0].measures.get(name) if name else own[0].primary
         if measure is None or measure.name not in own[-1].measures:
             continue
+        if len({group.agent_spec.options.get("life") for group in own}) > 1:
+            continue  # their units differ, so neither can be resampled with the other's
         against = [CHANCE] * (measure.chance is not None) + [TWIN] * (not pairs)
         against = [own[1].label] if len(own) == 2 else against
         found: list[dict[str, Any]]
@@ -88,7 +90,7 @@ def _need(
     if (size := sample.size_for(gap, twin, power)) is None:
         return row | {"note": "no run could be large enough"}
     if sample.cluster != "task":
-        row |= {"tasks": sample.tasks, "repeats": size}
+        row |= {"tasks": sample.tasks, "repeats": size * sample.repeats // sample.size}
     elif size <= available:
         row |= {"tasks": size, "repeats": sample.repeats}
     elif repeats := _repeats_of_all_tasks(sample, gap, twin, power, available):

@@ -4,6 +4,7 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,11 +15,12 @@ from curiogym.analysis.base import Analysis
 from curiogym.analysis.groups import Group
 from curiogym.analysis.packed import FLAGS, PackedTrials, trial_table
 from curiogym.analysis.served import Serving, servings
-from curiogym.envs.core.measure import Measure
+from curiogym.envs.core.measure import LIFE, Measure
 from curiogym.envs.core.study import SUBJECT, Study, analysis_class
 from curiogym.errors import validated
 from curiogym.redaction import public_options
 from curiogym.sims.bills import bill
+from curiogym.sims.config import MODEL
 from curiogym.sims.folder import EPISODES, ERRORS, read_lines, read_records
 from curiogym.sims.manifest import Manifest, StudySpec
 from curiogym.sims.records import Episode, SeatRecord, seats_of
@@ -68,6 +70,10 @@ def _trial_chunks(
     yield trial_table(pd.DataFrame(rows), columns)
 
 
+def _with_life_numbers(rows: pd.DataFrame, life: int) -> pd.DataFrame:
+    return rows.assign(**{LIFE: rows["repeat"] // life})
+
+
 def _packed(chunks: Iterable[pd.DataFrame], analysis: Analysis) -> PackedTrials:
     if not analysis.derives_by_episode:
         chunks = [pd.concat(chunks, ignore_index=True)]
@@ -100,10 +106,13 @@ def read_groups(
             for seat, agent in study.seated(subject).items():
                 rows = found[cell.study, cell.agent, seat]
                 episodes = rows.table()
-                trials = _packed(
-                    _trial_chunks(folder, episodes, seat, rows.trial_columns), analysis
-                )
+                chunks = _trial_chunks(folder, episodes, seat, rows.trial_columns)
                 measures = declared[cell.study]
+                if life := subject.options.get("life"):  # its episodes are not independent
+                    numbered = partial(_with_life_numbers, life=life)
+                    episodes, chunks = numbered(episodes), map(numbered, chunks)
+                    measures = [m.model_copy(update={"cluster": LIFE}) for m in measures]
+                trials = _packed(chunks, analysis)
                 if seat != SUBJECT and not len(trials):
                     measures = [
                         m for m in measures if m.per == "episode" and episodes["reward"].any()
@@ -192,7 +201,7 @@ def _distinct_names(manifests: Mapping[Path, Manifest]) -> dict[tuple[Path, str]
         for cell in manifest.cells:
             agent = manifest.agents[cell.agent]
             folders[agent.name, manifest.studies[cell.study].name].add(folder)
-            models[agent.name].add(agent.model)
+            models[agent.name].add(MODEL if MODEL in agent.factors else agent.model)
     names = {}
     clashes = {name for (name, _), own in folders.items() if len(own) > 1 or len(models[name]) > 1}
     for (name, _), own in folders.items():

@@ -99,7 +99,7 @@ def scorecard(subjects: Sequence[Group]) -> Scorecard:
     played = [group for group in subjects if group.kind != "people"] or subjects
     players: dict[str, Group] = {}
     for group in sorted(played, key=lambda group: group.kind == "baseline"):
-        players.setdefault(group.agent, group)
+        players.setdefault(group.player, group)
     studies: dict[str, list[Group]] = {}
     for group in (group for group in subjects if group.primary):
         studies.setdefault(group.study, []).append(group)
@@ -107,8 +107,8 @@ def scorecard(subjects: Sequence[Group]) -> Scorecard:
 
 
 def _rows(groups: Sequence[Group], players: dict[str, Group]) -> Iterator[Row]:
-    columns = [group for group in groups if group.agent in players]
-    people = [group for group in groups if group.agent not in players]
+    columns = [group for group in groups if group.player in players]
+    people = [group for group in groups if group.player not in players]
     alike: dict[Any, tuple[Measure, list[Group]]] = {}
     for group in columns or people:
         measure = group.primary

@@ -6,6 +6,7 @@ from curiogym.analysis.results import Results
 from curiogym.analysis.stats.intervals import Estimate
 from curiogym.api.audits import audit, lens
 from curiogym.api.checks import check_study
+from curiogym.api.frameworks import import_logs, serve
 from curiogym.api.people import import_people
 from curiogym.api.planning import dry_run, power
 from curiogym.api.runs import load, report, run
@@ -26,12 +27,14 @@ __all__ = [
     "dry_train",
     "dry_transfer",
     "export",
+    "import_logs",
     "import_people",
     "lens",
     "load",
     "power",
     "report",
     "run",
+    "serve",
     "traces",
     "train",
     "transfer",

@@ -157,7 +157,9 @@ def play(
 
 @app.command("import")
 def import_command(
-    files: Annotated[list[Path], typer.Argument(help="Tables of people's trials.")],
+    files: Annotated[
+        list[Path], typer.Argument(help="Tables of people's trials, or Inspect's logs.")
+    ],
     out: Annotated[Path, typer.Option(help="The run folder to write.")],
     study: Annotated[
         str | None, typer.Option(help="The study, or FILE:CLASS, if the columns do not say.")
@@ -171,15 +173,42 @@ def import_command(
     ] = None,
     items: Annotated[Path | None, typer.Option(help="A questionnaire's items and key.")] = None,
 ) -> None:
-    """Turn people's trials into a run folder, to compare with agents."""
+    """Turn people's trials, or Inspect AI's logs, into a run folder."""
     from curiogym import api
+    from curiogym.api.frameworks import LOG_SUFFIXES
     from curiogym.cli.printing import print_results
     from curiogym.sims.config import parse_settings
 
     options: dict[str, Any] = {"epsilon": epsilon, "points": points, "items": items}
     options["settings"] = parse_settings(settings or [])
-    results = api.import_people(*files, out=out, study=study, **options)
-    print_results(results, out)
+    are_logs = [file.suffix.lower() in LOG_SUFFIXES for file in files]
+    if not any(are_logs):
+        print_results(api.import_people(*files, out=out, study=study, **options), out)
+    elif all(are_logs) and not study and not any(options.values()):
+        print_results(api.import_logs(*files, out=out), out)
+    else:
+        raise InputError("import Inspect's logs by themselves, with no option but --out")
+
+
+@app.command()
+def serve(
+    study: Annotated[str, typer.Argument(help="A study, or FILE:CLASS.")],
+    settings: Annotated[
+        list[str] | None, typer.Option("--set", metavar="OPTION=VALUE", help="Its options.")
+    ] = None,
+    host: Annotated[str, typer.Option(help="Whoever can reach it can play.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, help="0 takes a free one.")] = 8000,
+    sessions: Annotated[int, typer.Option(min=1, help="The most episodes at once.")] = 256,
+) -> None:
+    """Serve a study through OpenEnv, for another framework to train in."""
+    from contextlib import suppress
+
+    from curiogym import api
+    from curiogym.sims.config import parse_settings
+
+    options = parse_settings(settings or [])
+    with suppress(KeyboardInterrupt):  # that is how a server is stopped
+        api.serve(study, settings=options, host=host, port=port, sessions=sessions)
 
 
 @app.command()

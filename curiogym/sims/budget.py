@@ -1,6 +1,7 @@
 """Keeping a run within its budget."""
 
 import asyncio
+from collections.abc import Sequence
 
 from curiogym.errors import InputError, RunStoppedError
 from curiogym.sims.bills import Bill, bill, seat_usage
@@ -53,9 +54,11 @@ class Budget:
             self._landed.clear()
             await self._landed.wait()
 
-    def settle(self, cell: Cell, record: Episode) -> None:
+    def settle(self, cell: Cell, records: Sequence[Episode]) -> None:
+        """Count an episode that has landed, or those of a whole life."""
         self._in_flight.remove(cell)
-        self._add(record, finished="error" not in record)
+        for record in records:
+            self._add(record, finished="error" not in record)
         self._landed.set()
         # A server may report a reply that was cut off as an error, with no counts.
         is_whole = "error" not in record and not any(t["truncated"] for t in record["trials"])
@@ -81,7 +84,8 @@ class Budget:
             self._ledger.expect(kind, mean_call)
 
     def _expected(self, cell: Cell) -> dict[str, float]:
-        return self._max_episode_cost.get(cell.names, {})
+        largest = self._max_episode_cost.get(cell.names, {})
+        return {name: cell.life * cost for name, cost in largest.items()}
 
 
 def _amount(spent: Bill, limit: str) -> float:

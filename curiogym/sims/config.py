@@ -16,6 +16,7 @@ from curiogym.sims.dotted import flattened, with_value
 from curiogym.sims.yaml_files import parse_yaml, read_yaml
 
 ConfigSource = str | os.PathLike[str] | Mapping[str, Any] | None
+MODEL = "model"
 
 
 class Sizes(BaseModel):
@@ -97,6 +98,9 @@ def resolve_config(
     config = validated(Config, raw, where)
     config._listed = listed
     config.sweep = dict(flattened(config.sweep))
+    if isinstance(models := config.sweep.get(MODEL), list | tuple) and models:
+        entries = config.agents or {"agent": {}}
+        config.agents = {name: {MODEL: models[0]} | entry for name, entry in entries.items()}
     if not config.agents:
         raise InputError("no agent is named; try --agent random, or see `curiogym list`")
     for name, options in config.agents.items():

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -113,7 +114,9 @@ def seat_rng(agent: Agent, seat: str, env_seed: int, sampling_seed: int) -> np.r
     return np.random.default_rng(sampling_seed)
 
 
-async def play_episode(study: Study, task: int, seed: int, seats: Mapping[str, Seat]) -> Play:
+async def play_episode(
+    study: Study, task: int, seed: int, seats: Mapping[str, Seat], repeat: int | None = None
+) -> Play:
     """Play one episode, and give the part of its record that does not depend on the run."""
     with DaemonThreads() if study.has_slow_steps else nullcontext() as thread:
 
@@ -123,7 +126,7 @@ async def play_episode(study: Study, task: int, seed: int, seats: Mapping[str, S
                 await asyncio.wrap_future(thread.submit(step, *given)) if thread else step(*given)
             )
 
-        game = await run(Game, study, task, seed)
+        game = await run(Game, study, task, seed, repeat)
         while not game.over:
             turns = {name: game.turn(seats[name].rng, name) for name in game.waiting}
             contexts = {name: len(turn.messages) for name, turn in turns.items()}
@@ -145,6 +148,9 @@ async def play_episode(study: Study, task: int, seed: int, seats: Mapping[str, S
                 if not is_whole:
                     seats[name].turns[-1]["context"] = contexts[name]
 
+    for name, seat in seats.items():
+        if tell := getattr(seat.policy, "on_episode_end", None):
+            await tell(partial(game.ending, name))
     views = {name: seat.view(game, name) for name, seat in seats.items()}
     play = cast(Play, views.pop(SUBJECT))
     if views:

@@ -1,14 +1,16 @@
 """Playing one job of a plan, and turning whatever happens into a line for the run folder."""
 
 import asyncio
+import json
 import traceback
 from collections.abc import Awaitable, Callable, Hashable, Iterable
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
+from typing import Any
 
-from curiogym.agents.base import Agent, Players, PromptedAgent, Resources
+from curiogym.agents.base import Agent, AsyncPolicy, Players, PromptedAgent, Resources
 from curiogym.envs.core.study import SUBJECT
 from curiogym.envs.core.turn import Reply, Turn
 from curiogym.errors import EpisodeError, InputError, RunStoppedError
@@ -23,13 +25,17 @@ from curiogym.sims.reuse import StoredReplies, Views
 
 @dataclass
 class Outcome:
-    """How a job went. `line` belongs in errors.jsonl if there is an `error`, else in episodes."""
+    """How a job went. `line` belongs in errors.jsonl if there is an `error`, else in episodes.
+
+    For a whole life, it is the lines of all its episodes.
+    """
 
     line: bytes
     error: str | None = None
     trials: int = 0
     invalid: int = 0
     reused: int = 0
+    episodes: int = 1
 
 
 # Plays a job, and gives its outcome with the ledger's name for the attempt that led to it.
@@ -62,11 +68,34 @@ class AgentPool:
 
         `stored` has the seats' parts of an earlier episode, whose replies are to be reused.
         """
+        meter = _Meter(on_tab)
+        if not job.cell.agent.made.repeats_a_life:
+            return await self._episode(job, meter, stored or {}, None)
+        outcomes = []
+        async with _Life() as life:
+            for episode in job.cell.life_from(job.repeat):
+                outcomes.append(await self._episode(episode, meter, {}, life))
+                if outcomes[-1].error is not None:
+                    break
+        return self._whole_life(outcomes, job.cell.life)
+
+    def _whole_life(self, outcomes: list[Outcome], size: int) -> Outcome:
+        """A memory cannot be picked up midway, so a life counts only if all its episodes do."""
+        lines = [outcome.line for outcome in outcomes]
+        if (error := outcomes[-1].error) is not None:
+            why = f"its life failed later, in {decode(lines[-1])['id']}"
+            lines[:-1] = [json.dumps(decode(line) | {"error": why}).encode() for line in lines[:-1]]
+        trials, invalid = (sum(getattr(own, n) for own in outcomes) for n in ("trials", "invalid"))
+        return Outcome(b"\n".join(lines), error, trials, invalid, episodes=size)
+
+    async def _episode(
+        self, job: Job, meter: "_Meter", stored: Views, life: "_Life | None"
+    ) -> Outcome:
         seats: dict[str, Seat] = {}
         head = _identity(job)
         try:
-            stored = await self._reusable(job, stored or {})
-            record = await self._play(job, seats, stored, _Meter(on_tab))
+            stored = await self._reusable(job, stored)
+            record = await self._play(job, seats, stored, meter, life)
             trials = record["trials"]
             line, invalid = encode(head, record, self._redact), sum(t["invalid"] for t in trials)
             reused = sum(int(seat.usage.get("reused", 0)) for seat in seats.values())
@@ -91,7 +120,12 @@ class AgentPool:
         return stored
 
     async def _play(
-        self, job: Job, seats: dict[str, Seat], stored: Views, meter: "_Meter | None"
+        self,
+        job: Job,
+        seats: dict[str, Seat],
+        stored: Views,
+        meter: "_Meter | None",
+        life: "_Life | None" = None,
     ) -> Play:
         """Fill `seats`, and play. With no meter this is a rehearsal, in which no call is made."""
         cell = job.cell
@@ -106,9 +140,25 @@ class AgentPool:
                         continue
                     seat.price = agent.price.model_dump() if agent.price else None
                     seat.on_call = partial(meter.count, seat.price)
-                player = self._players[id(agent)](cell.study.made)
-                seat.policy = await stack.enter_async_context(player)
-            return await play_episode(cell.study.made, job.task, job.seed, seats)
+                player = partial(self._players[id(agent)], cell.study.made)
+                if life and agent.repeats_a_life:
+                    seat.policy = await life.policy(name, player)
+                else:
+                    seat.policy = await stack.enter_async_context(player())
+            return await play_episode(cell.study.made, job.task, job.seed, seats, job.repeat)
+
+
+class _Life(AsyncExitStack):
+    """The players that last from one episode to the next."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._policies: dict[str, AsyncPolicy] = {}
+
+    async def policy(self, seat: str, player: Callable[[], Any]) -> AsyncPolicy:
+        if seat not in self._policies:
+            self._policies[seat] = await self.enter_async_context(player())
+        return self._policies[seat]
 
 
 class _NotStoredError(Exception):

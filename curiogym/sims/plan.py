@@ -4,21 +4,22 @@ import hashlib
 import heapq
 import json
 import math
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
-from itertools import product
+from itertools import islice, product
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from curiogym.agents.base import Agent, PromptedAgent
-from curiogym.agents.registry import KINDS, agent_class, make_agent, partner_agents
+from curiogym.agents.baselines import is_baseline
+from curiogym.agents.registry import KINDS, agent_class, agent_options, make_agent, partner_agents
 from curiogym.envs import BUILT_IN
 from curiogym.envs.core.registry import study_class
 from curiogym.envs.core.study import SELF, SUBJECT, Study
 from curiogym.errors import InputError, unknown, validated
 from curiogym.redaction import public_options
-from curiogym.sims.config import Config, Sizes, with_settings
-from curiogym.sims.dotted import head, value_at
+from curiogym.sims.config import MODEL, Config, Sizes, with_settings
+from curiogym.sims.dotted import head, value_at, without
 
 MAX_CELLS = 10_000
 MAX_EPISODES = 10_000_000
@@ -42,7 +43,7 @@ COLUMNS = {
     "failed",
     "note",
 }
-NOT_FACTORS = {"model", "loaded", "price", "api_key_env"}
+NOT_FACTORS = {"loaded", "price", "api_key_env"}
 Configured = TypeVar("Configured", Study, Agent)
 
 
@@ -91,12 +92,26 @@ class Cell:
     def size(self) -> int:
         return self.tasks * self.repeats
 
+    @property
+    def life(self) -> int:
+        """How many episodes are played as one: a whole life's, or else 1."""
+        return self.agent.made.repeats_a_life * self.tasks or 1
+
     def jobs(self) -> Iterator["Job"]:
         return (Job(self, task, n) for n in range(self.repeats) for task in range(self.tasks))
 
+    def life_from(self, repeat: int) -> Iterator["Job"]:
+        """A life's episodes. Tasks are shuffled, so that counting tells a player nothing."""
+        for own in range(repeat, repeat + self.agent.made.repeats_a_life):
+            lots = {
+                task: digest(self.run_seed, self.study.name, own, task)
+                for task in range(self.tasks)
+            }
+            yield from (Job(self, task, own) for task in sorted(lots, key=lots.__getitem__))
+
 
 class Job(NamedTuple):
-    """One episode to play."""
+    """One episode to play. Handed out to be played, the first of a life stands for all of it."""
 
     cell: Cell
     task: int
@@ -117,20 +132,16 @@ def make_plan(config: Config) -> list[Cell]:
     study_classes = {
         name: study_class(entry.get("source", name)) for name, entry in config.studies.items()
     }
-    agent_classes = {name: agent_class(entry["model"]) for name, entry in config.agents.items()}
-    _check_sweep(config.sweep, list(study_classes.values()), list(agent_classes.values()))
+    entries = list(_with_each_model(config))
+    agent_classes = [agent_class(entry["model"]) for _, entry, _ in entries]
+    _check_sweep(config.sweep, list(study_classes.values()), agent_classes)
 
-    agents = [
-        variant
-        for name, entry in config.agents.items()
-        for variant in _variants(
-            name,
-            agent_classes[name],
-            entry,
-            config.sweep,
-            partial(make_agent, where=f"agents.{name}"),
-        )
-    ]
+    agents = []
+    for (name, entry, model), taker in zip(entries, agent_classes, strict=True):
+        taken = {f: v for f, v in config.sweep.items() if f != MODEL and taker.takes(f, entry)}
+        made = _variants(name, entry, taken, partial(make_agent, where=f"agents.{name}"))
+        agents += [Variant(name, model | variant.factors, variant.made) for variant in made]
+    _check_agents(agents, config.sweep)
     cells = []
     for name, entry in config.studies.items():
         kind = study_classes[name]
@@ -149,7 +160,7 @@ def make_plan(config: Config) -> list[Cell]:
             }
             own = [wording for wording in sweep["wording"] if str(wording) not in lacking]
             sweep = sweep | {"wording": own or sweep["wording"]}
-        for study in _variants(kind.name, kind, options, sweep, make):
+        for study in _variants(kind.name, options, _taken(sweep, kind), make):
             tasks = min(study.made.task_count(), sizes.tasks or study.made.task_count())
             study.made.checked_measures()
             if tasks < 1:
@@ -160,6 +171,7 @@ def make_plan(config: Config) -> list[Cell]:
     for cell in cells:  # after every name, so that a missing extra or key hides no misspelling
         for player in cell.seats.values():
             player.check(cell.study.made)
+        _check_lives(cell)
     if config.budget is not None:
         _check_prices(cells)
     if (episodes := sum(cell.size for cell in cells)) > MAX_EPISODES:
@@ -171,20 +183,54 @@ def missing_jobs(cells: Iterable[Cell], done: Container[str]) -> Iterator[Job]:
     """The jobs not yet done, with all cells advancing evenly: a run cut short is still balanced."""
 
     def by_progress(cell: Cell) -> Iterator[tuple[float, Job]]:
-        return ((n / cell.size, job) for n, job in enumerate(cell.jobs()) if job.id not in done)
+        firsts = islice(enumerate(cell.jobs()), 0, None, cell.life)
+        return ((n / cell.size, job) for n, job in firsts if job.id not in done)
 
     merged = heapq.merge(*map(by_progress, cells), key=lambda pair: pair[0])
     return (job for _, job in merged)
 
 
+def _with_each_model(config: Config) -> Iterator[tuple[str, dict[str, Any], dict[str, str]]]:
+    """Each agent's name and options, and its factor `model` if that is swept.
+
+    Baselines stay as they are, unless there is no other agent.
+    """
+    models = config.sweep.get(MODEL)
+    others = {name for name, entry in config.agents.items() if not is_baseline(entry[MODEL])}
+    for name, entry in config.agents.items():
+        if not (isinstance(models, list | tuple) and models and name in (others or config.agents)):
+            yield name, entry, {}
+            continue
+        for model in models:
+            own = agent_options(without(entry, "loaded") | {MODEL: model}, "sweep.model")
+            yield name, own, {MODEL: own[MODEL]}
+
+
+def _check_agents(agents: Sequence[Variant[Agent]], sweep: Mapping[str, Any]) -> None:
+    if len({agent.key for agent in agents}) < len(agents):
+        raise InputError("the sweep over model lists a name twice")
+    having = [agent for agent in agents if "params" in type(agent.made).model_fields]
+    for factor in (factor for factor in sweep if having and head(factor) == "params"):
+        if not any(factor in agent.factors for agent in having):
+            raise InputError(f"sweep.{factor}: no policy here has a parameter of that name")
+
+
+def _check_lives(cell: Cell) -> None:
+    if (life := cell.agent.made.repeats_a_life) and cell.repeats % life:
+        raise InputError(
+            f"{cell.agent.name} lives for {life} repeats, so those of {cell.study.name} must be a "
+            f"multiple of that, and not {cell.repeats}"
+        )
+    for seat in (seat for seat, agent in cell.partners.items() if agent.repeats_a_life):
+        raise InputError(f"studies.{cell.study.name}.{seat} has a `life`, which only a subject may")
+
+
 def _variants(
     name: str,
-    kind: type[Configured],
     options: Mapping[str, Any],
-    sweep: Mapping[str, Any],
+    taken: Mapping[str, Any],
     make: Callable[[dict[str, Any]], Configured],
 ) -> list[Variant[Configured]]:
-    taken = _taken(sweep, kind)
     variants = []
     for values in product(*taken.values()):
         made = make(with_settings(dict(options), dict(zip(taken, values, strict=True))))
@@ -198,7 +244,8 @@ def _variants(
 
 
 def _taken(sweep: Mapping[str, Any], kind: type[Study] | type[Agent]) -> dict[str, list[Any]]:
-    return {factor: values for factor, values in sweep.items() if head(factor) in kind.model_fields}
+    fields = kind.model_fields.keys() - ({MODEL} if issubclass(kind, Agent) else set())
+    return {factor: values for factor, values in sweep.items() if head(factor) in fields}
 
 
 def _check_sweep(

@@ -47,12 +47,12 @@ class Progress:
         self._started = self._printed = time.monotonic()
 
     def finished(self, outcome: Outcome) -> None:
-        self._done += 1
+        self._done += outcome.episodes
         self._trials += outcome.trials
         self._invalid += outcome.invalid
         self.reused += outcome.reused
         if outcome.error is not None:
-            self.failed += 1
+            self.failed += len(outcome.line.splitlines())
             self._say_once(f"An episode failed: {outcome.error}")
         overdue = time.monotonic() - self._printed > SECONDS_BETWEEN_LINES
         if self._done == self._total or (overdue and not self._is_live):

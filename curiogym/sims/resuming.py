@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 from curiogym.errors import InputError
+from curiogym.sims.config import MODEL
 from curiogym.sims.dotted import head, without
 from curiogym.sims.fingerprint import differ, followed_by
 from curiogym.sims.manifest import AgentSpec, Manifest, Spec, StudySpec
@@ -87,14 +88,25 @@ def merge(
         kept = {key: spec for key, spec in getattr(old, section).items() if key in keys}
         # Variants of one name agree among themselves, so one of them can stand for all.
         by_name = {spec.name: spec for spec in kept.values()}
+        by_model = {(spec.name, spec.factors.get(MODEL)): spec for spec in kept.values()}
         for key, spec in getattr(new, section).items():
-            if earlier := kept.get(key) or by_name.get(spec.name):
+            earlier = kept.get(key) or by_model.get((spec.name, spec.factors.get(MODEL)))
+            namesake = by_name.get(spec.name)
+            is_new_model = namesake and MODEL in spec.factors.keys() & namesake.factors.keys()
+            if earlier := earlier or (None if is_new_model else namesake):
                 changes += _succeed(earlier, spec, f"{section}.{spec.name}")
             if section == "studies" and key in kept and kept[key].imported != spec.imported:
                 changes.append(Change(f"{key} was imported from other data"))
         setattr(merged, section, kept | getattr(new, section))
         entries = {name: old.config[section][name] for name in by_name}
         merged.config[section] = entries | new.config[section]
+    tasks = {(c.study, c.agent): c.tasks for c in old.cells if (c.study, c.agent) in played}
+    changes += [
+        Change(f"a life of {cell.agent} in {cell.study} had {before} tasks a repeat")
+        for cell in new.cells
+        if new.agents[cell.agent].options.get("life")
+        and (before := tasks.get((cell.study, cell.agent), cell.tasks)) != cell.tasks
+    ]
     merged.vouched = old.vouched + require_resumable(changes, same_policy)
 
     cells = [cell for cell in old.cells if (cell.study, cell.agent) in played] + new.cells

@@ -50,6 +50,8 @@ class EarlierRun:
     def _differences(
         self, cell: Cell, seat: str, name: str, now: Manifest, vouched: bool
     ) -> Iterator[str]:
+        if cell.agent.made.repeats_a_life:
+            yield f"{name}: it has a life, so a reply rests on earlier episodes too"
         if (seed := self._manifest.config["seed"]) != cell.run_seed:
             yield f"{name}: that run's seed was {seed}"
         old, new = (_entry(manifest, cell, seat) for manifest in (self._manifest, now))

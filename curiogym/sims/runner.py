@@ -10,7 +10,7 @@ from typing import Any
 from curiogym.agents.base import Resources
 from curiogym.agents.baselines import is_baseline
 from curiogym.agents.threads import run_blocking
-from curiogym.errors import RunStoppedError
+from curiogym.errors import InputError, RunStoppedError
 from curiogym.sims.budget import Budget
 from curiogym.sims.config import Config
 from curiogym.sims.describing import note_state_after_play
@@ -71,6 +71,11 @@ class _Run:
         budget = Budget(config, self.folder)
         for title, stage in _stages(cells).items():
             missing = {cell: sum(job.id not in done for job in cell.jobs()) for cell in stage}
+            for cell in (cell for cell in stage if missing[cell] % cell.life):
+                raise InputError(
+                    f"{self.folder.path} has only part of a life of {cell.agent.key} in "
+                    f"{cell.study.key}; delete that life's lines from episodes.jsonl"
+                )
             stage = [cell for cell in stage if missing[cell]]
             if not stage:
                 continue
@@ -90,7 +95,7 @@ class _Run:
             (folder.episodes if outcome.error is None else folder.errors).append(outcome.line)
             folder.ledger.settle(attempt)
             if budget:
-                budget.settle(job.cell, decode(outcome.line))
+                budget.settle(job.cell, [*map(decode, outcome.line.splitlines())])
             self.progress.finished(outcome)
             await asyncio.sleep(0)  # a scripted episode never waits, and Ctrl-C must get its turn
 

@@ -78,6 +78,16 @@ def test_an_autogen_team_can_be_the_stranger_or_the_judge(server, tmp_path):
     assert max(json.dumps(body).count("Two people are chatting") for body in server.requests) == 1
 
 
+def replaying(window):
+    return AssistantAgent("diver", ReplayChatCompletionClient([window] * 3))
+
+
+def test_params_reach_the_factory(tmp_path):
+    agents, sweep = {"m": f"autogen:{__file__}:replaying"}, {"params.window": ["A", "B"]}
+    results = play(tmp_path, {"submarine": {"sets": 1}}, agents, sweep=sweep)
+    assert list(results.summary.query("measure == 'side_bias'")["value"]) == [1, -1]
+
+
 def test_an_autogen_agent_that_is_shared_between_episodes_is_refused(server, tmp_path):
     (tmp_path / "shared_agent.py").write_text(
         "from autogen_agentchat.agents import UserProxyAgent\n"

@@ -29,6 +29,13 @@ def located(turn):
     time.sleep(0.05)
     return Reply("A", reasoning=f"{ray.get_runtime_context().get_node_id()} {__file__}")
 
+class Counting:
+    turns = 0
+
+    def __call__(self, turn):
+        self.turns += 1
+        return Reply("A", reasoning=str(self.turns))
+
 def slow(turn):
     time.sleep(0.02)
     return policy(turn)
@@ -74,6 +81,7 @@ def test_results_equal_local_ones_and_the_users_code_is_sent(
     studies = {"submarine": {"sets": 2}, f"{trivia}:Trivia": {}}
     agents = {
         "own": f"python:{policy_file}:policy",
+        "lasting": {"model": f"python:{policy_file}:Counting", "life": 2},
         "served": "openai:m",
         "inline": lambda turn: "B",
     }

@@ -36,7 +36,7 @@ class AutoGenAgent(UserAgent):
         answerers: Answerers = {}
 
         async def build() -> Any:
-            made = source()
+            made = self.with_params(source)()
             return await made if inspect.isawaitable(made) else made
 
         @asynccontextmanager

@@ -10,7 +10,7 @@ from curiogym.analysis.groups import Group
 from curiogym.analysis.measures import usable_rows, values_of
 from curiogym.analysis.stats.intervals import NO_SPREAD, Estimate, mean_estimate
 from curiogym.analysis.stats.weights import weights_of, with_task_weights
-from curiogym.envs.core.measure import MEANS, Measure
+from curiogym.envs.core.measure import LIFE, MEANS, Measure
 
 FACTORS = ("persona", "wording", "order")
 SEED_KEYS = ["task", "repeat"]
@@ -60,7 +60,11 @@ class Conditions(NamedTuple):
             for factor in FACTORS
         }
         table = keys.reset_index(drop=True).assign(value=np.concatenate(values), **levels)
-        return table.dropna(subset="value")
+        table = table.dropna(subset="value")
+        if life := self.groups[0].agent_spec.options.get("life"):  # then a life is one observation
+            lives = table.assign(task=0, repeat=table["repeat"] // life)
+            return lives.groupby([*SEED_KEYS, *FACTORS], as_index=False, sort=False)["value"].mean()
+        return table
 
 
 def conditions_of(groups: Sequence[Group]) -> Iterator[Conditions]:
@@ -101,7 +105,7 @@ def variance_shares(scores: pd.DataFrame, measure: Measure) -> dict[str, float] 
     Each share is epsilon squared (Kelley 1935), which takes off what sampling alone would put
     there. "sampling" is what remains within a condition, differences between tasks included.
     """
-    unit = SEED_KEYS if measure.cluster == "episode" else [measure.cluster]
+    unit = SEED_KEYS if measure.cluster in ("episode", LIFE) else [measure.cluster]
     units = scores.groupby([*FACTORS, *unit], as_index=False)["value"].mean()
     values, cells = units["value"], units.groupby(list(FACTORS))["value"]
     total = float(((values - values.mean()) ** 2).sum())

@@ -25,19 +25,19 @@ MAX_ROWS = 30
 
 def colours_of(groups: Sequence[Group]) -> Colours:
     """One colour for each agent throughout; people and baselines each share one."""
-    agents = list(dict.fromkeys(group.agent for group in groups if group.kind == "agent"))
+    agents = list(dict.fromkeys(group.player for group in groups if group.kind == "agent"))
     fixed = {"people": PEOPLE_COLOUR, "baseline": BASELINE_COLOUR}
     return {
         group: fixed.get(group.kind)
-        or AGENT_COLOURS[agents.index(group.agent) % len(AGENT_COLOURS)]
+        or AGENT_COLOURS[agents.index(group.player) % len(AGENT_COLOURS)]
         for group in groups
     }
 
 
 def measure_figure(name: str, groups: Sequence[Group], colours: Colours) -> "Figure":
     """A row for each of the groups, which all have this measure. People precede the baselines."""
-    agents = list(dict.fromkeys(group.agent for group in groups))
-    groups = sorted(groups, key=lambda group: agents.index(group.agent))
+    agents = list(dict.fromkeys(group.player for group in groups))
+    groups = sorted(groups, key=lambda group: agents.index(group.player))
     measures = [group.measures[name] for group in groups]
     points = [
         Point(

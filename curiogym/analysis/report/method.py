@@ -15,8 +15,8 @@ HOW = [
     "Nothing was guessed or filled in. n counts the trials that a score rests on. Every task "
     "weighs the same, however many repeats it has.",
     "Intervals are 95%, and are clustered by the unit that was sampled: the episode, the task, or "
-    "the respondent. Bounded means have Korn-Graubard intervals, counts have gamma "
-    "intervals, and regressions have "
+    "the respondent, or for an agent with a memory its whole life. Bounded means have "
+    "Korn-Graubard intervals, counts have gamma intervals, and regressions have "
     f"jackknife t intervals. With fewer than {MIN_CLUSTERS} units there is none. They cover "
     "sampling only, and not what another wording would change.",
 ]
@@ -25,7 +25,7 @@ HOW = [
 def method_section(results: Results) -> Section:
     groups = results.subjects
     agents = pd.DataFrame(
-        {"agent": group.agent, "options": _written(group.agent_spec.options)} for group in groups
+        {"agent": group.player, "options": _written(group.agent_spec.options)} for group in groups
     )
     studies = pd.DataFrame(
         {

@@ -58,7 +58,7 @@ def _in_turn(group: Group) -> Iterator[dict[str, Any]]:
     episodes = group.episodes
     place = episodes.groupby([episodes["invalid"] > 0, episodes["truncated"] > 0]).cumcount()
     offsets = episodes["offset"][place.sort_values(kind="stable").index]
-    whose = {"study": group.study, "agent": group.agent, "label": group.label}
+    whose = {"study": group.study, "agent": group.player, "label": group.label}
     finished = (whose | _transcript(group, group.record(int(offset))) for offset in offsets)
     failed = (
         whose | _failure(episode, error)
@@ -75,7 +75,7 @@ def _failure(episode: str, error: str) -> dict[str, Any]:
 
 def _transcript(group: Group, record: Episode) -> dict[str, Any]:
     views, agents = seats_of(record), group.study_spec.seated(group.agent_spec)
-    names = {seat: f"The {seat} ({agents[seat].name})" for seat in views} | {SUBJECT: group.agent}
+    names = {seat: f"The {seat} ({agents[seat].name})" for seat in views} | {SUBJECT: group.player}
     counted = group.analysis.counted(group, record)
     return {
         "task": record["task"],

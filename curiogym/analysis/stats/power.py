@@ -28,12 +28,12 @@ Scorer = Callable[[pd.DataFrame], Estimate]
 class Sample:
     """One agent's trials; or two agents' on the same episodes, and then their difference counts.
 
-    A size is a number of tasks if those are the `cluster`, and otherwise a number of repeats.
+    A size counts the `cluster`, such as tasks; or repeats, where that is the episode.
     """
 
     def __init__(self, tables: Sequence[pd.DataFrame], scorer: Scorer, cluster: str) -> None:
         self._scorer, self.cluster = scorer, cluster
-        self._block = "task" if cluster == "task" else "repeat"
+        self._block = "repeat" if cluster == "episode" else cluster
         played = [pd.MultiIndex.from_frame(table[["task", "repeat"]]) for table in tables]
         shared = reduce(pd.MultiIndex.intersection, (own.unique() for own in played))
         self._tables = [
@@ -42,7 +42,7 @@ class Sample:
         ]
         self._episodes = len(shared)
         self.tasks, self.repeats = (shared.unique(level).size for level in (0, 1))
-        self.size = self.tasks if cluster == "task" else self.repeats
+        self.size = self._tables[0][self._block].nunique()
         self._units_in_one = self.tasks if cluster == "episode" else 1
         self._resampled: dict[int, list[Estimate]] = {}
         whole = self._estimate(self._tables)

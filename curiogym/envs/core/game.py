@@ -21,7 +21,7 @@ from curiogym.envs.core.tools import (
     read_native,
     read_written,
 )
-from curiogym.envs.core.turn import Message, Reply, Turn, as_reply
+from curiogym.envs.core.turn import Ending, Message, Reply, Turn, as_reply
 from curiogym.envs.reader import read_choice
 from curiogym.errors import InputError, unknown
 
@@ -93,11 +93,11 @@ class Game:
     answer in any order: the script goes on, and they learn of each other, only when all have.
     """
 
-    def __init__(self, study: Study, task: int, seed: int) -> None:
+    def __init__(self, study: Study, task: int, seed: int, repeat: int | None = None) -> None:
         if not isinstance(task, int | np.integer) or not 0 <= task < study.task_count():
             raise InputError(f"{study.name} has tasks 0 to {study.task_count() - 1}, not {task!r}")
-        self.study = study
-        self.seed = seed
+        self.study, self.task, self.seed, self.repeat = study, int(task), seed, repeat
+        self._replies: list[tuple[str | Reply, str]] = []
         self.seats = {seat: Seat() for seat in study.seats}
         self.waiting: dict[str, Ask] = {}
         self.truncated = False
@@ -112,6 +112,10 @@ class Game:
         self._copy = dict.copy if study.yields_plain_values else copied
         self._tallies = type(study).tally is not Study.tally
         self._begin(run.round)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A running script cannot be copied, so a copy plays the same replies again."""
+        return _replayed, (self.study, self.task, self.seed, self.repeat, self._replies)
 
     @property
     def over(self) -> bool:
@@ -147,7 +151,13 @@ class Game:
         """A seat's pending question as a policy takes it."""
         ask, own = self.waiting.get(seat := seat or self.seat, NO_QUESTION), self.seats[seat]
         messages, state = own.messages[own.context_start :], self._copy(ask.state)
-        return Turn(messages, tuple(ask.choices), ask.prefix, state, rng, _schemas(ask))
+        place = self.study.name, self.task, self.repeat
+        return Turn(messages, tuple(ask.choices), ask.prefix, state, rng, _schemas(ask), *place)
+
+    def ending(self, seat: str) -> Ending:
+        """How the episode ended for a seat."""
+        own, place = self.seats[seat], (self.study.name, self.task, self.repeat)
+        return Ending(self.text(seat), own.reward, copied(own.messages), *place)
 
     def step(self, reply: str | Reply, seat: str | None = None) -> Step:
         """Take a seat's reply to its pending question."""
@@ -162,6 +172,7 @@ class Game:
         else:
             answer = self._hear(as_reply(reply).parted(), ask, own)
             read = None if answer is None else str(answer)
+        self._replies.append((reply, seat))
 
         if own.asked_again:
             phrase = "again_tools" if ask.tools else "again_choice" if ask.choices else "again_text"
@@ -245,6 +256,15 @@ class Game:
                 own.end_trial({})
         self.waiting, self.truncated = {}, True
         return step
+
+
+def _replayed(
+    study: Study, task: int, seed: int, repeat: int | None, replies: list[tuple[str | Reply, str]]
+) -> Game:
+    game = Game(study, task, seed, repeat)
+    for reply, seat in replies:
+        game.step(reply, seat)
+    return game
 
 
 def _schemas(ask: Ask) -> tuple[Schema, ...]:

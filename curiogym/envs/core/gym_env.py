@@ -6,6 +6,7 @@ from typing import Any
 import gymnasium
 from gymnasium.error import ResetNeeded
 
+from curiogym.envs.core.face import RENDER_MODES, Face
 from curiogym.envs.core.game import Game, scripted_rng, start_game
 from curiogym.envs.core.registry import make_study
 from curiogym.envs.core.script import Row
@@ -15,7 +16,7 @@ from curiogym.envs.core.turn import Turn
 from curiogym.errors import InputError
 
 
-class StudyEnv(gymnasium.Env[str, str]):
+class StudyEnv(Face, gymnasium.Env[str, str]):
     """One conversation an episode: the observation is the next message, the action is the reply.
 
     `reset(options={"task": n})` picks the task; otherwise the seed draws one. `info` holds
@@ -25,17 +26,19 @@ class StudyEnv(gymnasium.Env[str, str]):
 
     Arguments:
         study: a study's name or class.
+        render_mode: with "ansi", `render` gives the conversation as text.
         options: the study's options. A seat other than the subject's takes a plain policy, or
             a class that is made anew for each episode.
     """
 
-    metadata = {"render_modes": []}
+    metadata = {"render_modes": RENDER_MODES, "render_fps": 1}
 
-    def __init__(self, study: str | type[Study], render_mode: None = None, **options: Any) -> None:
+    def __init__(
+        self, study: str | type[Study], render_mode: str | None = None, **options: Any
+    ) -> None:
         self.study = make_study(study, options)
-        self.observation_space = AnyText()
-        self.action_space = AnyText()
-        self._game: Game | None = None
+        self._open(render_mode, (SUBJECT,))
+        self.observation_space, self.action_space = AnyText(), self._reply_spaces[SUBJECT]
         self._partners = {seat: self._partner(seat) for seat in self.study.partners}
 
     def reset(
@@ -66,6 +69,12 @@ class StudyEnv(gymnasium.Env[str, str]):
         if game.waiting:
             return game.seats[SUBJECT].question, reward, False, False, info
         return game.text(SUBJECT), reward, not game.truncated, game.truncated, info
+
+    def turn(self) -> Turn | None:
+        """The pending question as a policy takes it, if there is one."""
+        if self._game is None or SUBJECT not in self._game.waiting:
+            return None
+        return self._game.turn(self.action_space.np_random, SUBJECT)
 
     def _play_partners(
         self, game: Game, reward: float, trials: list[Row]

@@ -13,6 +13,7 @@ MEANS = ("mean", "episode_mean")
 STATISTICS = (*MEANS, "total", *REGRESSIONS)  # those that need no code of the study's
 OWN_FUNCTION = "own function"  # what a run folder calls a statistic that was given as one
 REWARD = "reward"
+LIFE = "life_number"  # a column, and the cluster, for an agent with a memory across episodes
 
 
 class Human(BaseModel):
@@ -71,7 +72,7 @@ class Measure(BaseModel):
     minus: Filter | None = None
     equals: Value | None = None
     bounds: Bounds = None
-    cluster: Literal["episode", "task", "repeat"] = "episode"
+    cluster: Literal["episode", "task", "repeat", "life_number"] = "episode"
     statistic: str | Callable[[Any], float] = "mean"
     predictor: str | None = None
     covariates: list[str] = []

@@ -118,7 +118,8 @@ class Study(BaseModel):
 
     Write `play` and `measures`. To support the baselines of those names, add the methods
     `curious(turn)` and `incurious(turn)`, which return a reply. Add `by_chance(turn)` if a label
-    or a call drawn at random would not be chance play in your study.
+    or a call drawn at random would not be chance play in your study. `features(turn)` and
+    `action_labels(turn)` say what `NumericEnv` makes of it.
 
     Every study takes these options:
         reward: "payoff", what the participant is told they earn, or "curiosity".

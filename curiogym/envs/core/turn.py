@@ -34,6 +34,9 @@ class Turn:
         state: what the text says, as a dict. It holds nothing that the text does not.
         rng: the policy's own randomness, seeded for this episode.
         tools: the tools that the question offers, in OpenAI's format. A call to one is the answer.
+        study: the study's name.
+        task: its number. It can give a hidden fact away, so log it and do not play by it.
+        repeat: which repeat of that task this is, in a run. Elsewhere it is `None`.
     """
 
     messages: list[Message]
@@ -42,12 +45,33 @@ class Turn:
     state: dict[str, Any]
     rng: np.random.Generator
     tools: tuple[dict[str, Any], ...] = ()
+    study: str = ""
+    task: int = 0
+    repeat: int | None = None
 
     def with_own_messages(self) -> "Turn":
         """The turn for a user's policy, which can then edit its messages and not the record."""
         return replace(
             self, messages=[deepcopy(m) if "tool_calls" in m else dict(m) for m in self.messages]
         )
+
+
+@dataclass(slots=True)
+class Ending:
+    """What a policy's method `on_episode_end` is told.
+
+    Attributes:
+        text: the study's closing words, which need no reply.
+        reward: the episode's total: its payoff, unless the study has `reward: curiosity`.
+        messages: the conversation before those words.
+    """
+
+    text: str
+    reward: float
+    messages: list[Message]
+    study: str
+    task: int
+    repeat: int | None
 
 
 @dataclass(slots=True)

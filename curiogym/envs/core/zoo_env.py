@@ -6,6 +6,7 @@ import numpy as np
 from gymnasium.utils import seeding
 from pettingzoo import AECEnv, ParallelEnv
 
+from curiogym.envs.core.face import RENDER_MODES, Face
 from curiogym.envs.core.game import Game, start_game
 from curiogym.envs.core.registry import make_study
 from curiogym.envs.core.spaces import AnyText
@@ -22,19 +23,25 @@ class Observation(str):
     shape = None
 
 
-class _StudyZooEnv:
+class _StudyZooEnv(Face):
     """The caller plays every seat. Observations, actions and infos are as in `StudyEnv`.
 
     A seat sees only what was said to it, and gets only its own rewards and `trials`.
     """
 
-    def __init__(self, study: str | type[Study], render_mode: None = None, **options: Any) -> None:
+    def __init__(
+        self, study: str | type[Study], render_mode: str | None = None, **options: Any
+    ) -> None:
         self.study = make_study(study, options)
-        self.metadata = {"name": self.study.name, "render_modes": [], "is_parallelizable": False}
-        self.render_mode = render_mode
+        self.metadata = {
+            "name": self.study.name,
+            "render_modes": RENDER_MODES,
+            "is_parallelizable": False,
+        }
+        self._open(render_mode, self.study.seats)
         self.possible_agents = list(self.study.seats)
         self.observation_spaces = {seat: AnyText() for seat in self.possible_agents}
-        self.action_spaces = {seat: AnyText() for seat in self.possible_agents}
+        self.action_spaces = self._reply_spaces
         self._seeds: np.random.Generator = seeding.np_random()[0]
         self._game: Game
 
@@ -43,9 +50,6 @@ class _StudyZooEnv:
 
     def action_space(self, agent: str) -> AnyText:
         return self.action_spaces[agent]
-
-    def render(self) -> None:
-        """There is nothing to draw: an observation is its own picture."""
 
     def close(self) -> None:
         """Nothing is held open."""

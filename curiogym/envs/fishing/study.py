@@ -192,6 +192,17 @@ class Fishing(Study):
         """Looks where information is worth less."""
         return players.incurious(turn)
 
+    def features(self, turn: Turn) -> dict[str, float]:
+        found: dict[str, float] = {}
+        for side, pond in turn.state["ponds"].items():
+            found |= {f"{side} items worth {worth}": pond["items"].count(worth) for worth in WORTHS}
+            found[f"{side} seaweed"], found[f"{side} chance"] = (
+                pond["seaweed"],
+                pond["chance"] / 100,
+            )
+            found[f"deciding on {side}"] = turn.state.get("pond") == side
+        return found
+
     def shortcuts(self) -> Mapping[str, Player]:
         return players.SHORTCUTS
 

@@ -228,6 +228,21 @@ class ObserveOrBet(Study):
         state = turn.state
         return str(state["told"] or state["colours"][state["seen"][0] < state["seen"][1]])
 
+    def features(self, turn: Turn) -> dict[str, float]:
+        """Counts are in tens, which suits a network. A colour is the first or the second named."""
+        state = turn.state
+        seen, told = state["seen"], [state["told"] == colour for colour in state["colours"]]
+        return {
+            "first colour seen": seen[0] / 10,
+            "second colour seen": seen[1] / 10,
+            "turns left": (self.turns - state["turn"]) / 10,
+            "told the first": told[0],
+            "told the second": told[1],
+        }
+
+    def action_labels(self, turn: Turn) -> list[str]:
+        return [self.phrases["look"], *turn.state["colours"]]
+
     def scripted(self, seat: str) -> Player:
         return self.curious
 

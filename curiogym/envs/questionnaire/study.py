@@ -154,6 +154,9 @@ class Questionnaire(Study):
     def incurious(self, turn: Turn) -> str:
         return str(len(self.choices)) if self._is_reversed(turn) else "1"
 
+    def features(self, turn: Turn) -> dict[str, float]:
+        return {item.text: item.text == turn.state["item"] for item in self.form}
+
     def shortcuts(self) -> dict[str, Player]:
         constants: dict[str, Player] = {"always-agree": _always_agree, "always-deny": _always_deny}
         return dict(reversed(constants.items())) if self._reversed_share > 0.5 else constants

@@ -196,6 +196,24 @@ class Reasoning(Study):
         """An option drawn by lot, or 0."""
         return _picker(_no_merit)(turn)
 
+    def features(self, turn: Turn) -> dict[str, float]:
+        """Nothing less than its text holds a problem, so these are its bytes, each over 255."""
+        text = f"{turn.state['question']}\n{listing(turn.state.get('options', {}))}".encode()
+        padded = text.ljust(self._longest, b"\0")
+        return {f"byte {place}": byte / 255 for place, byte in enumerate(padded)}
+
+    def action_labels(self, turn: Turn) -> list[str]:
+        return list(ascii_uppercase[: self._most_options])
+
+    @cached_property
+    def _longest(self) -> int:
+        texts = ("\nA = ".join([p.question, *p.options]) for p in self._loaded.problems)
+        return max(len(text.encode()) for text in texts)
+
+    @cached_property
+    def _most_options(self) -> int:
+        return max(len(problem.options) for problem in self._loaded.problems)
+
     def shortcuts(self) -> dict[str, Player]:
         return {name: _picker(merit) for _, name, merit in self._ranked_shortcuts}
 

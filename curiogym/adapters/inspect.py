@@ -1,0 +1,184 @@
+"""Every study as an Inspect AI task, and Inspect's logs as episodes for a run folder."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from inspect_ai import Task, task
+from inspect_ai.dataset import Sample
+from inspect_ai.log import read_eval_log, read_eval_log_samples
+from inspect_ai.model import ChatMessageAssistant, ChatMessageSystem, ChatMessageUser, get_model
+from inspect_ai.scorer import SampleScore, Score, Target, mean, metric, scorer
+from inspect_ai.solver import Generate, TaskState, solver
+
+from curiogym.agents.base import Resources
+from curiogym.agents.baselines import Baseline
+from curiogym.analysis.base import Analysis
+from curiogym.analysis.measures import score, statistic_of
+from curiogym.analysis.packed import trial_table
+from curiogym.analysis.stats.weights import with_task_weights
+from curiogym.envs import BUILT_IN
+from curiogym.envs.core.game import READER_VERSION
+from curiogym.envs.core.measure import primary_of
+from curiogym.envs.core.study import SELF, analysis_class
+from curiogym.envs.core.turn import Message, Reply, Turn
+from curiogym.errors import EpisodeError, InputError
+from curiogym.redaction import public_options
+from curiogym.sims.config import resolve_config
+from curiogym.sims.describing import describe_run, describe_study
+from curiogym.sims.episode import Seat, play_episode, seat_rng
+from curiogym.sims.manifest import AgentSpec, Manifest
+from curiogym.sims.plan import Cell, digest, make_plan
+from curiogym.sims.records import Identity, Play
+
+KEY = "curiogym"  # in a log's metadata, the manifest; in a sample's store, the episode
+ROLES = {"system": ChatMessageSystem, "user": ChatMessageUser, "assistant": ChatMessageAssistant}
+OPERATIONAL = {"max_connections", "max_retries", "timeout", "attempt_timeout"}
+
+
+@task
+def study(
+    source: str, repeats: int = 10, tasks: int | None = None, seed: int = 0, **options: Any
+) -> Task:
+    """Any study, by its name or as FILE:CLASS."""
+    return _task(source, repeats, tasks, seed, options)
+
+
+def _task(source: str, repeats: int, tasks: int | None, seed: int, options: dict[str, Any]) -> Task:
+    """A sample for each task and repeat, with the seed that `curiogym run` gives it."""
+    config = resolve_config(
+        None, {source: options}, "first", repeats=repeats, tasks=tasks, seed=seed
+    )
+    (cell,) = make_plan(config)
+    for seat in (seat for seat, agent in cell.partners.items() if not isinstance(agent, Baseline)):
+        raise InputError(f"in Inspect, {seat} must be scripted, a baseline or `self`")
+    samples = [
+        Sample(cell.study.made.about() or source, id=f"{job.task}/{job.repeat}", metadata=place)
+        for job in cell.jobs()
+        if (place := {"task": job.task, "repeat": job.repeat, "seed": job.seed})
+    ]
+    manifest = describe_run(config, [cell]).model_dump(mode="json")
+    return Task(samples, solver=_player(cell), scorer=_scorer(cell), metadata={KEY: manifest})
+
+
+def _register(name: str) -> None:
+    def built_in(
+        repeats: int = 10, tasks: int | None = None, seed: int = 0, **options: Any
+    ) -> Task:
+        return _task(name, repeats, tasks, seed, options)
+
+    task(name=name)(built_in)
+
+
+for _name in BUILT_IN:
+    _register(_name)
+
+
+def _chat(messages: list[Message]) -> list[Any]:
+    return [ROLES[message["role"]](content=message["content"]) for message in messages]
+
+
+def _player(cell: Cell) -> Any:
+    @solver(name="episode")
+    def episode() -> Any:
+        async def solve(state: TaskState, generate: Generate) -> TaskState:
+            async def model(turn: Turn) -> Reply:
+                output = state.output = await get_model().generate(_chat(turn.messages))
+                if output.error or output.stop_reason == "model_length":
+                    raise EpisodeError(output.error or "the conversation outgrew the context")
+                thoughts = (getattr(part, "reasoning", "") for part in output.message.content)
+                reply = Reply(output.completion, "".join(thoughts), served={"model": output.model})
+                reply.finish_reason = output.stop_reason.replace("unknown", "stop")
+                if used := output.usage:
+                    cached = (used.input_tokens_cache_read or 0) + (
+                        used.input_tokens_cache_write or 0
+                    )
+                    reply.usage = {"prompt_tokens": used.input_tokens + cached}
+                    reply.usage["completion_tokens"] = used.output_tokens
+                return reply
+
+            made, place = cell.study.made, state.metadata
+            seats = {seat: Seat(model, np.random.default_rng(0)) for seat in made.seats}
+            async with Resources() as resources:
+                for seat, agent in cell.partners.items():
+                    if agent.model != SELF:
+                        player = (await agent.open(resources))(made)
+                        rng = seat_rng(agent, seat, place["seed"], digest(place["seed"], seat))
+                        seats[seat] = Seat(await resources.enter_async_context(player), rng)
+                play = await play_episode(
+                    made, place["task"], place["seed"], seats, place["repeat"]
+                )
+            state.store.set(KEY, play)
+            state.messages = _chat(
+                [*play["messages"], {"role": "user", "content": play["closing"]}]
+            )
+            return state
+
+        return solve
+
+    return episode()
+
+
+def _scorer(cell: Cell) -> Any:
+    """A sample's score is its reward. The primary measure needs all the samples' trials."""
+    spec = describe_study(cell.study, cell.partners)
+    measure, analysis = (
+        primary_of(spec.measures),
+        analysis_class(cell.study.made.analysis or Analysis),
+    )
+
+    @metric(name="primary")
+    def primary() -> Any:
+        def compute(scores: list[SampleScore]) -> dict[str, float]:
+            rows = pd.DataFrame(
+                {**(own.sample_metadata or {}), "episode": own.sample_id, **trial}
+                for own in scores
+                for trial in (own.score.metadata or {})["trials"]
+            )
+            trials = with_task_weights(analysis([spec], {}).derived(trial_table(rows, rows)))
+            found = {"invalid_rate": trials["invalid"].mean()}
+            if measure and (statistic := statistic_of(measure, analysis.statistics)):
+                found = {measure.name: score(trials, measure, statistic).estimate.value, **found}
+            return {name: np.nan if value is None else value for name, value in found.items()}
+
+        return compute
+
+    @scorer(metrics=[primary(), mean()], name="reward")
+    def reward() -> Any:
+        async def earned(state: TaskState, target: Target) -> Score:
+            if (play := state.store.get(KEY)) is None:  # a limit of Inspect's cut it short
+                raise EpisodeError("the episode was not played to its end")
+            return Score(value=play["reward"], metadata={"trials": play["trials"]})
+
+        return earned
+
+    return reward()
+
+
+def read_log(path: Path) -> tuple[Manifest, Iterator[tuple[Identity, Play]]]:
+    """What a log says was played, and its episodes. This runs none of the study's code."""
+    try:
+        header = read_eval_log(str(path), header_only=True).eval
+        manifest = Manifest.model_validate((header.metadata or {})[KEY])
+    except Exception as error:  # Inspect's readers raise many kinds
+        raise InputError(f"{path} is no Inspect log of a curiogym task ({error!r:.80})") from None
+    if (header.config.epochs or 1) > 1:
+        raise InputError(f"{path} has epochs, which replay the same seeds; use -T repeats=N")
+    settings = header.model_generate_config.model_dump(exclude_none=True, exclude=OPERATIONAL)
+    name, (cell,) = header.model, manifest.cells
+    agent = AgentSpec(name=name, options=public_options({"model": f"inspect:{name}", **settings}))
+    cell.agent, agent.reader = name, READER_VERSION
+    manifest.agents, manifest.config["agents"] = {name: agent}, {name: agent.options}
+
+    def episodes() -> Iterator[tuple[Identity, Play]]:
+        for sample in read_eval_log_samples(str(path), all_samples_required=False):
+            identity: Any = {key: sample.metadata[key] for key in ("task", "repeat", "seed")}
+            identity |= {"id": f"{cell.study}/{name}/{sample.id}", "time": sample.started_at}
+            identity |= {"study": cell.study, "study_variant": cell.study, "factors": {}}
+            error = sample.error.message if sample.error else "it was not played to its end"
+            play: Any = sample.store.get(KEY) or {"error": error, "usage": {}}
+            yield identity | {"agent": name, "agent_variant": name}, play
+
+    return manifest, episodes()

@@ -1,0 +1,112 @@
+"""A study's questions as numbers, and its labels as numbered actions."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from curiogym.envs.core.game import Game
+from curiogym.envs.core.players import chance_player, rehearse
+from curiogym.envs.core.study import SUBJECT, Study
+from curiogym.envs.core.turn import Turn
+from curiogym.errors import InputError
+
+MOST_EPISODES, MOST_TURNS = 128, 5_000  # of the rehearsal that finds the labels and features
+MOST_VALUES = 40  # of a text in `state`. With more, it is no category
+
+
+class Encoding:
+    """It reads only a `Turn`, so it knows nothing that a policy in a run would not.
+
+    A study may have the methods `features(turn)`, a dict of numbers, and `action_labels(turn)`.
+    Otherwise the features come from `turn.state`, and the actions are all its labels.
+
+    Attributes:
+        features: the name of each number in an observation.
+        action_count: how many actions there are.
+    """
+
+    def __init__(self, study: Study) -> None:
+        self._study = study
+        turns = list(_rehearsed(study))
+        for turn in turns:
+            self._require_labels(turn)
+        self._labels = sorted({label for turn in turns for label in turn.choices})
+        self.action_count = len(self.labels(turns[0]))
+        self.features = list(dict.fromkeys(name for turn in turns for name in self._read(turn)))
+        self._places = {name: place for place, name in enumerate(self.features)}
+        texts = [name.partition(" = ")[0] for name in self.features if " = " in name]
+        for path in texts if not hasattr(study, "features") else ():
+            if texts.count(path) > MOST_VALUES:
+                raise self._needs("features", f"{path} in its state is free text")
+
+    def labels(self, turn: Turn) -> Sequence[str]:
+        """What each action says on this turn."""
+        own = getattr(self._study, "action_labels", None)
+        return own(turn) if own else self._labels
+
+    def mask(self, turn: Turn) -> NDArray[np.bool_]:
+        """Which actions are valid."""
+        self._require_labels(turn)
+        labels = self.labels(turn)
+        for label in set(turn.choices).difference(labels):
+            raise self._needs("action_labels", f"its label {label!r} came up in no rehearsal")
+        return np.array([label in turn.choices for label in labels])
+
+    def observe(self, turn: Turn) -> NDArray[np.float32]:
+        observation = np.zeros(len(self.features), np.float32)
+        for name, value in self._read(turn).items():
+            if name not in self._places:
+                raise self._needs("features", f"{name} came up in no rehearsal")
+            observation[self._places[name]] = value
+        return observation
+
+    def reply(self, turn: Turn, action: Any) -> str:
+        """An action's label. One that is not valid now says nothing, and so is unreadable."""
+        if not 0 <= (number := int(action)) < self.action_count or number != action:
+            raise InputError(f"an action is one of 0 to {self.action_count - 1}, not {action!r}")
+        return self.labels(turn)[number] if self.mask(turn)[number] else ""
+
+    def _read(self, turn: Turn) -> Mapping[str, float]:
+        if own := getattr(self._study, "features", None):
+            return dict(own(turn))
+        replies = sum(message["role"] == "assistant" for message in turn.messages)
+        offered = {f"{label} is offered": 1.0 for label in turn.choices}
+        return dict(_flattened(turn.state, "state")) | offered | {"replies so far": replies}
+
+    def _require_labels(self, turn: Turn) -> None:
+        if turn.tools or not turn.choices:
+            kind = "tool calls with arguments" if turn.tools else "free text"
+            raise InputError(
+                f"{self._study.name} has no numeric form with these options, since it asks for "
+                f"{kind}, and only labels can be numbered"
+            )
+
+    def _needs(self, method: str, why: str) -> InputError:
+        return InputError(f"{self._study.name} needs a method `{method}(turn)`: {why}")
+
+
+def _rehearsed(study: Study) -> Iterator[Turn]:
+    turns, tasks = 0, study.task_count()
+    for seed in range(MOST_EPISODES):
+        for seat, turn in rehearse(Game(study, seed % tasks, seed), chance_player(study)):
+            turns += 1
+            if seat == SUBJECT:
+                yield turn
+        if turns > MOST_TURNS and seed >= min(tasks, 8):
+            return
+
+
+def _flattened(value: Any, path: str) -> Iterator[tuple[str, float]]:
+    """A number stands for itself, and a text gets a feature for each value that it takes."""
+    if isinstance(value, Mapping):
+        for key, inner in value.items():
+            yield from _flattened(inner, f"{path}.{key}")
+    elif isinstance(value, list | tuple):
+        yield f"{path} length", len(value)
+        yield from _flattened(dict(enumerate(value)), path)
+    elif isinstance(value, int | float | np.number | np.bool_):
+        yield path, float(value)
+    else:
+        yield f"{path} = {value}", 1.0
