@@ -9,6 +9,7 @@ from curiogym.analysis.measures import (
     CUT_OFF,
     INCOMPLETE,
     NONE_OF_THIS_KIND,
+    ONE_SIDED,
     UNREAD,
     score,
     statistic_of,
@@ -18,7 +19,7 @@ from curiogym.envs.core.study import Study, analysis_class
 from curiogym.sims.describing import describe_study
 from curiogym.sims.plan import Variant
 
-MAY_PASS = (CUT_OFF, NONE_OF_THIS_KIND, UNREAD, INCOMPLETE, "separate")
+MAY_PASS = (CUT_OFF, NONE_OF_THIS_KIND, ONE_SIDED, UNREAD, INCOMPLETE, "separate")
 
 
 def check_study(study: str | type[Study], **options: Any) -> None:

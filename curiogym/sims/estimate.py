@@ -20,7 +20,7 @@ TOKENS_AROUND_A_MESSAGE = 5
 TOKENS_A_LABEL = 5
 REHEARSALS = 4
 # A rehearsal of random play ends at whichever of these comes first.
-MOST_UNITS, MOST_TURNS, MOST_SECONDS = 800, 24_000, 8
+MOST_UNITS, MOST_TURNS, MOST_SECONDS = 800, 16_000, 8
 ASSUMPTION = (
     "Tokens are estimates. They leave out hidden reasoning and questions asked again, and take a "
     "free reply to be as long as the study expects, or max_tokens if that is less."

@@ -131,7 +131,9 @@ def test_a_dry_run_counts_what_is_left_and_calls_nothing(server, cli, tmp_path):
     assert row.cost == pytest.approx(
         (2 * row.prompt_tokens + 10 * row.completion_tokens) / 1e6, rel=0.01
     )
-    done = cli("run", "--agent", "openai:m", "--dry-run", "--out", tmp_path / "new")
+    done = cli(
+        "run", "--study=submarine", "--agent=openai:m", "--dry-run", "--out", tmp_path / "new"
+    )
     assert done.status == 0 and "tokens in" in done.out and not (tmp_path / "new").exists()
 
 

@@ -26,6 +26,11 @@ FOUND = {
     "persona-sensitive": "is persona-sensitive (a persona changes its score)",
     "position-bias": "has a position bias (it favours an option for where it stands)",
 }
+MEANINGS = {
+    "persona": "A persona is a character that the system prompt gives the agent.",
+    "wording": "A wording puts the same game in other words.",
+    "order": "The order is that in which the options are listed.",
+}
 MOVES = {
     (True, True): "both move",
     (True, False): "only self-report is shown to move",
@@ -53,8 +58,7 @@ def audit_section(results: Results) -> Section | None:
     found = results.findings
     varied = [f for f in FACTORS if any(f in conditions.factors for conditions in everything)]
     text = [
-        "A wording puts the same game in other words, and a persona is a character that the system "
-        "prompt gives the agent. A trait should move with neither, nor with the order of options.",
+        "A trait should not move with any of these. " + " ".join(map(MEANINGS.__getitem__, varied)),
         f"The chance of any false finding about an agent is at most {ALPHA:.0%}. No finding is "
         "not proof of a stable trait: a small audit can miss a small effect.",
     ]

@@ -110,6 +110,8 @@ def copied(value: Any) -> Any:
     """A deep copy, so that a policy, a study and the record never edit one another's values."""
     if type(value) in PLAIN:  # most are, and `deepcopy` is slow on them
         return value
+    if type(value) is tuple and PLAIN.issuperset(map(type, value)):
+        return value
     if type(value) is dict:
         return {k: inner if type(inner) in PLAIN else copied(inner) for k, inner in value.items()}
     return copy.deepcopy(value)
