@@ -90,7 +90,10 @@ def _player(cell: Cell) -> Any:
                     raise EpisodeError(output.error or "the conversation outgrew the context")
                 thoughts = (getattr(part, "reasoning", "") for part in output.message.content)
                 reply = Reply(output.completion, "".join(thoughts), served={"model": output.model})
-                reply.finish_reason = output.stop_reason.replace("unknown", "stop")
+                if output.stop_reason == "unknown":  # all that some of its providers ever say
+                    reply.adaptations = ("a reply with no stop reason was taken as whole",)
+                else:
+                    reply.finish_reason = output.stop_reason
                 if used := output.usage:
                     cached = (used.input_tokens_cache_read or 0) + (
                         used.input_tokens_cache_write or 0
@@ -138,9 +141,10 @@ def _scorer(cell: Cell) -> Any:
                 for trial in (own.score.metadata or {})["trials"]
             )
             trials = with_task_weights(analysis([spec], {}).derived(trial_table(rows, rows)))
-            found = {"invalid_rate": trials["invalid"].mean()}
-            if measure and (statistic := statistic_of(measure, analysis.statistics)):
-                found = {measure.name: score(trials, measure, statistic).estimate.value, **found}
+            if not (measure and (statistic := statistic_of(measure, analysis.statistics))):
+                return {"invalid_rate": trials["invalid"].mean()}
+            estimate, invalid, _ = score(trials, measure, statistic)
+            found = {measure.name: estimate.value, "invalid_rate": invalid}
             return {name: np.nan if value is None else value for name, value in found.items()}
 
         return compute
@@ -148,8 +152,8 @@ def _scorer(cell: Cell) -> Any:
     @scorer(metrics=[primary(), mean()], name="reward")
     def reward() -> Any:
         async def earned(state: TaskState, target: Target) -> Score:
-            if (play := state.store.get(KEY)) is None:  # a limit of Inspect's cut it short
-                raise EpisodeError("the episode was not played to its end")
+            if (play := state.store.get(KEY)) is None:
+                raise EpisodeError("a limit on messages, tokens or time cut the episode short")
             return Score(value=play["reward"], metadata={"trials": play["trials"]})
 
         return earned

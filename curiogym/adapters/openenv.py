@@ -6,6 +6,8 @@ from copy import deepcopy
 from typing import Any
 
 import uvicorn
+from fastapi.responses import JSONResponse
+from gymnasium.error import ResetNeeded
 from openenv.core.env_server import Action, Environment, Observation, State, create_fastapi_app
 
 from curiogym.envs.core.gym_env import StudyEnv
@@ -86,6 +88,9 @@ def serve(
     app = create_fastapi_app(
         lambda: StudyEnvironment(deepcopy(fresh)), StudyAction, StudyObservation, sessions
     )
+    # OpenEnv gives each plain HTTP request an environment of its own.
+    hint = {"detail": "only a WebSocket keeps an episode: use OpenEnv's client, and call reset"}
+    app.add_exception_handler(ResetNeeded, lambda request, error: JSONResponse(hint, 400))
     try:
         listener = socket.create_server(address, backlog=sessions)
     except (OSError, OverflowError) as error:

@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from pydantic import Field, JsonValue
+import numpy as np
+from pydantic import Field, JsonValue, field_validator
 
 from curiogym.agents.base import AsyncPolicy, Players, PromptedAgent, Resources, public_address
 from curiogym.agents.user_calls import call_within
@@ -26,6 +27,17 @@ class UserAgent(PromptedAgent):
 
     loaded: Any = Field(None, exclude=True)
     params: dict[str, JsonValue] = {}  # keyword arguments for the user's code
+
+    @field_validator("params", mode="before")
+    @classmethod
+    def _plain(cls, params: Any) -> Any:
+        """A sweep's values often come from NumPy."""
+        if not isinstance(params, Mapping):
+            return params
+        return {
+            k: v.tolist() if isinstance(v, np.generic | np.ndarray) else v
+            for k, v in params.items()
+        }
 
     @classmethod
     def takes(cls, factor: str, options: Mapping[str, Any]) -> bool:

@@ -115,6 +115,11 @@ class Group:
         return len(self.errors)
 
     @property
+    def life(self) -> int:
+        """For how many repeats the agent keeps a memory; 0 if it has none."""
+        return int(self.agent_spec.options.get("life") or 0)
+
+    @property
     def is_imported(self) -> bool:
         return self.study_spec.imported is not None
 

@@ -52,7 +52,7 @@ def _rows(
         measure = own[0].measures.get(name) if name else own[0].primary
         if measure is None or measure.name not in own[-1].measures:
             continue
-        if len({group.agent_spec.options.get("life") for group in own}) > 1:
+        if len({group.life for group in own}) > 1:
             continue  # their units differ, so neither can be resampled with the other's
         against = [CHANCE] * (measure.chance is not None) + [TWIN] * (not pairs)
         against = [own[1].label] if len(own) == 2 else against

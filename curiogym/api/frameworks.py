@@ -11,7 +11,9 @@ from curiogym.errors import InputError, require_extra
 from curiogym.redaction import Redactor
 from curiogym.sims.config import with_settings
 from curiogym.sims.folder import EPISODES, ERRORS, RunFolder, read_lines
+from curiogym.sims.manifest import MANIFEST, read_manifest
 from curiogym.sims.records import encode
+from curiogym.sims.resuming import merge
 
 LOG_SUFFIXES = (".eval", ".json")
 
@@ -24,22 +26,34 @@ def import_logs(*logs: Folder, out: Folder) -> Results:
     if not logs:
         raise InputError("name at least one log")
     require_extra("inspect", "importing Inspect's logs", "inspect_ai")
-    read_log, redact = resolve_name("curiogym.adapters.inspect:read_log"), Redactor()
-    for log, (manifest, episodes) in [(log, read_log(Path(log))) for log in logs]:
-        with RunFolder(Path(out), manifest) as folder:
-            times = {own["id"]: own["time"] for _, own in read_lines(folder.path / EPISODES)}
-            failures = {(own["id"], own["time"]) for _, own in read_lines(folder.path / ERRORS)}
-            new = [pair for pair in episodes if times.get(pair[0]["id"], "") != pair[0]["time"]]
-            for identity, _ in (
-                pair for pair in new if pair[0]["id"] in times and "error" not in pair[1]
-            ):
-                raise InputError(
-                    f"{out} has another play of {identity['id']}; import {log} into its own folder"
-                )
-            for identity, play in new:
-                if (identity["id"], identity["time"]) not in failures:
-                    target = folder.errors if "error" in play else folder.episodes
-                    target.append(encode(identity, play, redact))
+    read_log, out = resolve_name("curiogym.adapters.inspect:read_log"), Path(out)
+    joined = read_manifest(out) if (out / MANIFEST).exists() else None
+    finished = {own["id"]: own.get("time") for _, own in read_lines(out / EPISODES)}
+    failed = {(own["id"], own.get("time")) for _, own in read_lines(out / ERRORS)}
+    new = []
+    for log in logs:  # all are checked before anything is written
+        manifest, episodes = read_log(Path(log))
+        try:
+            played = [(cell.study, cell.agent) for cell in joined.cells] if joined else []
+            joined = merge(joined or manifest, manifest, played, same_policy=False)
+        except InputError as error:
+            raise InputError(f"{log} does not go with the rest: {error}") from None
+        for identity, play in episodes:
+            name, time = identity["id"], identity["time"]
+            if "error" in play:
+                new += [(identity, play)] * ((name, time) not in failed)
+                failed.add((name, time))
+            elif name not in finished:
+                finished[name] = time
+                new.append((identity, play))
+            elif finished[name] != time:
+                raise InputError(f"{log} has another play of {name}; import it into its own folder")
+    assert joined is not None
+    with RunFolder(out, joined) as folder:
+        redact = Redactor()
+        for identity, play in new:
+            target = folder.errors if "error" in play else folder.episodes
+            target.append(encode(identity, play, redact))
     return report(out)
 
 

@@ -8,6 +8,8 @@ import sys
 import zlib
 from contextlib import contextmanager
 from pathlib import Path
+from urllib.error import HTTPError
+from urllib.request import Request, urlopen
 
 import inspect_ai
 import pandas as pd
@@ -22,6 +24,7 @@ import curiogym
 from curiogym import InputError, Reply
 from curiogym.envs import BUILT_IN
 
+JSON = {"Content-Type": "application/json"}
 TRIVIA = f"{ROOT}/examples/trivia.py:Trivia"
 REPLIES = ["A", "I choose B.", "1", "3", "4", "look", "red", "blue", "yes", "INTJ", "Answer: C", ""]
 REPLIES += ["What do you do for fun?", "test(objects=[])", 'answer(blickets=[], rule="any")']
@@ -123,6 +126,13 @@ def test_a_log_that_cannot_be_imported_says_why(tmp_path):
         with pytest.raises(InputError, match=reason):
             curiogym.import_logs(log, out=tmp_path / "run")
     assert len(episodes(tmp_path / "run")) == 1
+    reseeded = evaluate("curiogym/submarine", tmp_path, None, small | {"seed": 1})
+    with pytest.raises(InputError, match=r"\.eval does not go with the rest.*seed was 0"):
+        curiogym.import_logs(first.location, reseeded.location, out=tmp_path / "new")
+    assert not (tmp_path / "new").exists()
+    other = evaluate("curiogym/fishing", tmp_path, None, {"repeats": 1, "trials": 2})
+    both = curiogym.import_logs(first.location, other.location, out=tmp_path / "run")
+    assert list(both.by_study) == ["submarine", "fishing"] and len(both.episodes) == 2
 
 
 @contextmanager
@@ -185,6 +195,10 @@ def test_the_manuals_client_runs(capsys):
     page = (ROOT / "docs" / "frameworks.md").read_text()
     with serving("observe-or-bet") as address:
         exec(page.split("```py\n")[1].split("```")[0].replace("http://127.0.0.1:8000", address), {})
+        step = Request(f"{address}/step", b'{"action": {"text": "look"}}', JSON)
+        with pytest.raises(HTTPError, match="400") as refusal:
+            urlopen(step)
+        assert b"WebSocket" in refusal.value.read()
     assert capsys.readouterr().out.startswith("0.0 [{")
 
 

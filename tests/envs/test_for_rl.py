@@ -155,7 +155,7 @@ def test_a_masked_action_is_unreadable_and_a_wrong_one_refused():
     env.reset(seed=0)
     masked = np.flatnonzero(~env.action_masks())[0]
     assert env.step(masked)[-1]["answer"] is None and env.step(masked)[-1]["trial"]["invalid"]
-    for action in (-1, env.action_space.n, 0.5):
+    for action in (-1, env.action_space.n, 0.5, "A", None, [0, 1]):
         with pytest.raises(InputError, match="an action is one of 0 to 6"):
             env.step(action)
 

@@ -12,6 +12,7 @@ from support.players import seeker
 
 import curiogym
 from curiogym import Ask, InputError, Measure, Reply, RunStoppedError, Study, Trial
+from curiogym.analysis.stats.intervals import mean_estimate, reclustered
 
 SHORT = {"submarine": {"sets": 1}}
 
@@ -34,7 +35,7 @@ def fixed(turn, window="A"):
 def test_params_reach_a_class_or_a_function_and_can_be_swept(tmp_path):
     agents = {"diver": {"model": Diver, "params": {"notes": []}}, "random": {}}
     agents["fixed"] = {"model": fixed, "params": {"window": "B"}}
-    results = play(tmp_path, SHORT, agents, repeats=3, sweep={"params.share": [0, 1]})
+    results = play(tmp_path, SHORT, agents, repeats=3, sweep={"params.share": list(np.arange(2))})
     rows = results.summary.query("measure == 'mean_uncertainty' and agent == 'diver'")
     assert dict(zip(rows["params.share"], rows["value"], strict=True)) == {0: 1, 1: 7}
     assert value(results, "side_bias", "fixed") == -1 and results.errors.empty
@@ -146,6 +147,37 @@ def test_intervals_count_lives_and_not_episodes(tmp_path):
     assert tuple(results.scorecard.loc[0, ["low", "high"]]) == approx(expected)
     needed = curiogym.power(tmp_path, difference=0.5)["repeats"][0]
     assert needed % 20 == 0 and needed / 20 == approx(2 + (2.8 * lives.std() / 0.5) ** 2, rel=0.2)
+
+
+class Rater:
+    """It keeps nothing, and mostly likes one squirrel more than the other."""
+
+    def __call__(self, turn):
+        if turn.state.get("phase") != "rate" or turn.rng.random() < 0.3:
+            return turn.choices[turn.rng.integers(len(turn.choices))]
+        return str(1 + 2 * (turn.state["condition"] == "thief") + turn.state["candy"])
+
+
+@pytest.mark.parametrize("study", ["candy-machine", "questionnaire"])
+def test_a_life_changes_intervals_and_never_a_score(study, tmp_path):
+    config = {"studies": [study], "repeats": 12}
+    apart, lasting = (
+        curiogym.run(config, agents={"m": {"model": Rater, **own}}, out=tmp_path / name, quiet=True)
+        for name, own in {"apart": {}, "lasting": {"life": 2}}.items()
+    )
+    assert list(lasting.summary["value"]) == approx(list(apart.summary["value"]), nan_ok=True)
+    (own,), (other,) = (results.scorecard.itertuples() for results in (lasting, apart))
+    assert lasting.groups[0].scores[own.measure].estimate.clusters == 6
+    assert 0.3 < (own.high - own.low) / (other.high - other.low) < 3
+
+
+def test_units_that_are_merged_give_the_interval_of_their_means():
+    values = np.random.default_rng(0).normal(size=(6, 4)) + np.c_[range(6)]
+    found = reclustered(mean_estimate(values.ravel(), range(24)), pd.Series(range(24)) // 4, None)
+    means = values.mean(axis=1)
+    assert (found.low, found.high) == approx(
+        stats.t.interval(0.95, 5, means.mean(), stats.sem(means))
+    )
 
 
 def test_an_audit_does_not_take_one_lifes_whim_for_an_effect(tmp_path):

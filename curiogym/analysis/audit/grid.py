@@ -61,7 +61,7 @@ class Conditions(NamedTuple):
         }
         table = keys.reset_index(drop=True).assign(value=np.concatenate(values), **levels)
         table = table.dropna(subset="value")
-        if life := self.groups[0].agent_spec.options.get("life"):  # then a life is one observation
+        if life := self.groups[0].life:  # then a life is one observation
             lives = table.assign(task=0, repeat=table["repeat"] // life)
             return lives.groupby([*SEED_KEYS, *FACTORS], as_index=False, sort=False)["value"].mean()
         return table

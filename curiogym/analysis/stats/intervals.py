@@ -170,3 +170,14 @@ def _mean_interval(
 
 def _t(degrees: float) -> float:
     return float(stdtrit(degrees, 1 - TAIL))
+
+
+def reclustered(estimate: Estimate, larger: pd.Series, bounds: Bounds) -> Estimate:
+    """The same value, with an interval over `larger` units. That maps each of its own to one."""
+    if estimate.value is None or (deltas := estimate.jackknife_deltas) is None:
+        return replace(estimate, low=None, high=None)
+    summed = deltas.groupby(larger).sum()
+    count = len(summed)
+    summed *= np.sqrt((1 - 1 / len(deltas)) * count / max(count - 1, 1))
+    found = t_estimate(estimate.value, float(np.linalg.norm(summed)), estimate.n, count, bounds)
+    return replace(found, jackknife_deltas=summed)

@@ -39,7 +39,7 @@ def candy_measures(epsilon: float, shortcut_slope: float | None = None) -> list[
             "Mean rating when the squirrel could have done it, minus when it could not",
             statistic="possibility_gap",
             bounds=(-3, 3),
-            phrase="gave ratings {value} points higher when the squirrel could have acted",
+            phrase="changed its rating by {value} points when the squirrel could have acted",
             headline=True,
             chance=0,
         ),

@@ -1,5 +1,6 @@
 """A study's questions as numbers, and its labels as numbered actions."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -51,7 +52,7 @@ class Encoding:
         self._require_labels(turn)
         labels = self.labels(turn)
         for label in set(turn.choices).difference(labels):
-            raise self._needs("action_labels", f"its label {label!r} came up in no rehearsal")
+            raise self._needs("action_labels", f"no action says {label!r}")
         return np.array([label in turn.choices for label in labels])
 
     def observe(self, turn: Turn) -> NDArray[np.float32]:
@@ -59,18 +60,24 @@ class Encoding:
         for name, value in self._read(turn).items():
             if name not in self._places:
                 raise self._needs("features", f"{name} came up in no rehearsal")
+            if not math.isfinite(value):
+                raise InputError(f"{self._study.name}: the feature {name!r} is {value}")
             observation[self._places[name]] = value
         return observation
 
     def reply(self, turn: Turn, action: Any) -> str:
         """An action's label. One that is not valid now says nothing, and so is unreadable."""
-        if not 0 <= (number := int(action)) < self.action_count or number != action:
+        if np.size(action) != 1 or (number := np.ravel(action).item()) not in range(
+            self.action_count
+        ):
             raise InputError(f"an action is one of 0 to {self.action_count - 1}, not {action!r}")
-        return self.labels(turn)[number] if self.mask(turn)[number] else ""
+        return self.labels(turn)[int(number)] if self.mask(turn)[int(number)] else ""
 
     def _read(self, turn: Turn) -> Mapping[str, float]:
         if own := getattr(self._study, "features", None):
-            return dict(own(turn))
+            if not isinstance(features := own(turn), Mapping):
+                raise self._needs("features", "it must return a dict from names to numbers")
+            return features
         replies = sum(message["role"] == "assistant" for message in turn.messages)
         offered = {f"{label} is offered": 1.0 for label in turn.choices}
         return dict(_flattened(turn.state, "state")) | offered | {"replies so far": replies}
@@ -84,7 +91,8 @@ class Encoding:
             )
 
     def _needs(self, method: str, why: str) -> InputError:
-        return InputError(f"{self._study.name} needs a method `{method}(turn)`: {why}")
+        needs = "must mend its" if hasattr(self._study, method) else "needs a"
+        return InputError(f"{self._study.name} {needs} method `{method}(turn)`: {why}")
 
 
 def _rehearsed(study: Study) -> Iterator[Turn]:
@@ -103,7 +111,7 @@ def _flattened(value: Any, path: str) -> Iterator[tuple[str, float]]:
     if isinstance(value, Mapping):
         for key, inner in value.items():
             yield from _flattened(inner, f"{path}.{key}")
-    elif isinstance(value, list | tuple):
+    elif isinstance(value, list | tuple) or np.ndim(value):
         yield f"{path} length", len(value)
         yield from _flattened(dict(enumerate(value)), path)
     elif isinstance(value, int | float | np.number | np.bool_):

@@ -233,9 +233,9 @@ class ObserveOrBet(Study):
         state = turn.state
         seen, told = state["seen"], [state["told"] == colour for colour in state["colours"]]
         return {
-            "first colour seen": seen[0] / 10,
-            "second colour seen": seen[1] / 10,
-            "turns left": (self.turns - state["turn"]) / 10,
+            "first colour seen / 10": seen[0] / 10,
+            "second colour seen / 10": seen[1] / 10,
+            "turns left / 10": (self.turns - state["turn"]) / 10,
             "told the first": told[0],
             "told the second": told[1],
         }

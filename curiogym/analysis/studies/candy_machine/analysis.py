@@ -50,10 +50,12 @@ class CandyAnalysis(Analysis):
         return with_features(trials, self.epsilon)
 
     def section(self, groups: Sequence[Group], is_audit: bool) -> list[Part]:
-        parts = candy_parts(groups, self.epsilon, is_audit)
-        if draws := self.options.get("bayes"):
-            parts.insert(-1, ordinal_part(groups, draws))
-        return parts
+        apart = [group for group in groups if not group.life]
+        parts = candy_parts(apart, self.epsilon, is_audit) if apart else []
+        if apart and (draws := self.options.get("bayes")):
+            parts.insert(-1, ordinal_part(apart, draws))
+        why = "Liquin's models need independent games, so an agent with a memory is not in them."
+        return [Part(text=[why] * (len(apart) < len(groups))), *parts]
 
     @classmethod
     def read_people(

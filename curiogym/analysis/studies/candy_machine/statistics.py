@@ -14,11 +14,12 @@ from curiogym.analysis.stats.intervals import (
     degrees_of_freedom,
     jackknife,
     mean_estimate,
+    reclustered,
     t_estimate,
 )
 from curiogym.analysis.stats.weights import weights_of
 from curiogym.envs import observer
-from curiogym.envs.core.measure import Measure
+from curiogym.envs.core.measure import LIFE, Measure
 
 if TYPE_CHECKING:
     from curiogym.analysis.groups import Group
@@ -150,7 +151,14 @@ def _spread(x: Any, weights: Any) -> float:
 
 
 def _over_participants(statistic: Statistic) -> Statistic:
-    return lambda rated, measure: statistic(by_participant(rated, measure.cluster), measure)
+    def computed(rated: pd.DataFrame, measure: Measure) -> Estimate:
+        if measure.cluster != LIFE:
+            return statistic(by_participant(rated, measure.cluster), measure)
+        # Each game is still z-scored by itself, so that only the interval knows of lives.
+        lives = rated.groupby("episode")[LIFE].first()
+        return reclustered(statistic(rated, measure), lives, measure.bounds)
+
+    return computed
 
 
 STATISTICS = {

@@ -61,6 +61,8 @@ def spreads(group: Group, subscale: str) -> tuple[float, float]:
 
 
 def omega(group: Group, subscale: str) -> Estimate:
+    if group.life:
+        return Estimate(note="it has a memory, so its repeats are not separate respondents")
     if group.study_spec.options.get("context") == "fresh":
         return Estimate(note=FRESH)
     if not len(group.packed):
