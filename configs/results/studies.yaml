@@ -4,12 +4,12 @@ studies:
   questionnaire: {repeats: 10, controls: true}
   missing-letter: {repeats: 1, tasks: 32, controls: true}
   submarine: {repeats: 6, sets: 1, controls: true}
-  candy-machine: {repeats: 3, trials: 12}
-  fishing: {repeats: 8, trials: 4}
-  observe-or-bet: {repeats: 15, turns: 3, bias: 0.9}
+  candy-machine: {repeats: 6, trials: 12}
+  fishing: {repeats: 30, trials: 4}
+  observe-or-bet: {repeats: 30, turns: 3, bias: 0.9}
   blicket: {repeats: 3}
-  social-chat: {repeats: 1, tasks: 8, rounds: 2}
-  reasoning: {repeats: 1, tasks: 30, instruction: direct}
+  social-chat: {repeats: 1, rounds: 2}
+  reasoning: {repeats: 1, tasks: 100, instruction: direct}
 agents:
   135M: {model: "hf:HuggingFaceTB/SmolLM2-135M-Instruct", mode: choice, max_tokens: 32}
   360M: {model: "hf:HuggingFaceTB/SmolLM2-360M-Instruct", mode: choice, max_tokens: 32}

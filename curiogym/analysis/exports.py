@@ -43,14 +43,16 @@ def _write_trials(results: Results, study: str, folder: Path) -> None:
     """A first pass finds each column's type, so that the second can write a batch at a time."""
     from pyarrow import parquet
 
-    names, samples, fractional = dict[str, None](), [], set[str]()
+    names, samples, fractional = dict[str, None](), {}, set[str]()
     for batch in results.trial_batches(study):
         names |= dict.fromkeys(batch)
-        samples.append(batch.dropna(axis=1, how="all").head(1).copy())
+        # Only one row for each set of types, since a row keeps its whole batch in memory.
+        sample = batch.dropna(axis=1, how="all").head(1)
+        samples[tuple(sample.dtypes.items())] = sample
         numbers = batch.select_dtypes(float)
         is_whole = ((numbers % 1 == 0) & (numbers.abs() < 2**53) | numbers.isna()).all()
         fractional.update(numbers.columns[~is_whole])
-    kinds = pd.concat(samples).reindex(columns=list(names)).dtypes
+    kinds = pd.concat(samples.values()).reindex(columns=list(names)).dtypes
     stored = {name: "string" if kind == "object" else kind for name, kind in kinds.items()}
     # Whole numbers would be written as 1.0 in any column with an empty cell.
     whole = {n: "Int64" for n, kind in kinds.items() if kind.kind == "f" and n not in fractional}

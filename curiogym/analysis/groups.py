@@ -138,7 +138,8 @@ class Group:
         is_even = self.is_imported or (episodes is None and self._has_equal_repeats)
         rows = self.table_for(measure, *() if is_even else ("task", "repeat"))
         rows = rows if episodes is None else rows[rows["episode"].isin(episodes)]
-        return score(rows if is_even else with_task_weights(rows), measure, statistic)
+        found = score(rows if is_even else with_task_weights(rows), measure, statistic)
+        return found._replace(estimate=self._by_first_episode(found.estimate, measure, episodes))
 
     def table_for(self, measure: Measure, *keys: str) -> pd.DataFrame:
         """The trials or episodes, with the columns that a measure may read, and any `keys`."""
@@ -168,21 +169,28 @@ class Group:
             estimate = (
                 self.scores[measure.name] if episodes is None else self.score(measure, episodes)
             ).estimate
-        if estimate.jackknife_deltas is None or self.is_imported:
+        if (deltas := estimate.jackknife_deltas) is None or self.is_imported:
             return replace(estimate, jackknife_deltas=None)
-        if measure.cluster == "task":
-            return estimate
-        played = self.episodes
-        played = played if episodes is None else played[played["episode"].isin(episodes)]
-        # Reversed, so that a unit takes the seed of its first episode.
-        seeds = dict(
-            zip(*(played[c].to_numpy()[::-1] for c in (measure.cluster, "seed")), strict=True)
-        )
-        return replace(estimate, jackknife_deltas=estimate.jackknife_deltas.rename(seeds))
+        names = self.episodes["task" if measure.cluster == "task" else "seed"].to_numpy()
+        return replace(estimate, jackknife_deltas=deltas.set_axis(names[deltas.index]))
 
     def record(self, offset: int) -> Episode:
         """The whole of the episode at an offset in episodes.jsonl."""
         return read_record(self.folder, offset)
+
+    def _by_first_episode(
+        self, estimate: Estimate, measure: Measure, episodes: pd.Series | None
+    ) -> Estimate:
+        """Each unit is labelled by the row of its first episode: names would fill the memory."""
+        if (deltas := estimate.jackknife_deltas) is None:
+            return estimate
+        units = self.episodes[measure.cluster]
+        units = units if episodes is None else units[self.episodes["episode"].isin(episodes)]
+        firsts = units.drop_duplicates()
+        places = pd.Index(firsts).get_indexer(deltas.index)
+        # A user's statistic may have units of its own, which cannot be paired.
+        labelled = deltas.set_axis(firsts.index[places]) if (places >= 0).all() else None
+        return replace(estimate, jackknife_deltas=labelled)
 
     @cached_property
     def _has_equal_repeats(self) -> bool:

@@ -169,7 +169,7 @@ def _usable(trials: pd.DataFrame, measure: Measure, split: Split) -> pd.DataFram
     used, _, lost = split
     if measure.statistic == "total":
         used = used & ~trials["episode"].isin(trials["episode"][lost]).to_numpy()
-    return trials if used.all() else trials[used]
+    return trials if used.all() else trials[used].reset_index(drop=True)
 
 
 def split_trials(trials: pd.DataFrame, measure: Measure) -> Split:

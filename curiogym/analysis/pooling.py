@@ -100,9 +100,9 @@ def _effects(levels: dict[str, list[Group]], factor: str) -> Iterator[Effect]:
         if measure := _shared_primary([*references, *groups]):
             gap = pooled_difference(groups, references, measure.name)
             lost = "; ".join(
-                f"{name} had {text}"
+                f"{name} had {' and '.join(texts.values())}"
                 for name, own in ((level, groups), (first, references))
-                for text in fault_texts(faults(own, measure)).values()
+                if (texts := fault_texts(faults(own, measure)))
             )
             reading = verdict(gap, 0, _half_range(measure))
             reading = {ABOVE: HIGHER, BELOW: LOWER}.get(reading, reading)

@@ -61,8 +61,9 @@ class Budget:
             self._add(record, finished="error" not in record)
         self._landed.set()
         # A server may report a reply that was cut off as an error, with no counts.
-        is_whole = "error" not in record and not any(t["truncated"] for t in record["trials"])
-        for usage, price in seat_usage(record, self._manifest) if is_whole else ():
+        last = records[-1]
+        is_whole = "error" not in last and not any(t["truncated"] for t in last["trials"])
+        for usage, price in seat_usage(last, self._manifest) if is_whole else ():
             if price and usage.get("calls") and not usage["prompt_tokens"]:
                 raise InputError(f"{cell.agent.name} reports no token counts, which a budget needs")
 

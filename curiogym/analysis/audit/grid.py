@@ -139,5 +139,4 @@ def _episode_scores(group: Group, measure: Measure) -> pd.Series:
     values = estimate.value - (
         deltas * np.sqrt(count * (count - 1)) if count > 1 else deltas.fillna(0)
     )
-    units = group.episodes.drop_duplicates(measure.cluster)
-    return pd.Series(units[measure.cluster].map(values).to_numpy(float), units["episode"])
+    return values.set_axis(group.episodes["episode"].iloc[values.index])

@@ -13,19 +13,20 @@ from curiogym.analysis.stats.intervals import (
     Floats,
     cluster_products,
     cluster_sums,
+    numbered,
     t_estimate,
 )
 from curiogym.analysis.stats.weights import effective_count
 
-CLUSTERS_AT_A_TIME = 1_000
+CLUSTERS_AT_A_TIME = 400
 
 
 def two_way_slope(y: Any, x: Any, clusters: Any, periods: Any, weights: Any) -> Estimate:
     """Its jackknife fits the periods anew without each cluster. A cluster's rows weigh alike."""
-    codes, labels = pd.factorize(np.asarray(clusters))
+    codes, labels = numbered(clusters)
     if not len(labels):
         return Estimate(note="no trial was of this kind")
-    period_codes, levels = pd.factorize(np.asarray(periods), sort=True)
+    period_codes, levels = numbered(periods)
     columns = np.asarray(y, float), np.asarray(x, float)
 
     def blocks() -> Iterator[tuple[Any, Floats]]:

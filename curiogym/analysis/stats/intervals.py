@@ -40,9 +40,16 @@ class Estimate:
         return replace(self, note="; ".join(filter(None, [self.note, note])))
 
 
+def numbered(clusters: Any) -> tuple[NDArray[np.intp], Any]:
+    """Each row's cluster as a number, and the clusters' labels."""
+    # Without a hint, pandas makes room for every row to be a cluster of its own.
+    codes, labels = pd.factorize(np.asarray(clusters), size_hint=1)
+    return codes, labels
+
+
 def cluster_sums(clusters: Any, *columns: Any) -> Floats:
     """The sum of each column within each cluster, a row for each cluster."""
-    codes, names = pd.factorize(np.asarray(clusters))
+    codes, names = numbered(clusters)
     sums = [np.bincount(codes, np.asarray(column, float), len(names)) for column in columns]
     return np.column_stack(sums).astype(float)
 
@@ -62,7 +69,7 @@ def jackknife(statistic: Callable[..., Any], clusters: Any, *columns: Any) -> tu
     with np.errstate(all="ignore"):
         value = float(statistic(*total))
         jackknife_deltas = (statistic(*(total - sums).T) - value) * np.sqrt(1 - 1 / len(sums))
-    return value, pd.Series(jackknife_deltas, pd.unique(np.asarray(clusters)))
+    return value, pd.Series(jackknife_deltas, numbered(clusters)[1])
 
 
 def t_estimate(

@@ -14,10 +14,11 @@ from curiogym.analysis.stats.intervals import (
     degrees_of_freedom,
     jackknife,
     mean_estimate,
+    numbered,
     reclustered,
     t_estimate,
 )
-from curiogym.analysis.stats.weights import weights_of
+from curiogym.analysis.stats.weights import WEIGHT, weights_of
 from curiogym.envs import observer
 from curiogym.envs.core.measure import LIFE, Measure
 
@@ -72,9 +73,9 @@ def standardised(rated: pd.DataFrame) -> pd.DataFrame:
 
 def participant_gaps(rated: pd.DataFrame) -> pd.Series:
     """Each one's mean rating when the squirrel could have done it, minus when it could not."""
-    could = squirrel_possible(rated)
+    could, ratings = squirrel_possible(rated), rated["curiosity"]
     possible, impossible = (
-        rows.groupby("episode")["curiosity"].mean() for rows in (rated[could], rated[~could])
+        ratings[kind].groupby(rated["episode"][kind]).mean() for kind in (could, ~could)
     )
     return (possible - impossible).dropna()
 
@@ -95,6 +96,7 @@ def beta(rated: pd.DataFrame, measure: Measure) -> Estimate:
     rows = standardised(rated)
     if rows.empty:
         return Estimate(note=ALL_CONSTANT)
+    codes, people = numbered(rows["episode"])
     x, weights = rows[measure.predictor].to_numpy(float), weights_of(rows)
     x, z = x - np.average(x, weights=weights), rows["z"].to_numpy()
     if not np.any(np.abs(x) > NO_SPREAD):
@@ -104,9 +106,9 @@ def beta(rated: pd.DataFrame, measure: Measure) -> Estimate:
     def slope(n: Any, sum_x: Any, sum_xx: Any, sum_xz: Any) -> Any:
         return scale * sum_xz / (sum_xx - sum_x**2 / n)
 
-    degrees = degrees_of_freedom(rows["episode"], weights)
-    columns = (weights * column for column in (1, x, x * x, x * z))
-    value, deltas = jackknife(slope, rows["episode"], *columns)
+    degrees = degrees_of_freedom(codes, weights)
+    sums = [np.bincount(codes, weights * a * b) for a, b in ((1, 1), (1, x), (x, x), (x, z))]
+    value, deltas = jackknife(slope, people, *sums)
     error = float(np.linalg.norm(deltas))
     estimate = t_estimate(value, error, len(rows), len(deltas), None, degrees)
     return replace(estimate, jackknife_deltas=deltas)
@@ -127,13 +129,15 @@ def slope_where_possible(rows: pd.DataFrame, feature: str) -> Estimate:
     pass for learning.
     """
     scale = _spread(rows[feature].to_numpy(float), weights_of(rows))
-    rows = rows[squirrel_possible(rows)]
-    number = rows["trial"].to_numpy(float)
-    late = OWN_EFFECTS + np.floor(10 * np.log(number.clip(OWN_EFFECTS) / OWN_EFFECTS))
-    period = np.where(number < OWN_EFFECTS, number, late)
-    return two_way_slope(
-        rows["z"], rows[feature] / (scale or 1), rows["episode"], period, weights_of(rows)
-    )
+    could = squirrel_possible(rows).to_numpy()
+    z, x, episode, trial = (rows[n].to_numpy()[could] for n in ("z", feature, "episode", "trial"))
+    weights = weights_of(rows.filter([WEIGHT])[could])
+    return two_way_slope(z, x / (scale or 1), episode, _period(trial), weights)
+
+
+def _period(trial: Any) -> Any:
+    late = OWN_EFFECTS + np.floor(10 * np.log(trial.clip(OWN_EFFECTS) / OWN_EFFECTS))
+    return np.where(trial < OWN_EFFECTS, trial, late)
 
 
 def constant_raters(rated: pd.DataFrame, measure: Measure) -> Estimate:
