@@ -57,6 +57,7 @@ def lens(
         ["persona", "subscale", "layer", "adaptations"], sort=False
     )
     table = by_layer[["rating", "label_mass"]].mean().reset_index()
+    titles = {measure.name: measure.about for measure in cells[0].study.made.checked_measures()}
     with writing(Path(out), "lens") as staging:
-        write_lens(table, points, staging)
+        write_lens(table, points, titles, staging)
     return table

@@ -60,6 +60,7 @@ def test_the_command_writes_a_table_and_a_figure(cli, tiny, tmp_path):
     assert len(pd.read_csv(tmp_path / "lens.csv")) == 4 * 6 * 2
     drawn = (tmp_path / "lens.svg").read_text()
     assert drawn.count(">Layer<") == 7 and drawn.count("stroke-width: 1.5") == 4 * (7 + 1)
+    assert ">Joyous exploration<" in drawn and ">persona: emotionless<" in drawn
 
 
 def test_it_needs_a_local_model(cli, tmp_path):

@@ -1,5 +1,6 @@
 """The logit lens as a table and a figure (Wang et al., Figure 4)."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 import pandas as pd
@@ -9,12 +10,16 @@ from curiogym.analysis.figures.canvas import Labels, house_style, svg_of
 from curiogym.analysis.figures.plots import line_grid
 
 
-def write_lens(table: pd.DataFrame, points: int, out: Path) -> None:
-    def lines(rows: pd.DataFrame, column: str) -> pd.DataFrame:
-        return rows.pivot_table(index="layer", columns="persona", values=column, sort=False)
+def write_lens(table: pd.DataFrame, points: int, titles: Mapping[str, str], out: Path) -> None:
+    """`titles` has each subscale in words."""
 
+    def lines(rows: pd.DataFrame, column: str) -> pd.DataFrame:
+        found = rows.pivot_table(index="layer", columns="persona", values=column, sort=False)
+        return found.add_prefix("persona: ")
+
+    scale = 1.0, float(points)
     panels = [
-        (Labels(subscale, "Layer", "Expected rating"), lines(rows, "rating"), (1.0, float(points)))
+        (Labels(titles[subscale], "Layer", "Expected rating"), lines(rows, "rating"), scale)
         for subscale, rows in table.groupby("subscale", sort=False)
     ]
     mass = Labels("Near 0, a rating means little", "Layer", "Probability of any valid answer")
