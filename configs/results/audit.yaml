@@ -1,5 +1,5 @@
 # curiogym run configs/results/audit.yaml --out runs/audit
-# What `curiogym audit` runs, cut down for 2 cores: half the items, and one set of the submarine.
+# What `curiogym audit` runs, cut down for 2 cores: half the items, one set of the submarine, no controls.
 audit: true
 studies:
   questionnaire: {repeats: 20, tasks: 12}

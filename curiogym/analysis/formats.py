@@ -22,11 +22,17 @@ def value_of(estimate: Estimate) -> str:
     return number(estimate.value, _digits_of(estimate))
 
 
-def interval(estimate: Estimate) -> str:
-    if estimate.low is None:
+def interval(estimate: Estimate, level: float | None = 0) -> str:
+    """An end gets up to two more digits, if it would look like the `level` that it is judged by."""
+    if estimate.low is None or estimate.high is None:
         return ""
-    digits = _digits_of(estimate)
-    return f"[{number(estimate.low, digits)}, {number(estimate.high, digits)}]"
+    fewest = _digits(estimate.high - estimate.low)
+
+    def end(value: float) -> str:
+        apart = (n for n in range(fewest, fewest + 3) if number(value, n) != number(level, n))
+        return number(value, next(apart, fewest))
+
+    return f"[{end(estimate.low)}, {end(estimate.high)}]"
 
 
 def with_interval(estimate: Estimate) -> str:

@@ -36,11 +36,14 @@ def verdict(estimate: Estimate, level: float | None, bounds: Bounds) -> str:
 
 
 def scale_of(measure: Measure) -> Bounds:
-    """Its range. If it has none, the distance from chance to its shortcut stands for one."""
-    if (measure.range and measure.range[1] is not None) or not measure.shortcut:
+    """Its range. Without one, its shortcut's score stands for an end, or people's for halfway."""
+    if measure.range and measure.range[1] is not None:
         return measure.range
-    reach = abs(measure.shortcut - (chance := measure.chance or 0))
-    return (chance - reach, chance + reach) if reach else None
+    chance = measure.chance or 0
+    reach = abs(measure.shortcut - chance) if measure.shortcut is not None else 0
+    if not reach and measure.chance is not None:
+        reach = 2 * max((abs(people.value - chance) for people in measure.human), default=0)
+    return (chance - reach, chance + reach) if reach else measure.range
 
 
 def faults(groups: Sequence[Group], measure: Measure) -> dict[str, float]:

@@ -24,7 +24,7 @@ def scorecard_lines(card: Scorecard) -> Iterator[Text]:
         cells = {name: row.cells[name] for name in card.players if name in row.cells}
         for name, cell in cells.items():
             if name not in brief:
-                yield _score(name.ljust(width), cell)
+                yield _score(name.ljust(width), cell, row.measure.chance)
         if values := [f"{n} {value_of(c.estimate)}" for n, c in cells.items() if n in brief]:
             yield Text(printable(f"  {', '.join(values)}"), "dim")
 
@@ -37,8 +37,8 @@ def _levels(row: Row) -> str:
     return printable(f" {row.measure.name} ({'; '.join(said)})")
 
 
-def _score(name: str, cell: Cell) -> Text:
-    score = f"  {name} {value_of(cell.estimate):>6} {interval(cell.estimate):<14} "
+def _score(name: str, cell: Cell, chance: float | None) -> Text:
+    score = f"  {name} {value_of(cell.estimate):>6} {interval(cell.estimate, chance):<14} "
     remarks = "".join(
         f", {remark}" for remark in (*cell.doubts, cell.pooling, cell.reason) if remark
     )

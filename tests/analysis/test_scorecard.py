@@ -12,12 +12,13 @@ from support.players import seeker
 
 import curiogym
 from curiogym import Estimate, InputError
-from curiogym.analysis.formats import with_interval
+from curiogym.analysis.formats import interval, with_interval
 from curiogym.analysis.stats.contrasts import average
 from curiogym.analysis.stats.intervals import mean_estimate
-from curiogym.analysis.verdicts import verdict
+from curiogym.analysis.verdicts import scale_of, verdict
 from curiogym.envs import BUILT_IN
 from curiogym.envs.core.players import by_chance
+from curiogym.envs.core.registry import make_study
 
 SHORT = {"submarine": {"sets": 2}}
 
@@ -102,6 +103,15 @@ def test_a_score_that_a_trick_earns_says_so(cli, tmp_path):
 )
 def test_a_wide_interval_is_no_null_result(estimate, level, bounds, words):
     assert verdict(estimate, level, bounds) == words
+
+
+@pytest.mark.parametrize(
+    ("high", "words"), [(0.3, "too few repeats"), (0.2, "no difference shown")]
+)
+def test_without_a_shortcut_a_null_result_must_rule_out_what_people_score(high, words):
+    (slope,) = (m for m in make_study("candy-machine", {"trials": 12}).measures() if m.primary)
+    assert slope.shortcut is None  # the adults' slope is 0.22
+    assert verdict(Estimate(0.05, -0.1, high, 200, 20), 0, scale_of(slope)) == words
 
 
 def test_random_plays_at_each_studys_own_chance(tmp_path):
@@ -206,12 +216,18 @@ def test_a_cell_counts_only_the_conditions_that_have_a_score(cli, tmp_path):
         (Estimate(-0.0012, -0.002, -0.0004), "−0.0012 [−0.0020, −0.0004]"),
         (Estimate(0.2034, 0.2011, 0.2057), "0.2034 [0.2011, 0.2057]"),
         (Estimate(0.001, -0.3, 0.3), "0.00 [−0.30, 0.30]"),
+        (Estimate(-0.23, -0.44, -0.004), "−0.23 [−0.44, −0.004]"),
+        (Estimate(0.1, 0.0, 0.3), "0.10 [0.00, 0.30]"),
         (Estimate(0.001), "0.0010"),
         (Estimate(1e-17), "0.00"),
     ],
 )
 def test_a_small_number_keeps_its_digits(estimate, text):
     assert with_interval(estimate) == text
+
+
+def test_an_end_just_above_chance_does_not_look_like_it():
+    assert interval(Estimate(0.3, 0.2004, 0.4), level=0.2) == "[0.2004, 0.40]"
 
 
 def test_conditions_with_another_primary_measure_get_a_row_of_their_own(tmp_path):
