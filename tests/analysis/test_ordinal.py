@@ -48,6 +48,20 @@ def test_a_short_run_fails_loudly_and_in_the_same_way_whatever_ran_before():
 
 
 @needs_pymc
+def test_a_fit_that_fails_is_sampled_again_at_twice_the_length(monkeypatch):
+    lengths = []
+
+    def passes_the_second(draws, divergences):
+        lengths.append(draws.shape[1])
+        if len(lengths) == 1:
+            raise SamplingError("R-hat")
+
+    monkeypatch.setattr("curiogym.analysis.stats.ordinal.check_draws", passes_the_second)
+    assert fit_ratings(simulated(20), draws=12).weights["value_eig"].value > 0
+    assert lengths == [12, 24]
+
+
+@needs_pymc
 def test_each_diagnostic_names_itself():
     draws = np.random.default_rng(0).normal(size=(4, 500, 2))
     assert check_draws(draws, 0).ess > 1_000

@@ -67,6 +67,7 @@ def fit_ordinal(
     """The weights for ratings from 0 to `points - 1`, or `SamplingError` if the diagnostics fail.
 
     The four chains run one after another, each with `draws` draws after half as many to tune.
+    A fit that fails its diagnostics is tried once more, at twice the length.
     """
     require_full_rank(features)
     x, person = features.to_numpy(float), pd.factorize(people)[0]
@@ -75,10 +76,11 @@ def fit_ordinal(
             "the features order the ratings perfectly, so only the prior would limit the weights"
         )
     with _quietly():
-        posterior, divergences = _sample(
-            _model(x, levels, points, person), seed, draws, target_accept
-        )
-        diagnostics = check_draws(np.concatenate(list(posterior.values()), axis=-1), divergences)
+        model = _model(x, levels, points, person)
+        try:
+            posterior, diagnostics = _sample(model, seed, draws, target_accept)
+        except SamplingError:  # chains that mix well can still miss a limit narrowly, by chance
+            posterior, diagnostics = _sample(model, seed, 2 * draws, target_accept)
 
     def summaries(variable: str, names: tuple[str, ...]) -> dict[str, Estimate]:
         return {
@@ -129,7 +131,7 @@ def _separated(features: Floats, levels: Any) -> bool:
 
 def _sample(
     model: Any, seed: int, draws: int, target_accept: float
-) -> tuple[dict[str, Floats], int]:
+) -> tuple[dict[str, Floats], Diagnostics]:
     import pymc as pm
 
     names = ["weights", "spreads", "cutpoints"]
@@ -146,7 +148,8 @@ def _sample(
         model=model,
     )
     posterior = {name: np.asarray(trace.posterior[name]) for name in names}
-    return posterior, int(np.asarray(trace.sample_stats["diverging"]).sum())
+    divergences = int(np.asarray(trace.sample_stats["diverging"]).sum())
+    return posterior, check_draws(np.concatenate(list(posterior.values()), axis=-1), divergences)
 
 
 def _model(features: Floats, level: Any, points: int, person: Any) -> Any:
