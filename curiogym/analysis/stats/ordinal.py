@@ -67,7 +67,7 @@ def fit_ordinal(
     """The weights for ratings from 0 to `points - 1`, or `SamplingError` if the diagnostics fail.
 
     The four chains run one after another, each with `draws` draws after half as many to tune.
-    A fit that fails its diagnostics is tried once more, at twice the length.
+    A fit that fails its diagnostics is tried once more, at twice the length and in smaller steps.
     """
     require_full_rank(features)
     x, person = features.to_numpy(float), pd.factorize(people)[0]
@@ -80,7 +80,7 @@ def fit_ordinal(
         try:
             posterior, diagnostics = _sample(model, seed, draws, target_accept)
         except SamplingError:  # chains that mix well can still miss a limit narrowly, by chance
-            posterior, diagnostics = _sample(model, seed, 2 * draws, target_accept)
+            posterior, diagnostics = _sample(model, seed, 2 * draws, 1 - (1 - target_accept) / 4)
 
     def summaries(variable: str, names: tuple[str, ...]) -> dict[str, Estimate]:
         return {
@@ -110,7 +110,7 @@ def check_draws(draws: Floats, divergences: int) -> Diagnostics:
     ess = float(np.min([*bulk, *tails]))
     # Written so that a NaN, which a stuck chain gives, fails.
     passed = {
-        f"{divergences} divergences (raise target_accept)": divergences == 0,
+        f"{divergences} divergences": divergences == 0,
         f"R-hat {r_hat:.3f} is above {MAX_R_HAT} (raise draws)": r_hat <= MAX_R_HAT,
         f"effective sample size {ess:.0f} is below {MIN_ESS} (raise draws)": ess >= MIN_ESS,
     }
