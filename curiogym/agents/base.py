@@ -41,6 +41,7 @@ class Resources(AsyncExitStack):
     ) -> None:
         super().__init__()
         self.on_retry = on_retry or (lambda reason: None)
+        self.network_in_use = asyncio.Lock()  # one for all, since policies can share a network
         self._opened: dict[Hashable, Any] = {}
         self._gap = 60 / requests_per_minute if requests_per_minute else 0.0
         self._next_request = 0.0

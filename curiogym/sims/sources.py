@@ -3,23 +3,11 @@
 import ast
 import linecache
 import sys
-import sysconfig
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
-from functools import lru_cache
 from pathlib import Path
 
-from curiogym.imports import INSTALLED
-
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
-_NOT_THE_USERS = (Path(sysconfig.get_path("stdlib")).resolve(), Path(__file__).resolve().parents[1])
-
-
-@lru_cache(maxsize=4096)
-def is_library(file: str) -> bool:
-    """Whether a file is Python's, curiogym's or an installed package's."""
-    path = Path(file).resolve()
-    return bool(INSTALLED & set(path.parts)) or any(map(path.is_relative_to, _NOT_THE_USERS))
 
 
 def sources(names_by_file: Mapping[str, set[str]], is_own: Callable[[str], bool]) -> list[str]:

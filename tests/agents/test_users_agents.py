@@ -2,6 +2,8 @@
 
 import asyncio
 import threading
+import time
+from types import SimpleNamespace
 
 import pytest
 from support import play, value
@@ -34,6 +36,54 @@ def test_blocking_policies_play_side_by_side(tmp_path):
         tmp_path, SHORT, lambda turn: "AB"[together.wait() % 2], repeats=4, concurrency=4
     )
     assert results.missing == 0
+
+
+@pytest.mark.parametrize("form", ["function", "method", "class", "in a library's object"])
+def test_policies_that_share_a_network_never_get_each_others_answers(form, tmp_path):
+    import torch
+
+    class Forgetful(torch.nn.Module):
+        """It keeps its output on itself, as Stable-Baselines3's networks do."""
+
+        def __init__(self):
+            super().__init__()
+            self.output = None
+
+        def forward(self, side):
+            self.output = side
+            time.sleep(0.005)
+            return self.output
+
+    network = Forgetful()
+    library = SimpleNamespace(policy=network)
+
+    def always(side):
+        class Policy:
+            def __call__(self, turn):
+                return network(side)
+
+        return {
+            "function": lambda turn: network(side),
+            "method": Policy().__call__,
+            "class": Policy,
+            "in a library's object": lambda turn: library.policy(side),
+        }[form]
+
+    results = play(tmp_path, SHORT, {side: always(side) for side in "AB"}, repeats=8)
+    assert [value(results, "side_bias", side) for side in "AB"] == [1, -1]
+
+
+def test_an_async_policy_with_a_network_still_waits_side_by_side(tmp_path):
+    import torch
+
+    network, together = torch.nn.Identity(), asyncio.Barrier(4)
+
+    class Waits:
+        async def __call__(self, turn):
+            return network("AB"[await together.wait() % 2])
+
+    agents = {"m": {"model": Waits, "timeout": 20}}
+    assert play(tmp_path, SHORT, agents, repeats=4, concurrency=4).missing == 0
 
 
 @pytest.mark.parametrize(

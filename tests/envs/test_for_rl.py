@@ -185,5 +185,5 @@ def test_it_says_why_a_study_has_no_numeric_form(study, why):
 def test_ppo_learns_to_look_and_then_plays_in_a_run(tmp_path):
     example, short = runpy.run_path(f"{ROOT}/examples/ppo.py"), {"turns": 3, "bias": 0.9}
     results = example["evaluate"](example["train"](48_000, **short), tmp_path, repeats=40, **short)
-    assert value(results, "reward", "PPO") == approx((1.28 + 2.4) / 2, rel=0.05)
+    assert value(results, "reward", "PPO") == approx((1.28 + 2.4) / 2)
     assert results.scorecard.set_index("agent").at["PPO", "verdict"] == "above chance"
