@@ -83,6 +83,7 @@ def cli(monkeypatch, capsys):
         monkeypatch.setattr(sys, "argv", ["curiogym", *map(str, arguments)])
         with pytest.raises(SystemExit) as stop:
             main()
+        gc.unfreeze()  # a command expects its process to end
         return Finished(stop.value.code or 0, *capsys.readouterr())
 
     return run

@@ -1,5 +1,6 @@
 """The command line: argument parsing and printing only. Each command imports what it needs."""
 
+import gc
 import sys
 from pathlib import Path
 from typing import Annotated, Any, NoReturn
@@ -107,9 +108,12 @@ def report(
     ] = None,
 ) -> None:
     """Write the tables and report again, or compare several runs."""
+    gc.disable()  # searching the libraries for garbage would take a tenth of a small report's time
     from curiogym import api
     from curiogym.cli.printing import print_results
 
+    gc.freeze()
+    gc.enable()
     results = api.report(
         *folders, out=out, epsilon=epsilon, bayes=bayes, draws=draws, studies=study or []
     )

@@ -14,6 +14,7 @@ INTERCEPT = "intercept"
 PERFECT_FIT = 1e-12  # a residual sum of squares this small a share of the total is rounding error
 # Where the search starts: the intercepts' SD over the residual SD. The profile can have two dips.
 _SD_RATIOS = np.concatenate([[0], np.logspace(-3, 7, 61)])
+_GRIDS = 7  # each is 16 times as fine as the last, so the ratio ends with seven digits
 
 
 @dataclass(frozen=True)
@@ -83,7 +84,7 @@ def fit_mixed(response: Any, predictors: pd.DataFrame, clusters: Any, *, reml: b
         errors=pd.Series(np.sqrt(variance * (inverse**2).sum(axis=1)), names),
         intercept_sd=float(ratio * np.sqrt(variance)),
         residual_sd=float(np.sqrt(variance)),
-        log_likelihood=-profile.deviance(ratio) / 2,
+        log_likelihood=-float(profile.deviances(np.array([ratio]))[0]) / 2,
         reml=reml,
         n=len(data),
         clusters=len(labels),
@@ -114,27 +115,28 @@ class _Profile:
         self.between = np.vstack(factors)
         self.row_sizes = np.repeat(self.sizes, [len(factor) for factor in factors])
 
-    def deviance(self, ratio: float) -> float:
-        weights = np.sqrt(self.row_sizes / (1 + self.row_sizes * ratio**2))
-        stacked = np.vstack([self.within, weights[:, None] * self.between])
-        squares = np.diag(np.linalg.qr(stacked, mode="r")) ** 2
-        return float(
-            self.counts @ np.log1p(self.sizes * ratio**2)
-            + self.degrees * (1 + np.log(2 * np.pi * squares[-1] / self.degrees))
-            + self.reml * np.log(squares[:-1]).sum()
+    def deviances(self, ratios: Floats) -> Floats:
+        squared = ratios[:, None] ** 2
+        weights = np.sqrt(self.row_sizes / (1 + self.row_sizes * squared))
+        within = np.broadcast_to(self.within, (len(ratios), *self.within.shape))
+        stacked = np.concatenate([within, weights[..., None] * self.between], axis=1)
+        squares = np.diagonal(np.linalg.qr(stacked, mode="r"), axis1=1, axis2=2) ** 2
+        return np.asarray(
+            np.log1p(self.sizes * squared) @ self.counts
+            + self.degrees * (1 + np.log(2 * np.pi * squares[:, -1] / self.degrees))
+            + self.reml * np.log(squares[:, :-1]).sum(axis=1)
         )
 
     def best_ratio(self) -> float:
-        from scipy.optimize import minimize_scalar
-
-        deviances = [self.deviance(ratio) for ratio in _SD_RATIOS]
-        best = int(np.argmin(deviances))
-        low, high = _SD_RATIOS[np.clip([best - 1, best + 1], 0, len(_SD_RATIOS) - 1)]
-        found = minimize_scalar(
-            self.deviance, bounds=(low, high), method="bounded", options={"xatol": 1e-7 * high}
-        )
-        # The search never tries its bounds, and 0 is the optimum whenever clusters are alike.
-        return 0.0 if deviances[0] <= found.fun + 1e-8 else float(found.x)
+        """By a grid, which cannot stop at a local optimum, and then ever finer ones."""
+        ratios = _SD_RATIOS
+        for _ in range(_GRIDS):
+            best = int(np.argmin(self.deviances(ratios)))
+            low, ratio, high = ratios[np.clip([best - 1, best, best + 1], 0, len(ratios) - 1)]
+            ratios = np.linspace(low, high, 33)
+        # 0 is the optimum whenever clusters are alike, and rounding must not hide that.
+        at_zero, found = self.deviances(np.array([0, ratio]))
+        return 0.0 if at_zero <= found + 1e-8 else float(ratio)
 
 
 def _require_both_variances(data: Floats, within: Floats, clusters: int) -> None:
