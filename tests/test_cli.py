@@ -125,6 +125,14 @@ def test_a_name_cannot_steer_the_terminal(cli, tmp_path):
     assert "[bold]x" in done.out and "\x1b" not in done.out
 
 
+def test_a_terminal_without_unicode_still_gets_the_scorecard(cli, monkeypatch, tmp_path):
+    monkeypatch.setattr(sys, "stdout", terminal := io.TextIOWrapper(io.BytesIO(), "ascii"))
+    (tmp_path / "c.yaml").write_text("studies: [submarine]\nagents: {Zoë: first}", "utf-8")
+    assert cli("run", tmp_path / "c.yaml", "--out", tmp_path / "run").status == 0
+    terminal.seek(0)
+    assert r"Zo\xeb" in terminal.read()
+
+
 def test_a_short_scale_needs_its_length_and_a_survey_its_items(cli, tmp_path):
     (tmp_path / "items.csv").write_text("item,subscale,reversed\nI stay at home.,Travel,yes\n")
     (tmp_path / "form.csv").write_text("participant,I stay at home.\na,1\nb,5\nc,2\nd,2\n")

@@ -1,6 +1,7 @@
 """The command line: argument parsing and printing only. Each command imports what it needs."""
 
 import gc
+import io
 import sys
 from pathlib import Path
 from typing import Annotated, Any, NoReturn
@@ -353,6 +354,8 @@ def export(
 
 def main() -> None:
     """Run a command. What a user can mend gets one line and no traceback."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a notebook's is not
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         status = app(sys.argv[1:] or ["--help"], prog_name="curiogym", standalone_mode=False)
     except InputError as error:
