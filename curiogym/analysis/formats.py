@@ -24,11 +24,11 @@ def value_of(estimate: Estimate) -> str:
 
 def interval(estimate: Estimate, level: float | None = 0) -> str:
     """An end gets up to two more digits, if it would look like the `level` that it is judged by."""
-    if estimate.low is None or estimate.high is None:
+    fewest = _digits_of(estimate)
+    if fewest is None:
         return ""
-    fewest = _digits(estimate.high - estimate.low)
 
-    def end(value: float) -> str:
+    def end(value: float | None) -> str:
         apart = (n for n in range(fewest, fewest + 3) if number(value, n) != number(level, n))
         return number(value, next(apart, fewest))
 

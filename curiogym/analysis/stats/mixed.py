@@ -128,7 +128,7 @@ class _Profile:
         )
 
     def best_ratio(self) -> float:
-        """By a grid, which cannot stop at a local optimum, and then ever finer ones."""
+        """The best point of a wide grid, and then of ever finer ones around it."""
         ratios = _SD_RATIOS
         for _ in range(_GRIDS):
             best = int(np.argmin(self.deviances(ratios)))
