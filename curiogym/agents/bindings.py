@@ -6,7 +6,7 @@ import re
 import sys
 import sysconfig
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from contextlib import suppress
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
@@ -30,11 +30,12 @@ _WRAPPED = {
 _ADDRESS = re.compile(r"(?:0x|memory:)[\da-f]{6,}|curiogym_user_\w+", re.IGNORECASE)
 
 
-def holds_network(code: Any) -> bool:
-    """Whether it can reach a torch module that has been made already."""
-    torch = sys.modules.get("torch")
-    return torch is not None and any(
-        isinstance(value, torch.nn.Module) for value, _ in Walk(code).described()
+def uses_any(packages: Set[str], code: Any) -> bool:
+    """Whether it holds something from one of these packages, or its code imports one."""
+    return any(
+        name.partition(".")[0] in packages
+        for value, _ in Walk(code).described()
+        for name in _modules_behind(value)
     )
 
 
@@ -130,6 +131,17 @@ def _library_parts(value: Any, in_library: bool) -> list[Any]:
         return [value.to_csv()]
     held = {k: v for k, v in _attributes(value).items() if k[:2] != "__" or k == "__wrapped__"}
     return [_ADDRESS.sub("", repr(value)), held]
+
+
+def _modules_behind(value: Any) -> list[str]:
+    if isinstance(value, CodeType):
+        return [step.argval for step in dis.get_instructions(value) if step.opname == "IMPORT_NAME"]
+    if isinstance(value, ModuleType):
+        return [value.__name__]
+    if isinstance(value, FunctionType):
+        return [str(value.__module__)]
+    kind = value if isinstance(value, type) else type(value)
+    return [str(base.__module__) for base in kind.__mro__]
 
 
 def _contents(value: Any) -> list[Any]:

@@ -2,7 +2,7 @@
 
 import inspect
 import os
-from collections.abc import AsyncIterator, Callable, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import asynccontextmanager, nullcontext
 from copy import deepcopy
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ import numpy as np
 from pydantic import Field, JsonValue, field_validator
 
 from curiogym.agents.base import AsyncPolicy, Players, PromptedAgent, Resources, public_address
-from curiogym.agents.bindings import holds_network
+from curiogym.agents.bindings import uses_any
 from curiogym.agents.user_calls import call_within
 from curiogym.envs.core.study import Study
 from curiogym.envs.core.turn import Ending, Reply, Turn, as_reply
@@ -21,6 +21,9 @@ from curiogym.errors import InputError
 from curiogym.imports import load_object
 
 ON_END = "on_episode_end"
+# Stable-Baselines3, for one, keeps its last output on the network. Called from two threads, it
+# gives one episode the other's action, and raises nothing.
+NETWORK_PACKAGES = frozenset({"torch", "stable_baselines3", "sb3_contrib"})
 
 
 class UserAgent(PromptedAgent):
@@ -82,8 +85,8 @@ class PythonAgent(UserAgent):
     """A callable from a `Turn` to a reply, plain or async. A class is made anew each episode.
 
     A plain callable runs in a thread, so one that blocks does not hold up other episodes. One that
-    holds a torch network plays a turn at a time. If it has a method `on_episode_end`, that is
-    given each episode's `Ending`.
+    uses torch plays a turn at a time. If it has a method `on_episode_end`, that is given each
+    episode's `Ending`.
     """
 
     # One instance of the class plays every task of this many repeats, one after another.
@@ -112,17 +115,19 @@ class PythonAgent(UserAgent):
 
     async def open(self, resources: Resources) -> Players:
         source = self.source()
-        # Stable-Baselines3, for one, keeps its last output on the network. Called from two threads,
-        # it gives one episode the other's action, and raises nothing.
-        takes_turns = not _is_async(source) and holds_network(source)
+        takes_turns = not _is_async(source) and uses_any(NETWORK_PACKAGES, source)
+
+        async def call(function: Callable[..., Any], *arguments: Any) -> Any:
+            """The wait for a network is no part of the time limit."""
+            async with resources.network_in_use if takes_turns else nullcontext():
+                return await call_within(self.timeout, function, *arguments)
 
         @asynccontextmanager
         async def player(study: Study) -> AsyncIterator[AsyncPolicy]:
             owner, respond = source, self.with_params(source)
             if inspect.isclass(source):
-                owner = respond = await call_within(self.timeout, respond)
-            on_end = getattr(owner, ON_END, None)
-            yield _UsersPolicy(respond, on_end, self.timeout, resources, takes_turns)
+                owner = respond = await call(respond)
+            yield _UsersPolicy(respond, getattr(owner, ON_END, None), call, resources)
 
         return player
 
@@ -135,19 +140,13 @@ def _is_async(source: Callable[..., Any]) -> bool:
 class _UsersPolicy:
     respond: Callable[..., Any]
     on_end: Callable[..., Any] | None
-    timeout: float
+    call: Callable[..., Awaitable[Any]]
     resources: Resources
-    takes_turns: bool
 
     async def __call__(self, turn: Turn) -> Reply:
         await self.resources.pace()
-        return as_reply(await self._call(self.respond, turn.with_own_messages()))
+        return as_reply(await self.call(self.respond, turn.with_own_messages()))
 
     async def on_episode_end(self, ending: Callable[[], Ending]) -> None:
         if self.on_end:
-            await self._call(self.on_end, ending())
-
-    async def _call(self, function: Callable[..., Any], argument: Turn | Ending) -> Any:
-        """The wait for a network is no part of the time limit."""
-        async with self.resources.network_in_use if self.takes_turns else nullcontext():
-            return await call_within(self.timeout, function, argument)
+            await self.call(self.on_end, ending())

@@ -73,6 +73,44 @@ def test_policies_that_share_a_network_never_get_each_others_answers(form, tmp_p
     assert [value(results, "side_bias", side) for side in "AB"] == [1, -1]
 
 
+LOADED_LATE = """
+import functools, time
+
+@functools.cache
+def network():
+    from stable_baselines3 import PPO
+
+    return PPO("MlpPolicy", "CartPole-v1", device="cpu").policy
+
+def decide(held, side):
+    held.last = side
+    time.sleep(0.005)
+    return held.last
+
+def function(turn, side):
+    return decide(network(), side)
+
+class Policy:
+    def __init__(self, side):
+        self.side, self.network = side, network()
+
+    def __call__(self, turn):
+        return decide(self.network, self.side)
+"""
+IMPORT = "from stable_baselines3 import PPO\n"
+
+
+@pytest.mark.parametrize("name", ["function", "Policy"])
+@pytest.mark.parametrize("imported", ["at the top", "in the loader"])
+def test_nor_do_those_that_load_it_while_they_play(imported, name, tmp_path):
+    source = IMPORT + LOADED_LATE.replace(IMPORT, "") if imported == "at the top" else LOADED_LATE
+    (tmp_path / "late.py").write_text(source)
+    model = f"python:{tmp_path}/late.py:{name}"
+    agents = {side: {"model": model, "params": {"side": side}} for side in "AB"}
+    results = play(tmp_path / "run", SHORT, agents, repeats=8)
+    assert [value(results, "side_bias", side) for side in "AB"] == [1, -1]
+
+
 def test_an_async_policy_with_a_network_still_waits_side_by_side(tmp_path):
     import torch
 
