@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 from inspect_ai import Task, task
 from inspect_ai.dataset import Sample
-from inspect_ai.log import read_eval_log, read_eval_log_samples
+from inspect_ai.log import EvalSample, read_eval_log, read_eval_log_samples
 from inspect_ai.model import ChatMessageAssistant, ChatMessageSystem, ChatMessageUser, get_model
 from inspect_ai.scorer import SampleScore, Score, Target, mean, metric, scorer
 from inspect_ai.solver import Generate, TaskState, solver
+from pydantic import BaseModel, ValidationError
 
 from curiogym.agents.base import Resources
 from curiogym.agents.baselines import Baseline
@@ -177,8 +178,8 @@ def read_log(path: Path) -> tuple[Manifest, Iterator[tuple[Identity, Play]]]:
     manifest.agents, manifest.config["agents"] = {name: agent}, {name: agent.options}
 
     def episodes() -> Iterator[tuple[Identity, Play]]:
-        for sample in read_eval_log_samples(str(path), all_samples_required=False):
-            identity: Any = {key: sample.metadata[key] for key in ("task", "repeat", "seed")}
+        for sample in _samples(path):
+            identity: Any = {key: sample.metadata[key] for key in _Place.model_fields}
             identity |= {"id": f"{cell.study}/{name}/{sample.id}", "time": sample.started_at}
             identity |= {"study": cell.study, "study_variant": cell.study, "factors": {}}
             error = sample.error.message if sample.error else "it was not played to its end"
@@ -186,3 +187,38 @@ def read_log(path: Path) -> tuple[Manifest, Iterator[tuple[Identity, Play]]]:
             yield identity | {"agent": name, "agent_variant": name}, play
 
     return manifest, episodes()
+
+
+class _Place(BaseModel, strict=True):
+    task: int
+    repeat: int
+    seed: int
+
+
+class _Trial(BaseModel, strict=True):
+    trial: int
+    invalid: int
+    truncated: int
+
+
+class _Played(BaseModel, strict=True):
+    messages: list[dict[str, Any]]
+    turns: list[dict[str, Any]]
+    trials: list[_Trial]
+    reward: float | None
+
+
+def _samples(path: Path) -> Iterator[EvalSample]:
+    """Each is checked, since one damaged episode in a folder would stop all its reports."""
+    try:
+        for sample in read_eval_log_samples(str(path), all_samples_required=False):
+            _Place.model_validate(sample.metadata)
+            if KEY in sample.store:
+                _Played.model_validate(sample.store[KEY])
+            yield sample
+    except ValidationError as error:
+        problem = error.errors()[0]
+        field = ".".join(map(str, problem["loc"]))
+        raise InputError(f"{path} is damaged at `{field}`: {problem['msg'].lower()}") from None
+    except Exception as error:
+        raise InputError(f"{path} is damaged ({error!r:.80})") from None

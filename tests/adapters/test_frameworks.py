@@ -135,6 +135,38 @@ def test_a_log_that_cannot_be_imported_says_why(tmp_path):
     assert list(both.by_study) == ["submarine", "fishing"] and len(both.episodes) == 2
 
 
+@pytest.mark.parametrize(
+    ("field", "old", "new"),
+    [
+        ("repeat", '"repeat": 1', '"repeat": "1"'),
+        ("task", '"task": 0', '"job": 0'),
+        ("trials", '"trials": [', '"rows": ['),
+        ("trials.0.trial", '"trial": 0', '"trial": "0"'),
+    ],
+)
+def test_an_edited_log_is_refused_and_leaves_the_folder_whole(field, old, new, tmp_path):
+    good = evaluate("curiogym/fishing", tmp_path, None, {"repeats": 1, "trials": 2})
+    other = evaluate("curiogym/submarine", tmp_path, None, {"repeats": 2}, log_format="json")
+    edited = Path(other.location)
+    log = json.loads(edited.read_text())
+    log["samples"] = json.loads(json.dumps(log["samples"]).replace(old, new))
+    edited.write_text(json.dumps(log))
+    curiogym.import_logs(good.location, out=tmp_path / "run")
+    with pytest.raises(InputError, match=f"is damaged at `{field}`"):
+        curiogym.import_logs(edited, out=tmp_path / "run")
+    assert list(curiogym.report(tmp_path / "run").by_study) == ["fishing"]
+
+
+def test_a_log_with_a_damaged_sample_is_refused(tmp_path):
+    log = Path(evaluate("curiogym/submarine", tmp_path, None, {"repeats": 1}).location)
+    data = log.read_bytes()
+    inside = data.index(b"samples/") + 200
+    log.write_bytes(data[:inside] + bytes(50) + data[inside + 50 :])
+    with pytest.raises(InputError, match="is damaged"):
+        curiogym.import_logs(log, out=tmp_path / "run")
+    assert not (tmp_path / "run").exists()
+
+
 @contextmanager
 def serving(study, *arguments):
     settings = [f"--set={k}={json.dumps(v)}" for k, v in OPTIONS.get(study, {}).items()]
