@@ -11,6 +11,7 @@ from support.studies import Scales
 
 import curiogym
 from curiogym import Reply
+from curiogym.envs.core.players import by_chance
 
 HTML = '</script><img src=x onerror="document.title=1"><script>document.title=1</script><!--'
 # For each figure: its smallest text, and the texts that leave it or lie on one another.
@@ -97,6 +98,19 @@ def test_the_first_screen_is_the_scorecard(visit, hard):
     assert "answers by lot" in page.locator("#scorecard thead").inner_text()
     fishing.locator("th a").click()
     assert abs(page.locator("#section-fishing h2").bounding_box()["y"]) < 50
+
+
+def test_the_scorecard_fits_at_every_width(visit, tmp_path):
+    baselines = ("random", "first", "last", "curious", "incurious", "shortcut")
+    agents = {"model": by_chance} | {name: {} for name in baselines}
+    studies = {name: {"controls": True} for name in ("submarine", "fishing", "observe-or-bet")}
+    curiogym.run(studies=studies, agents=agents, repeats=6, out=tmp_path, quiet=True)
+    page = visit(tmp_path)
+    for width in (360, 768, 1024, *range(1200, 1441, 10)):
+        page.set_viewport_size({"width": width, "height": 900})
+        table = page.locator("#scorecard table").first
+        spare = table.evaluate("table => table.parentElement.clientWidth - table.scrollWidth")
+        assert spare >= 0, width
 
 
 @pytest.mark.parametrize("width", [360, 1440])
