@@ -1,6 +1,8 @@
 """AutoGen agents on the server that MODEL, OPENAI_BASE_URL and OPENAI_API_KEY name.
 
-curiogym run --study submarine --agent autogen:examples/autogen_agents.py:team --out runs/team
+curiogym run --study submarine --agent autogen:examples/autogen_agents.py:with_tool --out runs/ag
+
+A team also needs the option `speaker`: see docs/autogen.md.
 """
 
 import os
@@ -49,7 +51,7 @@ def with_tool():
 
 
 def team():
-    """An adviser speaks first. The last message, which is the player's, is the reply."""
+    """An adviser speaks first, and then a player. Run it with `speaker: player`."""
     model = client()
     adviser = AssistantAgent("adviser", model, system_message="Advise the player in one sentence.")
     player = AssistantAgent("player", model, system_message="Weigh the advice, and answer briefly.")
@@ -57,7 +59,7 @@ def team():
 
 
 def reviewed():
-    """A writer revises until a critic approves. The writer's last message is the reply."""
+    """A writer revises until a critic approves. Run it with `speaker: writer`."""
     model = client()
     writer = AssistantAgent("writer", model, system_message="Answer briefly, and heed feedback.")
     critic = AssistantAgent("critic", model, system_message="Give feedback, or say APPROVE.")

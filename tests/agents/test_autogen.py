@@ -63,7 +63,7 @@ def test_an_autogen_team_can_be_the_stranger_or_the_judge(server, tmp_path):
         return completion("Secret advice." if "Advise" in body["messages"][0]["content"] else "2")
 
     server.respond = by_role
-    team = WITH_TOOL.replace("with_tool", "team")
+    team = {"model": WITH_TOOL.replace("with_tool", "team"), "speaker": "player"}
     results = play(
         tmp_path,
         {"social-chat": {"rounds": 2, "stranger": team, "judge": team}},
@@ -219,7 +219,7 @@ def test_only_the_call_behind_the_reply_can_cut_it_off(server, episode):
         writer=[lambda: completion("I would say 4 but", "length"), "I say 3."],
         critic=["APPROVE", lambda: completion("APPROVE, since", "length")],
     )
-    played = episode(lambda: round_robin("writer critic", "APPROVE"))
+    played = episode(lambda: round_robin("writer critic", "APPROVE"), speaker="writer")
     assert answers(played) == [None, "3"]
     assert [turn.get("finish_reason") for turn in played["turns"]] == ["length", None]
 
@@ -321,7 +321,7 @@ def test_a_selectors_calls_are_counted(is_restored, server, episode):
         return team
 
     script(server, selector=["writer", "critic"], writer=["4"], critic=["Not 2. APPROVE"])
-    played = episode(make)
+    played = episode(make, speaker="writer")
     assert answers(played) == ["4"] and played["usage"]["prompt_tokens"] == 400
 
 
@@ -333,7 +333,7 @@ def test_an_agent_in_a_tool_is_counted_once_and_is_not_the_speaker(server, episo
         )
 
     script(server, writer=[calls("expert", '{"task": "?"}'), "4"], expert=["2"], critic=["APPROVE"])
-    played = episode(make)
+    played = episode(make, speaker="writer")
     assert answers(played) == ["4"] and played["usage"]["prompt_tokens"] == 400
 
 
@@ -344,7 +344,7 @@ def test_an_agent_in_a_tool_is_counted_once_and_is_not_the_speaker(server, episo
 )
 def test_a_turn_that_fails_keeps_the_tokens_that_it_used(line, message, server, run, tmp_path):
     script(server, adviser=["Say 4."], player=[line])
-    run(lambda: round_robin("adviser player", max_turns=2), timeout=2)
+    run(lambda: round_robin("adviser player", max_turns=2), timeout=2, speaker="player")
     assert message in failed(tmp_path)["error"]
     assert failed(tmp_path)["usage"]["prompt_tokens"] == 100
 
@@ -392,6 +392,7 @@ TEAMS = {
     "bare-keyword": (lambda: round_robin("a b", "DONE"), "a", ["4"], ["**DONE.**"]),
     "advised": (lambda: round_robin("a b", max_turns=2), "b", ["Say 2."], ["4"]),
     "terminated": (lambda: round_robin("a b", "TERMINATE"), "b", ["Say 2."], ["4 TERMINATE"]),
+    "critic-ends": (lambda: round_robin("a b", "TERMINATE"), "a", ["4"], ["2 is bad. TERMINATE"]),
     "inner-team": (nested, "a", ["4"], ["APPROVE"]),
     "after-an-inner-team": (lambda: nested("c"), "c", ["2"], ["APPROVE"]),
     "handed-back": (handed_back, "b", [calls("transfer_to_b")], ["4", calls("transfer_to_user")]),
@@ -401,14 +402,15 @@ TEAMS = {
 @pytest.mark.parametrize(("make", "speaker", "a", "b"), TEAMS.values(), ids=TEAMS)
 def test_whose_message_is_the_reply(make, speaker, a, b, server, episode):
     script(server, a=a, b=b, c=["4"])
-    played = episode(make)
+    played = episode(make, speaker=speaker)
     assert answers(played) == ["4"] and played["messages"][-1]["content"] == "4"
     assert played["served"][0]["speaker"] == speaker
 
 
 def test_the_example_of_a_writer_and_a_critic(server, tmp_path):
     server.respond = lambda body: completion("4" if "heed" in str(body) else "APPROVE")
-    play(tmp_path, "questionnaire", WITH_TOOL.replace("with_tool", "reviewed"), tasks=1)
+    team = {"model": WITH_TOOL.replace("with_tool", "reviewed"), "speaker": "writer"}
+    play(tmp_path, "questionnaire", {"m": team}, tasks=1)
     (played,) = episodes(tmp_path).values()
     assert answers(played) == ["4"] and played["turns"][0]["reasoning"] == "critic: APPROVE"
 
@@ -420,32 +422,13 @@ def test_an_agent_with_an_inner_team_speaks_for_itself(server, episode):
     assert answers(played) == ["4"]
 
 
-OPEN = {
-    "two-writers": (lambda: round_robin("a b c", "APPROVE"), ["2"], ["4"]),
-    "the-first-approves": (lambda: round_robin("a b", "APPROVE"), ["Say 2.", "APPROVE"], ["4"]),
-    "the-first-closes": (lambda: round_robin("a b", "TERMINATE"), ["Say 2.", "TERMINATE"], ["4"]),
-    "verdict-or-answer": (lambda: round_robin("a b", "DONE"), ["2"], ["4 DONE"]),
-    "approval-or-answer": (lambda: round_robin("a b", max_turns=2), ["2"], ["4. APPROVE"]),
-}
-
-
-@pytest.mark.parametrize(("make", "a", "b"), OPEN.values(), ids=OPEN)
-def test_an_open_case_asks_for_the_speaker(make, a, b, server, run):
-    script(server, a=a, b=b, c=["APPROVE"])
+@pytest.mark.parametrize("team", ["critic-ends", "approved", "inner-team", "handed-back"])
+def test_a_team_of_several_needs_its_speaker_before_any_request(team, server, run):
+    make, _, a, b = TEAMS[team]
+    script(server, a=a, b=b)
     with pytest.raises(InputError, match="`speaker` to one of: a, b"):
         run(make)
-
-
-@pytest.mark.parametrize(("make", "a", "b"), OPEN.values(), ids=OPEN)
-def test_the_speaker_settles_an_open_case(make, a, b, server, episode):
-    script(server, a=a, b=b, c=["APPROVE"])
-    assert answers(episode(make, speaker="b")) == ["4"]
-
-
-def test_a_round_robin_whose_answerer_changes_between_episodes_asks_for_the_speaker(server, run):
-    script(server, a=["2"], b=["4 TERMINATE", "TERMINATE"])
-    with pytest.raises(InputError, match="`speaker`"):
-        run(lambda: round_robin("a b", "TERMINATE"), tasks=2)
+    assert not server.requests
 
 
 def test_a_misspelt_speaker_costs_no_request(server, run):
@@ -462,7 +445,9 @@ def test_no_one_answers_in_the_speakers_place(server, run):
 
 def test_each_question_starts_with_the_writer(server, episode):
     script(server, writer=["A", "B"], critic=["No."])
-    played = episode(lambda: round_robin("writer critic", "APPROVE", max_turns=3), SHORT)
+    played = episode(
+        lambda: round_robin("writer critic", "APPROVE", max_turns=3), SHORT, speaker="writer"
+    )
     order = [body["messages"][0]["content"] for body in server.requests]
     assert order == ["writer", "critic", "writer"] * 3 and answers(played) == ["B"] * 3
     assert "first participant" in played["adaptations"][0]
@@ -470,7 +455,8 @@ def test_each_question_starts_with_the_writer(server, episode):
 
 def test_a_team_with_one_turn_a_question_keeps_its_rotation(server, episode):
     script(server, a=["A"], b=["B"])
-    assert answers(episode(lambda: round_robin("a b", max_turns=1), SHORT)) == ["A", "B", "A"]
+    played = episode(lambda: round_robin("a b", max_turns=1), SHORT, speaker=["a", "b"])
+    assert answers(played) == ["A", "B", "A"]
 
 
 def test_a_keyword_is_taken_off_an_answer_and_is_none_itself(server, episode):
@@ -504,7 +490,7 @@ def test_a_tools_result_is_marked_as_such_and_its_error_is_no_answer(server, epi
 
 @pytest.mark.parametrize("factory", ["with_tool", "team"])
 def test_a_servers_error_has_its_meaning_and_its_words(factory, server, tmp_path):
-    agent = f"autogen:{ROOT}/examples/autogen_agents.py:{factory}"
+    agent = {"m": {"model": WITH_TOOL.replace("with_tool", factory), "speaker": "player"}}
     server.respond = lambda body: failure(401, "Incorrect API key provided")
     with pytest.raises(InputError, match=r"refused the key.*Incorrect API key"):
         play(tmp_path / "a", SHORT, agent)

@@ -20,7 +20,7 @@ class AutoGenAgent(UserAgent):
     opens the first task, since the agents' system messages are their own.
     """
 
-    speaker: str | None = None  # a participant; by default it follows from how the team ends
+    speaker: str | list[str] | None = None  # who gives the reply; a team of several needs it
 
     def check(self, study: Study) -> None:
         require_extra("autogen", "autogen:", "autogen_agentchat")
@@ -30,10 +30,10 @@ class AutoGenAgent(UserAgent):
         from autogen_agentchat.base import ChatAgent, Team
 
         from curiogym.adapters.autogen.session import Session
-        from curiogym.adapters.autogen.speakers import Answerers, Speakers
+        from curiogym.adapters.autogen.speakers import Speakers
 
         source = self.source()
-        answerers: Answerers = {}
+        chosen = [self.speaker] if isinstance(self.speaker, str) else self.speaker or []
 
         async def build() -> Any:
             made = self.with_params(source)()
@@ -50,7 +50,7 @@ class AutoGenAgent(UserAgent):
                     f"{self.model} returned the same object twice, which would carry one episode "
                     "into the next; build the agent inside the function"
                 )
-            session = Session(runner, Speakers(runner, self.speaker, answerers))
+            session = Session(runner, Speakers(runner, chosen))
 
             async def policy(turn: Turn) -> Reply:
                 await resources.pace()

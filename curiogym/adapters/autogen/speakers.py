@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from autogen_agentchat.base import ChatAgent, Team
-from autogen_agentchat.conditions import FunctionCallTermination, TextMentionTermination
+from autogen_agentchat.conditions import TextMentionTermination
 from autogen_agentchat.teams import RoundRobinGroupChat
 from autogen_core import AgentId
 
@@ -14,25 +14,26 @@ from curiogym.envs.reader import split_reasoning
 from curiogym.errors import EpisodeError, InputError, unknown
 
 USUAL_KEYWORDS = ("TERMINATE", "APPROVE")  # agents are told to say these even where nothing listens
-APPROVES = re.compile("approv|accept|lgtm", re.IGNORECASE)
-ENDS_AN_ANSWER = re.compile("terminate|answer", re.IGNORECASE)
+LAST_WORDS = 500  # characters in which a closing keyword is looked for
 OPENING_MARKS = r"""[*_`"'\[(<]{0,3}(?<![^\W_])"""
 CLOSING_MARKS = r"[^\w}]*"  # a keyword in a JSON object is part of it
 
-# Who has given the replies of each round robin, by its participants.
-Answerers = dict[tuple[str, ...], str]
-
 
 class Speakers:
-    """The participants of one runner. `answerers` is shared by all of an agent's episodes."""
+    """The participants of one runner. `chosen` are those who may give its reply."""
 
-    def __init__(self, runner: Any, speaker: str | None, answerers: Answerers) -> None:
+    def __init__(self, runner: Any, chosen: Sequence[str]) -> None:
         self._runner = runner
-        self._speaker = speaker
-        self._answerers = answerers
+        self._chosen = chosen
         names = _names(runner)
-        if speaker and speaker not in names:
-            raise unknown("speaker", speaker, names)
+        if not chosen and len(names) != 1:
+            raise InputError(
+                "say whose message is the AutoGen team's answer: set the agent's `speaker` to "
+                f"one of: {', '.join(names) or 'its participants'}"
+            )
+        for speaker in chosen:
+            if names and speaker not in names:  # a team of the user's own class may hide them
+                raise unknown("speaker", speaker, names)
         everyone = [member.name for member in members(runner) if isinstance(member, ChatAgent)]
         self._backstage = {"user", *everyone} - {*names}  # in a tool, or in an agent's inner team
         keywords = {*USUAL_KEYWORDS, *(k for team in _teams(runner) for k in _keywords(team))}
@@ -41,7 +42,7 @@ class Speakers:
 
     def without_keyword(self, text: str) -> str:
         """The text, less a termination keyword that ends it."""
-        if not (found := self._last_keyword.search(text)):
+        if not (found := self._last_keyword.search(text, len(text.rstrip()) - LAST_WORDS)):
             return text
         rest = text[: found.start()].rstrip()
         return rest if re.search(r"[^\W_]", split_reasoning(rest)[0]) else ""
@@ -51,10 +52,10 @@ class Speakers:
         said = [message for message in messages if message.source not in self._backstage]
         if not said:
             raise EpisodeError("the AutoGen agent ended its task without a chat message")
-        speaker = self._speaker or self._infer(self._runner, said)
-        own = [event for event in said if event.source == speaker]
+        own = [event for event in said if not self._chosen or event.source in self._chosen]
         if not own:
-            raise EpisodeError(f"the AutoGen team ended its task before {speaker!r} had spoken")
+            who = " or ".join(map(repr, self._chosen))
+            raise EpisodeError(f"the AutoGen team ended its task before {who} had spoken")
         return ([event for event in own if not self._is_keyword(event)] or own)[-1]
 
     async def restart_rounds(self) -> bool:
@@ -71,65 +72,14 @@ class Speakers:
     def _is_keyword(self, message: Any) -> bool:
         return bool(message.to_text()) and not self.without_keyword(message.to_text())
 
-    def _infer(self, runner: Any, said: Sequence[Any]) -> str:
-        # A team that waits for no keyword leaves it to an inner team that spoke last.
-        for inner in () if _keywords(runner) else _participants(runner):
-            if isinstance(inner, Team) and said[-1].source in _names(inner):
-                return self._infer(
-                    inner, [event for event in said if event.source in _names(inner)]
-                )
-        names = _names(runner)
-        if len(names) <= 1:
-            return str(said[-1].source)
-        possible = self._possible_speakers(runner, said)
-        if len(possible) == 1 and _is_round(runner):
-            possible.add(self._answerers.setdefault(tuple(names), min(possible)))
-        if len(possible) != 1:
-            raise InputError(
-                "it is not clear whose message is the AutoGen team's answer; set the agent's "
-                f"`speaker` to one of: {', '.join(names)}"
-            )
-        return possible.pop()
 
-    def _possible_speakers(self, team: Any, said: Sequence[Any]) -> set[str]:
-        last, voices = said[-1], {event.source for event in said}
-        if (critics := _critics(team, said)) is not None:
-            return voices - critics
-        if len(voices) == 1:
-            return voices
-        if self._is_keyword(last) and said[-2].source != last.source:
-            # Whoever both opened and closed the talk may have answered, or only have advised.
-            return voices if said[0].source == last.source else voices - {last.source}
-        is_verdict_or_answer = any(
-            keyword in last.to_text() and not ENDS_AN_ANSWER.search(keyword)
-            for keyword in (*USUAL_KEYWORDS, *_keywords(team))
-        )
-        return voices if is_verdict_or_answer else {last.source}
-
-
-def _critics(team: Any, said: Sequence[Any]) -> set[str] | None:
-    """Who may be there to approve the answer. None if the team does not work by approval."""
-    approvals = {word: who for word, who in _keywords(team).items() if APPROVES.search(word)}
-    if not approvals:
-        return None
-    if named := {name for sources in approvals.values() for name in sources}:
-        return named
-    critics = {_names(team)[-1]} if _is_round(team) else set()
-    judged = said[1:] if _is_round(team) else said  # a round opens with nothing to approve
-    return critics | {e.source for e in judged if any(word in e.to_text() for word in approvals)}
-
-
-def _keywords(team: Any) -> dict[str, Sequence[str]]:
-    """The words that end a team's task, each with who alone may say it."""
-    keywords: dict[str, Sequence[str]] = {}
+def _keywords(team: Any) -> Iterator[str]:
+    """The words that end a team's task."""
     conditions: list[Any] = [getattr(team, "_termination_condition", None)]
     while conditions:
         conditions += getattr(condition := conditions.pop(), "_conditions", ())
         if isinstance(condition, TextMentionTermination):
-            keywords[condition._termination_text] = condition._sources or ()
-        elif isinstance(condition, FunctionCallTermination):
-            keywords[f"{condition._function_name}()"] = ()
-    return keywords
+            yield condition._termination_text
 
 
 def _is_round(team: Any) -> bool:
