@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from curiogym.envs.core.game import Game
 from curiogym.envs.reasoning import Reasoning, maths
 from curiogym.envs.reasoning.marking import matches
-from curiogym.envs.reasoning.replies import read_free
+from curiogym.envs.reasoning.replies import read_free, read_option
 
 
 def verdict(right, answer, question=""):
@@ -136,6 +136,41 @@ def test_wrong(right, answer):
 )
 def test_uninterpretable(right, answer):
     assert verdict(right, answer) is None
+
+
+OTHER_CASE = [
+    *[("R - r", "r - R"), ("R", "r"), ("R + r", "2r"), ("R_1", "r_1"), ("Mgh", "mgh")],
+    *[(r"\frac{M}{m}", r"\frac{m}{M}"), (r"\frac{M}{m}", "1"), (r"\pi R^2", r"r^2 \pi")],
+    *[(r"\Delta", r"\delta"), (r"2\Omega", r"2\omega"), ("x = 2T", "x = 2t"), ("2E", "2e")],
+    *[("5 MW", "5 mW"), ("5 MW", "5.0 mW"), ("5 MeV", "5 meV"), ("5 MPa", "It is 5 mPa")],
+    *[("5 Mm", "5 mm"), ("5 MB", "5 Mb"), ("5 Mbar", "5 mbar"), ("5 mS", "5 ms"), ("5 ms", "5 m")],
+    *[("CO", "Co"), ("AaBb", "aabb"), (r"2\Gamma", r"2\gamma"), ("2I", "2i"), ("(C) 2R", "2r")],
+]
+
+
+@pytest.mark.parametrize(("one", "other"), OTHER_CASE)
+def test_case_tells_symbols_and_units_apart(one, other):
+    assert verdict(one, one) is verdict(other, other) is True
+    assert not verdict(one, other) and not verdict(other, one)
+
+
+@pytest.mark.parametrize(
+    ("right", "answer"),
+    [
+        *[("R - r", "-r + R"), (r"\frac{GM}{R^2}", "M G / R^2"), ("5 MW", "5.0 MW"), ("B", "b")],
+        *[("No", "no"), ("yes", "YES"), ("world war ii", "World War II"), ("a cat", "A Cat")],
+        *[("mcdonald", "McDonald"), ("Москва", "москва"), ("18 eggs", "18 Eggs"), ("5 pm", "5 PM")],
+        *[("5 mL", "5 ml"), ("5 kg", "5 Kg"), ("60 mph", "60 MPH"), ("5 May 2024", "5 MAY 2024")],
+    ],
+)
+def test_case_does_not_tell_words_apart(right, answer):
+    assert verdict(right, answer) is True
+
+
+def test_an_option_is_named_in_its_own_case():
+    options = {"A": "5 mW", "B": "5 MW", "C": "2R", "D": "Neither"}
+    said = ["5 mW", "5 MW", "A) 5 MW", "2r", "NEITHER"]
+    assert [read_option(f"Answer: {each}", options) for each in said] == ["A", "B", None, None, "D"]
 
 
 EGGS, SHARE = "How many eggs are left?", "What percentage of the eggs are left?"

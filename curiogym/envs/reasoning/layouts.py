@@ -10,6 +10,7 @@ from curiogym.envs.reasoning.markup import bare
 from curiogym.envs.reasoning.odd_rows import OddRowError
 from curiogym.envs.reasoning.problem import Problem, make_problem
 from curiogym.envs.reasoning.replies import MAX_ANSWER
+from curiogym.envs.reasoning.spelling import uncased
 from curiogym.files import MISSING
 
 NO_ANSWER = MISSING | {"proof", "notfound", r"\blacksquare", r"\square"}  # NuminaMath's marks
@@ -139,7 +140,7 @@ def _right_option(cells: Cells, answer: str, options: list[str]) -> str:
             NO_OPTION, f"answer {answer} is not a place among the choices, counted from 0"
         )
     answer = " ".join(answer.split())
-    readings = {answer} & set(options) or {o for o in options if o.lower() == answer.lower()}
+    readings = {answer} & set(options) or {o for o in options if uncased(o) == uncased(answer)}
     readings |= {dict(zip(ascii_uppercase, options, strict=False)).get(answer.upper(), "")}
     readings -= {""}
     if len(readings) > 1:

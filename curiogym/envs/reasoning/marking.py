@@ -18,14 +18,14 @@ from curiogym.envs.reasoning.quantities import (
     quantity,
 )
 from curiogym.envs.reasoning.remarks import DOUBT, HEDGE, unsettles
-from curiogym.envs.reasoning.spelling import respelt
+from curiogym.envs.reasoning.spelling import respelt, uncased
 
 _RUN_OF_NUMBERS = re.compile(r"\d +\(?\d|(?:^|=) ?-?[\d.]+ ?= ?-?[\d.]+ ?(?:=|$)")
 _LETTERED = re.compile(r"\(? ?([A-E]) ?(?:[).:] ?(.*))?")
 _CLOCK = re.compile(r"0?(\d\d?:[0-5]\d)(?: ?([ap])\.?m)?", re.IGNORECASE)
 _DATE = re.compile(r"\d{4}([-/])\d\d?\1\d\d?|\d\d?([-/])\d\d?\2\d{4}")
 _GLUED_UNIT = re.compile(r"[\d.]+[mgshLkKM]")
-_LEAD_IN = re.compile(r"^(?:it is |it's |on |in |at )?(?:the |an? )?(?=\w\w)")
+_LEAD_IN = re.compile(r"^(?:it is |it's |on |in |at )?(?:the |an? )?(?=\w\w)", re.IGNORECASE)
 _GLOSSES = [
     re.compile(pattern)
     for pattern in (
@@ -49,7 +49,7 @@ def mark(right: str, given: str, question: str = "") -> Verdict:
         return Verdict.RIGHT
     # NuminaMath's options are part of the question, and its answer may be "(C) 18".
     if lettered := _LETTERED.fullmatch(right):
-        if chosen := _LETTERED.fullmatch(given):
+        if chosen := _LETTERED.fullmatch(given if given[3:] else given.upper()):
             rest = chosen[2] or ""
             return Verdict.of(chosen[1] == lettered[1] and not re.search(r"\b(?:[A-E]|or)\b", rest))
         return mark(lettered[2], given, question) if lettered[2] else Verdict.UNCLEAR
@@ -62,7 +62,7 @@ def mark(right: str, given: str, question: str = "") -> Verdict:
 
 
 def _same_text(right: str, given: str) -> bool:
-    return right.casefold() == given.casefold()
+    return uncased(right) == uncased(given)
 
 
 def _readings(given: str, asked: Asked) -> list[str]:
@@ -109,7 +109,7 @@ def _compare(right: str, given: str, asked: Asked) -> Verdict:
     if _same_text(right, given):
         return Verdict.RIGHT
     if not re.search(r"[\d\\]", right) and (right.isalpha() or WORD.search(right)):
-        return _compare_words(right.casefold(), given.casefold())
+        return _compare_words(uncased(right), uncased(given))
     if (due := _CLOCK.fullmatch(right)) and (said := _CLOCK.fullmatch(given)):  # not ratios
         halves = {time[2].lower() for time in (due, said) if time[2]}
         return Verdict.of(due[1] == said[1] and len(halves) < 2)

@@ -7,12 +7,14 @@ import sys
 from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 # These limits only end a worker whose parent has died. On Windows each would start a process.
 SECONDS = 30 if os.name == "posix" else 0
 FIGURES = 5  # a decimal with this many significant figures may stand for 1/3 or for pi
 DECIMAL = re.compile(r"(\d+)\.(\d+)")
+GAMMA = re.compile(r"(?:\\Gamma|Γ)(?! ?(?:[(_]|\\left))")  # it is taken for the small one
 
 
 def main() -> None:
@@ -23,6 +25,7 @@ def main() -> None:
     keeping_units = replace(default.normalization_config, units=False)
     latex = [replace(default, normalization_config=keeping_units)]
     _compare_numbers_at_any_scale(math_verify.grader)
+    _keep_case(math_verify)
 
     def equal(right: str, given: str) -> bool | None:
         """`None` if either cannot be parsed."""
@@ -45,7 +48,16 @@ def main() -> None:
 def _exact(latex: str) -> str:
     """With fractions for decimals and percentages, so that no floating point comes into it."""
     latex = DECIMAL.sub(lambda n: rf"(\frac{{{int(n[1] + n[2])}}}{{{10 ** len(n[2])}}})", latex)
+    latex = GAMMA.sub("G_{amma}", latex)
     return re.sub(r"\\?%", r" \\times \\frac{1}{100}", latex)
+
+
+def _keep_case(math_verify: Any) -> None:
+    """It puts symbols in lower case, both to parse and to compare them, so that R - r is 0."""
+    parse = math_verify.parser.latex2sympy
+    config = sys.modules[parse.__module__].ConversionConfig(lowercase_symbols=False)
+    math_verify.parser.latex2sympy = partial(parse, conversion_config=config)
+    math_verify.grader.sympy_compare_symbols = lambda right, given: str(right) == str(given)
 
 
 def _compare_numbers_at_any_scale(grader: Any) -> None:

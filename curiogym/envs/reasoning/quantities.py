@@ -5,7 +5,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from curiogym.envs.reasoning.remarks import HEDGE
-from curiogym.envs.reasoning.spelling import SMALL_NUMBERS
+from curiogym.envs.reasoning.spelling import SMALL_NUMBERS, uncased
 
 SCALES = {
     "%": Fraction(1, 100),
@@ -40,6 +40,7 @@ _PLAIN_WORD = re.compile(
 # What may stand before "= 18": a name, or a sum such as "9 eggs * 2", but no other answer.
 _WORKING = re.compile(r"(?!.*(?:[,;] |\band\b))(?:\D*|.*\d[^\d=]*(?:[-+*/]|\\times)[^\d=]*\d.*)")
 _SCALE = re.compile(rf"(?<=[\d}})]) ?({'|'.join(SCALES)})(?!\w)")
+_PLURAL = re.compile(r"(?<=\w\w)s$")  # "ms" is not several "m"
 # "$" and "°" are dropped, so their names must be too.
 _UNSAID = {"dollar", "euro", "degree"}
 
@@ -60,7 +61,7 @@ def quantity(answer: str) -> Quantity:
     value, words = _apart(_SCALE.sub("", answer) if scale else answer)
     if scale and not _SCALE.sub("\0", answer).partition("\0")[0].endswith(value):
         return Quantity(answer, "", frozenset())
-    stems = (word.casefold().strip("().,:!").removesuffix("s") or word for word in words)
+    stems = (_PLURAL.sub("", uncased(word.strip("().,:!"))) for word in words)
     return Quantity(value, scale, frozenset(stems) - _UNSAID)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 
 from curiogym.envs.reasoning.markup import bare, lines
 from curiogym.envs.reasoning.remarks import DOUBT, HEDGE, SENTENCE_END, unsettles
+from curiogym.envs.reasoning.spelling import uncased
 from curiogym.envs.reasoning.statements import Statement, statements
 
 MAX_ANSWER = 200
@@ -115,7 +116,7 @@ def _numbers(text: str) -> set[float]:
 
 
 def _folded(text: str) -> str:
-    return bare(text).casefold().replace("’", "'").strip('"“”')
+    return uncased(bare(text).replace("’", "'").strip('"“”'))
 
 
 def _phrase(text: str) -> str:
@@ -152,7 +153,7 @@ def _option(answer: str, texts: Mapping[str, str]) -> tuple[str, str] | None:
             return None
         if own:
             return label, rest[own.end() :]
-        if re.match(_phrase(_folded(rest)), texts[label]):  # its text, cut short
+        if re.match(_phrase(_folded(rest)), texts[label], re.I):  # its text, cut short
             return label, ""
         if match[2] or _REASON.match(rest):
             ended = "." in match[2] or "!" in match[2]

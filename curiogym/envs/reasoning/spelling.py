@@ -28,6 +28,8 @@ _SPELLINGS = [
         (r"\\approx\b|~", "≈"),
         (r"^ ?[≈=] ?", ""),
         (r"(?<=\d)(?=(?:[ckm]m|[km]g|m[lL]|mph|ft|lbs?|oz|hrs?|min|[ap]m)$)", " "),
+        (r"(?<=\d )(m?)l\b", r"\1L"),  # the litre has both
+        (r"(?<=\d )K(?=[gmJW]\b)", "k"),
         (r"(?<=\d)/(?=[a-z]{3,}$)(?!sqrt|pi)", " per "),
         (r"\*\*", "^"),
         (r"\^ ?(-\d+)", r"^{\1}"),
@@ -45,6 +47,24 @@ _SPELLINGS = [
     ]
 ]
 _GROUPED = re.compile(r"-?[1-9]\d{0,2}(?:[ '’]\d{3})+(?:\.\d+)?")
+_LETTERS = re.compile(r"\\?[^\W\d_]+")
+_PROSE = re.compile(r"(?:[^\W\d_]|[ ,.'’!]|\b-\b)*+")
+_SYMBOL = re.compile(
+    r"(?!(?i:no|up|on|in|at|an|is|it|of|to|[ap]m)$)..?"  # R, mW
+    r"|\\.+|sin|cos|tan|log|and"  # \Delta, and what stands between symbols
+    r"|(?=.*[a-z])(?=.+[A-Z])(?!.*[a-z]{3})[a-zA-Z]+"  # MeV, AaBb
+    r"|(?![a-z]*$|[A-Z]*$)[b-df-hj-np-tv-xzB-DF-HJ-NP-TV-XZ]+"  # Mgh
+    r"|[MP](?:mol|bar|rad|bit|cal|ohm)s?|Cal"
+)
+
+
+def uncased(answer: str) -> str:
+    """With its words in lower case. Symbols and units keep theirs: 5 mW is not 5 MW."""
+    if _PROSE.fullmatch(answer) and not all(map(_SYMBOL.fullmatch, _LETTERS.findall(answer))):
+        return answer.casefold()
+    return _LETTERS.sub(
+        lambda run: run[0] if _SYMBOL.fullmatch(run[0]) else run[0].casefold(), answer
+    )
 
 
 def respelt(answer: str) -> str:
