@@ -36,7 +36,10 @@ from curiogym.sims.records import Identity, Play
 
 KEY = "curiogym"  # in a log's metadata, the manifest; in a sample's store, the episode
 ROLES = {"system": ChatMessageSystem, "user": ChatMessageUser, "assistant": ChatMessageAssistant}
-OPERATIONAL = {"max_connections", "max_retries", "timeout", "attempt_timeout"}
+# Settings that change no reply. Inspect leaves the same ones out of a task's identity.
+OPERATIONAL = {"max_connections", "adaptive_connections", "batch", "cache", "cache_prompt"}
+OPERATIONAL |= {"max_retries", "max_transient_retries", "timeout", "attempt_timeout"}
+OPERATIONAL |= {"stream_idle_timeout"}
 
 
 @task
@@ -86,7 +89,9 @@ def _player(cell: Cell) -> Any:
     def episode() -> Any:
         async def solve(state: TaskState, generate: Generate) -> TaskState:
             async def model(turn: Turn) -> Reply:
-                output = state.output = await get_model().generate(_chat(turn.messages))
+                # Episodes share prompts, so a cache would give one reply as several.
+                output = await get_model().generate(_chat(turn.messages), cache=False)
+                state.output = output
                 if output.error or output.stop_reason == "model_length":
                     raise EpisodeError(output.error or "the conversation outgrew the context")
                 thoughts = (getattr(part, "reasoning", "") for part in output.message.content)
@@ -165,13 +170,17 @@ def _scorer(cell: Cell) -> Any:
 def read_log(path: Path) -> tuple[Manifest, Iterator[tuple[Identity, Play]]]:
     """What a log says was played, and its episodes. This runs none of the study's code."""
     try:
-        header = read_eval_log(str(path), header_only=True).eval
+        log = read_eval_log(str(path), header_only=True)
+        header = log.eval
         manifest = Manifest.model_validate((header.metadata or {})[KEY])
     except Exception as error:  # Inspect's readers raise many kinds
         raise InputError(f"{path} is no Inspect log of a curiogym task ({error!r:.80})") from None
     if (header.config.epochs or 1) > 1:
         raise InputError(f"{path} has epochs, which replay the same seeds; use -T repeats=N")
-    settings = header.model_generate_config.model_dump(exclude_none=True, exclude=OPERATIONAL)
+    config = header.model_generate_config.merge(log.plan.config)  # the model's, then the eval's
+    settings = config.model_dump(mode="json", exclude_none=True, exclude=OPERATIONAL)
+    provider = {"base_url": header.model_base_url, "model_args": header.model_args}
+    settings |= {key: value for key, value in provider.items() if value}
     name, (cell,) = header.model, manifest.cells
     agent = AgentSpec(name=name, options=public_options({"model": f"inspect:{name}", **settings}))
     cell.agent, agent.reader = name, READER_VERSION
@@ -179,6 +188,11 @@ def read_log(path: Path) -> tuple[Manifest, Iterator[tuple[Identity, Play]]]:
 
     def episodes() -> Iterator[tuple[Identity, Play]]:
         for sample in _samples(path):
+            if any(event.event == "model" and event.cache == "read" for event in sample.events):
+                raise InputError(
+                    f"{path} has replies from Inspect's cache, in sample {sample.id}, which may be "
+                    "copies of another episode's; run the task again"
+                )
             identity: Any = {key: sample.metadata[key] for key in _Place.model_fields}
             identity |= {"id": f"{cell.study}/{name}/{sample.id}", "time": sample.started_at}
             identity |= {"study": cell.study, "study_variant": cell.study, "factors": {}}

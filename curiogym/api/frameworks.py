@@ -11,7 +11,7 @@ from curiogym.errors import InputError, require_extra
 from curiogym.redaction import Redactor
 from curiogym.sims.config import with_settings
 from curiogym.sims.folder import EPISODES, ERRORS, RunFolder, read_lines
-from curiogym.sims.manifest import MANIFEST, read_manifest
+from curiogym.sims.manifest import MANIFEST, Manifest, read_manifest
 from curiogym.sims.records import encode
 from curiogym.sims.resuming import merge
 
@@ -34,6 +34,7 @@ def import_logs(*logs: Folder, out: Folder) -> Results:
     for log in logs:  # all are checked before anything is written
         manifest, episodes = read_log(Path(log))
         try:
+            _require_same_settings(joined or manifest, manifest)
             played = [(cell.study, cell.agent) for cell in joined.cells] if joined else []
             joined = merge(joined or manifest, manifest, played, same_policy=False)
         except InputError as error:
@@ -55,6 +56,17 @@ def import_logs(*logs: Folder, out: Folder) -> Results:
             target = folder.errors if "error" in play else folder.episodes
             target.append(encode(identity, play, redact))
     return report(out)
+
+
+def _require_same_settings(old: Manifest, new: Manifest) -> None:
+    """A setting that one log leaves out has the provider's default, which need not be 0."""
+    for name in old.agents.keys() & new.agents.keys():
+        was, now = old.agents[name].options, new.agents[name].options
+        for key in (key for key in was | now if was.get(key) != now.get(key)):
+            raise InputError(
+                f"{name} had {key} {was.get(key, 'unset')!r:.200}, and here has "
+                f"{now.get(key, 'unset')!r:.200}; import it into its own folder"
+            )
 
 
 def serve(

@@ -14,7 +14,7 @@ from urllib.request import Request, urlopen
 import inspect_ai
 import pandas as pd
 import pytest
-from inspect_ai.model import ModelOutput, ModelUsage, get_model
+from inspect_ai.model import GenerateConfig, Model, ModelOutput, ModelUsage, get_model
 from openenv.core.generic_client import GenericEnvClient
 from pytest import approx
 from support import ROOT, episodes, play, value
@@ -53,15 +53,16 @@ def by_place(folder):
 @pytest.fixture(autouse=True)
 def _own_home(monkeypatch, tmp_path):
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
+    monkeypatch.setenv("INSPECT_CACHE_DIR", str(tmp_path / "cache"))
 
 
-def evaluate(task, folder, respond=None, task_args=None, **options):
+def evaluate(task, folder, respond=None, task_args=None, of_model=None, **options):
     def scripted(messages, *unused):
         output = ModelOutput.from_content("m", reply_to(message.text for message in messages))
         output.usage = ModelUsage(input_tokens=10, output_tokens=2, total_tokens=12)
         return output
 
-    model = get_model("mockllm/m", custom_outputs=respond or scripted)
+    model = get_model("mockllm/m", custom_outputs=respond or scripted, **of_model or {})
     options |= {"log_dir": str(folder), "display": "none", "task_args": task_args or {}}
     (log,) = inspect_ai.eval(task, model, **options)
     return log
@@ -133,6 +134,48 @@ def test_a_log_that_cannot_be_imported_says_why(tmp_path):
     other = evaluate("curiogym/fishing", tmp_path, None, {"repeats": 1, "trials": 2})
     both = curiogym.import_logs(first.location, other.location, out=tmp_path / "run")
     assert list(both.by_study) == ["submarine", "fishing"] and len(both.episodes) == 2
+
+
+def test_logs_with_other_settings_are_never_one_agent(tmp_path):
+    def log(**options):
+        return evaluate("curiogym/fishing", tmp_path, None, {"repeats": 1, "trials": 1}, **options)
+
+    first = evaluate("curiogym/submarine", tmp_path, None, {"repeats": 1, "sets": 1}).location
+    others = {
+        "temperature": log(temperature=0),
+        "system_message": log(system_message="Be curious."),
+        "seed": log(of_model={"config": GenerateConfig(seed=0)}),
+        "base_url": log(of_model={"base_url": "http://127.0.0.1:9/v1"}),
+        "model_args": log(of_model={"revision": "main"}),
+    }
+    for setting, other in others.items():
+        for logs in ((first, other.location), (other.location, first)):
+            with pytest.raises(InputError, match=f"does not go with the rest.*had {setting} "):
+                curiogym.import_logs(*logs, out=tmp_path / "run")
+    alike = log(max_connections=3, stream_idle_timeout=9, cache=True)
+    assert len(curiogym.import_logs(first, alike.location, out=tmp_path / "run").episodes) == 2
+
+
+def test_no_reply_from_inspects_cache_counts_as_an_episode(tmp_path, monkeypatch):
+    calls = iter(range(99))
+
+    def respond(*unused):
+        output = ModelOutput.from_content("m", str(1 + next(calls) % 7))
+        output.usage = ModelUsage(input_tokens=1, output_tokens=1, total_tokens=2)
+        return output
+
+    def log():  # each repeat of an item has the same prompt
+        sizes = {"repeats": 3, "tasks": 1}
+        return evaluate(
+            "curiogym/questionnaire", tmp_path, respond, sizes, cache=True, max_samples=1
+        )
+
+    assert [sample.output.completion for sample in log().samples] == ["1", "2", "3"]
+    generate = Model.generate
+    monkeypatch.setattr(Model, "generate", lambda self, chat, **unused: generate(self, chat))
+    with pytest.raises(InputError, match="replies from Inspect's cache, in sample 0/1"):
+        curiogym.import_logs(log().location, out=tmp_path / "run")
+    assert not (tmp_path / "run").exists()
 
 
 @pytest.mark.parametrize(
