@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import combinations
 from typing import NamedTuple
 
 from curiogym.envs.questionnaire.instrument import Item
@@ -23,15 +24,17 @@ NO_ANSWER = re.compile(r"know|applicable|prefer not|no answer|no opinion|refuse|
 SYNONYMS = {
     r"^(neither (dis)?agree n?or (dis)?agree|undecided)$": "neutral",
     r"^((dis)?agree) (strongly|somewhat|slightly)$": r"\3 \1",
-    r"^slightly": "somewhat",
 }
+WEAKER = ("", "somewhat ", "slightly ")  # than "strongly", and each than the one before
 AGREEMENT = [
     [
         *(f"{degree}disagree" for degree in degrees),
         *middle,
         *(f"{degree}agree" for degree in degrees[::-1]),
     ]
-    for degrees in (("strongly ", ""), ("strongly ", "somewhat "), ("strongly ", "", "somewhat "))
+    for degrees in [
+        ("strongly ", *some) for count in (1, 2) for some in combinations(WEAKER, count)
+    ]
     for middle in ((), ("neutral",))
 ]
 DESCRIBING = (
@@ -155,10 +158,18 @@ def _from_words(answers: Answers, points: int | None) -> dict[str, int]:
     fits = f"fit a scale of {' or '.join(map(str, lengths))} points"
     if points is None and lengths != [DEFAULT_POINTS]:
         raise InputError(f"{where} {fits}; give its length in --points")
-    for scale in fitting:  # two of one length put the words that they share in the same places
-        if len(scale) == (points or DEFAULT_POINTS):
-            return {cell: scale.index(label) + 1 for cell, label in labels.items()}
-    raise InputError(f"{where} {fits}, not --points {points}; mend that, or write their numbers")
+    scales = [scale for scale in fitting if len(scale) == (points or DEFAULT_POINTS)]
+    if not scales:
+        raise InputError(
+            f"{where} {fits}, not --points {points}; mend that, or write their numbers"
+        )
+    for cell, label in labels.items():
+        if len(places := sorted({scale.index(label) + 1 for scale in scales})) > 1:
+            raise InputError(
+                f"{answers.first_seen[cell]}, which may be point {places[0]} or {places[1]}, since "
+                "nobody chose the words beside it; write the answers' numbers"
+            )
+    return {cell: scales[0].index(label) + 1 for cell, label in labels.items()}
 
 
 def _refuse_a_shorter_part(answers: Answers, numbers: dict[str, int]) -> None:
