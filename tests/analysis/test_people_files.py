@@ -159,6 +159,8 @@ def test_words_can_settle_a_scale_of_seven(answers, read):
         ([1, "7 - Don't know"], 7, "line 3: answer is"),
         (["Strongly agree", "Strongly disagree"], None, "4 or 5 or 6 or 7 points.*--points"),
         (["Agree", "Somewhat agree"], 5, "6 or 7 points, not --points 5"),
+        (["Somewhat agree", "Slightly agree"], 5, "6 or 7 points, not --points 5"),
+        (["Strongly agree", "Somewhat agree"], 6, "line 3.*may be point 4 or 5"),
         (["Strongly agree", 2], 5, "line 2.*other answers are numbers"),
         (["1 - Strongly agree", "5 - Strongly disagree"], 5, "line 2.*runs backwards"),
         (["1 - Never", "1 - Always"], 5, "line 3.*one label"),
@@ -170,6 +172,13 @@ def test_words_can_settle_a_scale_of_seven(answers, read):
 def test_a_scale_that_is_open_or_contradicted_is_refused(answers, points, message, read):
     with pytest.raises(InputError, match=message):
         read(long(answers), points)
+
+
+@pytest.mark.parametrize("middle", [[], ["Neutral"]])
+def test_somewhat_and_slightly_are_two_points(middle, read):
+    degrees = ["Strongly", "Somewhat", "Slightly"]
+    scale = [*(f"{d} disagree" for d in degrees), *middle, *(f"{d} agree" for d in degrees[::-1])]
+    assert column(read(long(scale), len(scale))[0], "answer") == [[*range(1, len(scale) + 1)]]
 
 
 def test_a_subscale_on_a_shorter_scale_is_not_stretched(read):
@@ -200,7 +209,27 @@ please - {MAPS}",Rate each - {HOME},Your name
 2024-01-02,0,10.9.8.7,0,2024-01-02,R_2,,,,
 2024-01-03,0,10.9.8.6,1,2024-01-03,R_3,bo@example.org,4,3,Bo Ray
 """
+OLDER_QUALTRICS = f"""\
+V1,V2,V3,V6,V7,V10,Q1_1,Q1_2,Q2
+ResponseID,ResponseSet,Name,IPAddress,Status,Finished,Rate each-{MAPS},Rate each-{HOME},\
+What is your Prolific ID?
+R_0,Default Response Set,Anonymous,,1,1,1,5,5f00aa
+R_1,Default Response Set,Anonymous,10.9.8.7,0,1,5,1,5f00aa
+R_2,Default Response Set,Anonymous,10.9.8.6,0,1,4,3,5f00bb
+"""
 EXPORTS = {
+    "older Qualtrics by text": (OLDER_QUALTRICS, KEY),
+    "older Qualtrics by code": (OLDER_QUALTRICS, CODED_KEY),
+    "older Qualtrics, codes alone": (
+        "V1,V7,Q1_1,Q1_2\nR_0,1.0,1,5\nR_1,0,5,1\nR_2,0,4,3",
+        CODED_KEY,
+    ),
+    "a status that is a question": ("Response ID,Status,Q1_1,Q1_2\n1,1,5,1\n2,2,4,3", CODED_KEY),
+    "columns that name no person": (
+        "STUDY_ID,May we keep your Prolific ID?,Parent email,Q1_1,Q1_2\n"
+        "60aa01,Yes,jo@example.org,5,1\n60aa01,Yes,jo@example.org,4,3",
+        CODED_KEY,
+    ),
     "Qualtrics by text": (QUALTRICS, KEY),
     "Qualtrics by code": (QUALTRICS, CODED_KEY),
     "Qualtrics choice text": (
@@ -282,6 +311,11 @@ def test_an_exports_groups_ids_and_gaps_are_kept(read):
         ("a,b\n1,2\n5,1", "item,subscale,reversed\n1,A,no\n2,A,yes", "no column for any"),
         (f"{MAPS},{HOME},Later - {MAPS}\n5,1,2", KEY, "columns 1 and 3 both have"),
         ("record_id,Q1_1,Q1_2\n1,5,1\n1,4,3", CODED_KEY, "line 3: '1' also answered"),
+        ("ResponseId,PROLIFIC_PID,Q1_1,Q1_2\nR_1,a,5,1\nR_2,A,4,3", CODED_KEY, "3: 'A' also answ"),
+        ("participant,record_id,Q1_1,Q1_2\na,1,5,1\nb,1,4,3", CODED_KEY, "3: '1' also answered"),
+        ("Email,Q1_1,Q1_2\nbo@example.org,5,1\nbo@example.org,4,3", CODED_KEY, "3: .* also answ"),
+        (OLDER_QUALTRICS.replace("bb", "aa"), CODED_KEY, "line 5: '5f00aa' also answered"),
+        ("Q1_1,Q1_2\n" + "1,2\n3,4\n5,5\n2,2\n4,1\n" * 2, CODED_KEY, "line 7: from here on"),
         ("who,Q1_1,Q1_2\nx,5,1\nMedian,5,1", CODED_KEY, "line 3: this row, 'median'"),
         ("Q1_1,Q1_2\nfive,one\n4,3", CODED_KEY, "line 2: column 1 is 'five'"),
         ("Q1_1,Q1_2\n,\nNA,NA", CODED_KEY, "has no rating"),

@@ -7,15 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from curiogym.envs.core.cohorts import (
-    GROUP_COLUMNS,
-    IDENTIFIERS,
-    Cohort,
-    Person,
-    by_person,
-    read_rows,
-    refuse_lookalikes,
-)
+from curiogym.envs.core.cohorts import IDENTIFIERS, Cohort, Person, by_person, read_rows
 from curiogym.envs.core.conformance import play
 from curiogym.envs.core.measure import MEANS
 from curiogym.envs.core.players import by_chance
@@ -23,7 +15,6 @@ from curiogym.envs.core.study import Study
 from curiogym.errors import InputError, unknown
 from curiogym.files import Row, Sheet, Table, find_table
 
-FEWEST_PASTED = 5  # rows; fewer may be there twice by chance
 MOST_LABELS = 12  # a column of text with more values than this is taken to be open
 NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE)
 THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
@@ -78,12 +69,11 @@ def read_trials(sheets: Sequence[Sheet], path: Path, study: Study) -> list[Cohor
             f"{table.place}: no measure of {study.name} has its columns; {name} needs {absent[0]!r}"
         )
     columns = [column for column in _columns(study) if column.name.lower() in table.header]
-    refuse_lookalikes(table, ["task"] * (study.task_count() > 1))
-    read = [*IDENTIFIERS, *GROUP_COLUMNS, "task", "trial", *(c.name.lower() for c in columns)]
+    read = [*IDENTIFIERS, "task", "trial", *(c.name.lower() for c in columns)]
     notes = [*table.sheet.notes, *(f"{m} lacks its column {a[0]}." for m, a in lacking.items())]
 
-    every_row = read_rows(table, read)
-    _refuse_mistakes(every_row, columns, table)
+    every_row = read_rows(table, read, ["task"] * (study.task_count() > 1))
+    _refuse_ticks(every_row, columns, table)
     cohorts = []
     needed = outcomes & {column.name for column in columns if column.is_always_there}
     for group, people in by_person(every_row, table, IDENTIFIERS).items():
@@ -100,15 +90,7 @@ def read_trials(sheets: Sequence[Sheet], path: Path, study: Study) -> list[Cohor
     return cohorts
 
 
-def _refuse_mistakes(rows: Sequence[Row], columns: Sequence[Column], table: Table) -> None:
-    half = len(rows) // 2
-    cells = [row.cells for row in rows]
-    if (
-        half >= FEWEST_PASTED
-        and cells[:half] == cells[half:]
-        and cells[: half - 1] != cells[1:half]
-    ):
-        raise InputError(f"{rows[half].place}: from here on, the rows above are there again")
+def _refuse_ticks(rows: Sequence[Row], columns: Sequence[Column], table: Table) -> None:
     for column in (column for column in columns if column.values == {0, 1}):
         blanks = sum(not row.cells.get(column.name.lower()) for row in rows)
         if blanks > len(rows) / 10 and {column.read(row) for row in rows} == {1, None}:

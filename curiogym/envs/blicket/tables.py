@@ -25,24 +25,30 @@ SPELLINGS = {"conjunctive": "all", "disjunctive": "any", "all": "all", "any": "a
 
 def blicket_cohorts(tables: Sequence[Table]) -> list[Cohort]:
     answers, tests = (_sole(tables, columns) for columns in (ANSWER_COLUMNS, TEST_COLUMNS))
+    tested = by_person(read_rows(tests, TEST_COLUMNS), tests, ["person"])
+    groups = by_person(read_rows(answers, ANSWER_COLUMNS, [TEST_COUNT]), answers, ["person"])
+    if len(tested) > len(groups):
+        raise InputError(f"{tests.place}: it has groups that {answers.sheet.path} lacks; add them")
     tests_of: dict[str, list[Row]] = {}
-    for row in read_rows(tests, TEST_COLUMNS):
-        tests_of.setdefault(row.key("person"), []).append(row)
-    rows = read_rows(answers, [*ANSWER_COLUMNS, TEST_COUNT, "agent", "group"])
-    seen: dict[str, Row] = {}
-    for row in rows:
-        if seen.setdefault(row.key("person"), row) is not row:
+    for row in (row for people in groups.values() for own in people.values() for row in own):
+        if row.key("person") in tests_of:
             raise InputError(f"{row.place}: {row.text('person')!r} is there twice")
-    for row in (own[0] for person, own in tests_of.items() if person not in seen):
-        raise InputError(f"{row.place}: {row.text('person')!r} has no row in {answers.sheet.path}")
+        tests_of[row.key("person")] = []
+    for row, *rest in (own for people in tested.values() for own in people.values()):
+        if row.key("person") not in tests_of:
+            raise InputError(
+                f"{row.place}: {row.text('person')!r} has no row in {answers.sheet.path}"
+            )
+        tests_of[row.key("person")] += [row, *rest]
+    first = int(all(_index(row) for own in tests_of.values() for row in own))  # 0, or else 1
     notes = [*answers.sheet.notes, *tests.sheet.notes]
     return [
         Cohort(
             group,
-            [_person(n, row, tests_of.get(row.key("person"), [])) for n, (row,) in people.items()],
+            [_person(n, row, tests_of[row.key("person")], first) for n, (row,) in people.items()],
             notes,
         )
-        for group, people in by_person(rows, answers, ["person"]).items()
+        for group, people in groups.items()
     ]
 
 
@@ -56,14 +62,20 @@ def _sole(tables: Sequence[Table], columns: Sequence[str]) -> Table:
     return found[0]
 
 
-def _person(name: str, row: Row, tests: Sequence[Row]) -> Person:
+def _person(name: str, row: Row, tests: Sequence[Row], first: int) -> Person:
     truth = Hypothesis(_objects(row, "true_blicket_objects"), _rule(row, "true_rule"))
     if truth not in HYPOTHESES:
         raise InputError(f"{row.place}: the rule needs a blicket, and “all” needs two")
-    by_number = {test.whole("test_index", 0, 10_000): test for test in tests}
+    by_number = {_index(test): test for test in tests}
     if None in by_number or len(by_number) < len(tests):
         raise InputError(f"{tests[0].place}: give each test of {name!r} a test_index of its own")
-    if row.whole(TEST_COUNT, 0, 10_000) not in (None, len(tests)):
+    if (count := row.whole(TEST_COUNT, 0, 10_000)) is None:
+        for number in (n for n in range(first, first + (len(tests) or 1)) if n not in by_number):
+            raise InputError(
+                f"{row.place}: the tests lack test {number} of {name!r}; add it, or if none is "
+                f"missing, give each person's number of tests in a column named {TEST_COUNT}"
+            )
+    elif count != len(tests):
         raise InputError(
             f"{row.place}: {TEST_COUNT} is not {len(tests)}, the number of their tests"
         )
@@ -81,6 +93,10 @@ def _person(name: str, row: Row, tests: Sequence[Row]) -> Person:
     else:
         trials.append(inquiry.answer(None, truth) | {"invalid": 1})
     return Person(name, RULES.index(truth.rule), [trial | truth_columns(truth) for trial in trials])
+
+
+def _index(test: Row) -> int | None:
+    return test.whole("test_index", 0, 10_000)
 
 
 def _rule(row: Row, column: str) -> str:

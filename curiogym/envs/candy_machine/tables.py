@@ -4,14 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from curiogym.envs.candy_machine.order import check_order, in_order, order_column, order_notes
-from curiogym.envs.core.cohorts import (
-    GROUP_COLUMNS,
-    Cohort,
-    Person,
-    by_person,
-    read_rows,
-    refuse_lookalikes,
-)
+from curiogym.envs.core.cohorts import GROUP_COLUMNS, Cohort, Person, by_person, read_rows
 from curiogym.envs.observer import MAX_PULLS
 from curiogym.errors import InputError
 from curiogym.files import Row, Sheet, Table, find_table, words
@@ -35,10 +28,9 @@ def candy_cohorts(sheets: Sequence[Sheet]) -> list[Cohort]:
 
 
 def _users_cohorts(table: Table) -> list[Cohort]:
-    refuse_lookalikes(table, OPTIONAL)
     read = {*COLUMNS, *IDENTIFIERS, *GROUP_COLUMNS, *OPTIONAL, "phase"}
     others = [name for name in table.names if name not in read]  # any may hold the order
-    rows = read_rows(table, table.names)
+    rows = read_rows(table, table.names, OPTIONAL)
     order = order_column(rows, table.header)
     groups = {
         name: {who: _game(who, own, order) for who, own in people.items()}

@@ -1,14 +1,13 @@
-"""A group of people in one study, and what all tables of them have in common."""
+"""A group of people in one study, and the checks that every table of them goes through."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from difflib import get_close_matches
-from itertools import islice
 from typing import Any, NamedTuple
 
 from curiogym.errors import InputError
-from curiogym.files import Row, Sheet, Table, words
+from curiogym.files import Row, Sheet, Table, letters, words
 
 # These keep an import and its report within 4 GB: see benchmarks/people.py.
 MAX_MEGABYTES = 100
@@ -21,6 +20,11 @@ OTHER_NAMES = {
     "intervened": ("intervention",),
     "prediction": ("predicted", "predict"),
 }
+FEWEST_PASTED = 5  # rows; fewer may be there twice by chance
+# A recruiter's id or an email address shows that two of a table's people are one.
+ID_NAME = re.compile(r"(prolific|worker|m?turk|sona|student|subject|participant)(p?id|code)|^pid$")
+EMAIL_NAME = re.compile(r"(^|your|recipient)email")
+CODE = re.compile(r"(?=.*[\d@])\S{6,}")  # which "anonymous", or the "Yes" of a consent, is not
 
 
 class Person(NamedTuple):
@@ -53,42 +57,76 @@ def require_ratings(cohorts: Sequence[Cohort], column: str, sheets: Sequence[She
         raise InputError(f"{sheets[0].path} has no rating in it; check that its ratings were saved")
 
 
-def read_rows(table: Table, columns: Iterable[str]) -> list[Row]:
-    """The rows of a table that has one for each trial."""
-    rows = list(islice(table.rows(set(columns)), LIMITS["trials"] + 1))
-    check_limit("trials", len(rows), table.sheet.path)
+def read_rows(
+    table: Table,
+    columns: Iterable[str],
+    optional: Sequence[str] = (),
+    ignored: Collection[str] = (),
+    trials_in: Callable[[Row], int] = lambda row: 1,
+) -> list[Row]:
+    """A table's rows, with `columns`, any of `optional`, and what `by_person` needs.
+
+    An optional column under another name would go unread and change a score, so it is refused,
+    unless that name is among the `ignored`. Reading stops at the row that passes the limit.
+    """
+    names = [name for name in table.header if name not in ignored]
+    for column in (*optional, *(() if "agent" in names else ("group",))):
+        if name := lookalike(names, column):
+            raise misnamed(table, name, column)
+    rows, trials = [], 0
+    for row in table.rows({*columns, *optional, *GROUP_COLUMNS, *outside_ids(names)}):
+        check_limit("trials", trials := trials + trials_in(row), table.sheet.path)
+        rows.append(row)
     if not rows:
         raise InputError(f"{table.sheet.path} has a header and no rows")
+    refuse_copy(rows, [row.cells for row in rows])
     return rows
 
 
+def refuse_copy(rows: Sequence[Row], contents: Sequence[object]) -> None:
+    """A table that was pasted under itself would double its trials, or its people."""
+    half = len(rows) // 2
+    shifts = (shift for shift in (*range(1, FEWEST_PASTED), half) if shift <= half)
+    period = next((shift for shift in shifts if contents[shift:] == contents[:-shift]), 0)
+    if period >= FEWEST_PASTED:
+        raise InputError(f"{rows[half].place}: from here on, the rows above are there again")
+
+
+def outside_ids(header: Iterable[str]) -> list[str]:
+    return [n for n in header if ID_NAME.search(letters(n)) or EMAIL_NAME.search(letters(n))]
+
+
 def lookalike(header: Sequence[str], column: str) -> str | None:
-    """A name that may be meant as an absent `column`: misspelt, or with a word or two added."""
+    """A name that may be meant as an absent `column`: misspelt, cut short, or with words added."""
     if column in header:
         return None
     for name in header:
         parts = re.findall(r"[^\W\d]+", words(name))
-        for meant in (column, *OTHER_NAMES.get(column, ())) if len(parts) <= 3 else ():
-            joined = re.fullmatch(f"(is|was|age|chose)?{meant}(id|name|machine)?", "".join(parts))
-            if joined or get_close_matches(meant, [p for p in parts if p[0] == meant[0]], 1, 0.8):
+        short = "".join(parts)
+        for meant in (letters(column), *OTHER_NAMES.get(column, ())) if len(parts) <= 3 else ():
+            if (
+                (len(short) > 3 and meant.startswith(short))
+                or re.fullmatch(f"(is|was|age|chose)?{meant}(id|name|machine)?", short)
+                or get_close_matches(meant, [p for p in parts if p[0] == meant[0]], 1, 0.8)
+            ):
                 return name
     return None
 
 
-def refuse_lookalikes(table: Table, optional: Sequence[str]) -> None:
-    """An optional column under another name would be ignored, and a score would change."""
-    for column in (*optional, *(() if "agent" in table.header else ("group",))):
-        if name := lookalike(table.header, column):
-            raise InputError(
-                f"{table.place}: the column {name!r} looks like {column!r}; "
-                f"name it {column} to have it read, or else delete it"
-            )
+def misnamed(table: Table, name: str, column: str) -> InputError:
+    return InputError(
+        f"{table.place}: the column {name!r} looks like {column!r}; "
+        f"name it {column} to have it read, or else delete it"
+    )
 
 
 def by_person(
-    rows: Iterable[Row], table: Table, identifiers: Sequence[str]
+    rows: Iterable[Row], table: Table, identifiers: Sequence[str], once: Collection[str] = ()
 ) -> dict[str, dict[str, list[Row]]]:
-    """Each group's rows for each person, whom the first of `identifiers` in the table names."""
+    """Each group's rows for each person, whom the first of `identifiers` in the table names.
+
+    In a group, no two people may share an outside id, nor two rows a value of a column in `once`.
+    """
     path = table.sheet.path
     who = next((column for column in identifiers if column in table.header), None)
     if who is None:
@@ -96,16 +134,26 @@ def by_person(
     group, *others = [column for column in GROUP_COLUMNS if column in table.header] or [""]
     if others:
         raise InputError(f"{table.place}: both agent and group name the groups; keep one")
+    surely_id = {name: ID_NAME.fullmatch(letters(name)) for name in outside_ids(table.header)}
+    owners: dict[tuple[str, str, str], Row] = {}
     groups: dict[str, dict[str, list[Row]]] = {}
     spelling: dict[str, str] = {}
     first: dict[tuple[str, str], str] = {}
     for row in rows:
         name = spelling.setdefault(row.key(group), row.text(group)) if group else path.stem
         people, person = groups.setdefault(name, {}), row.text(who)
+        ids = list(once)
         if person not in people:
+            ids += [n for n in surely_id if surely_id[n] or CODE.fullmatch(row.cells.get(n, ""))]
             _check_id(row, who, first.setdefault((name, row.key(who).lstrip("0")), person))
             check_limit("people", len(first), path)
             check_limit("groups", len(groups), path)
+        for column in filter(row.given, ids):
+            if owners.setdefault((name, column, row.key(column)), row) is not row:
+                raise InputError(
+                    f"{row.place}: {row.text(column)!r:.80} also answered further up, by the "
+                    f"column {column!r:.80}; keep one, or tell them apart in a group column"
+                )
         people.setdefault(person, []).append(row)
     return groups
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from curiogym.envs.core.cohorts import MAX_MEGABYTES, by_person, read_rows, refuse_lookalikes
+from curiogym.envs.core.cohorts import MAX_MEGABYTES, by_person, check_limit, read_rows
 from curiogym.envs.fishing.ponds import CHANCES, ITEMS, LIT, WORTHS, Pond, pond_of
 from curiogym.errors import InputError
 from curiogym.files import Row, Table, find_table, read_sheets
@@ -16,6 +16,7 @@ COLUMNS = (
     *("items_countl", "items_countr", "agency_probl", "agency_probr"),
 )
 OPTIONAL = ("items_count_flashl", "items_count_flashr", "trial_number")
+AUTHORS_BANDS = ("age_group", "age_group_coded")  # ours come from the ages
 KINDS = ("FishSmall", "FishBig", "CanSmall", "CanBig", "Seaweed")
 BANDS = {
     "ages 4-5": 4,
@@ -43,12 +44,11 @@ class Angler(NamedTuple):
 
 def read_anglers(tables: Sequence[Table]) -> tuple[list[Angler], list[str]]:
     """Those who passed both catch trials, without those trials; and notes on who was left out."""
-    anglers, source, excluded = [], dict[str, Table](), 0
+    anglers, source, excluded, trials = [], dict[str, Table](), 0, 0
     for table in tables:
-        refuse_lookalikes(table, ["trial_number"])
-        groups = by_person(
-            read_rows(table, [*COLUMNS, *OPTIONAL, "agent", "group"]), table, COLUMNS[:1]
-        )
+        rows = read_rows(table, COLUMNS, OPTIONAL, ignored=AUTHORS_BANDS)
+        check_limit("trials", trials := trials + len(rows), table.sheet.path)
+        groups = by_person(rows, table, COLUMNS[:1])
         if len(groups) > 1:
             raise InputError(
                 f"{table.sheet.path} is grouped by age, so it can have no other groups"

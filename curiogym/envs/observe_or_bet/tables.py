@@ -1,16 +1,18 @@
 """Tables of people's games: a row for each, with its lights and its actions as letters."""
 
 import re
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from curiogym.envs.core.cohorts import MAX_MEGABYTES, by_person, read_rows, refuse_lookalikes
+from curiogym.envs.core.cohorts import MAX_MEGABYTES, by_person, misnamed, read_rows
 from curiogym.envs.observe_or_bet.rules import LOOK
 from curiogym.errors import InputError
 from curiogym.files import Row, Table, find_table, read_sheets
 
 COLUMNS = ("lights", "actions")
 IDENTIFIERS = ("person", "participant")
+CONDITIONS = ("static", "changing")
 MOVES = {"a": 1, "b": -1, "o": LOOK}
 
 
@@ -24,17 +26,26 @@ def read_games(
     table: Table, turns: int
 ) -> tuple[dict[str, dict[str, list[PlayedGame]]], list[str]]:
     """Each group's games for each person, in order; and notes on what was left out."""
-    refuse_lookalikes(table, ["condition", "game"])
-    known = [*COLUMNS, *IDENTIFIERS, "agent", "group", "condition", "game", "points"]
-    rows = read_rows(table, known)
-    notes = list(table.sheet.notes)
-    if "condition" in table.header:
-        static = [r for r in rows if r.one_of("condition", ("static", "changing")) == "static"]
-        if not static:
-            raise InputError(f"{table.sheet.path} has no game whose condition is static")
-        if dropped := len(rows) - len(static):
-            notes.append(f"Left out {dropped:,} games in which the usual colour could change.")
-        rows = static
+    has_conditions = "condition" in table.header
+    for _, cells in () if has_conditions else islice(table.lines(), 1):
+        for name, cell in zip(table.names, cells, strict=True):
+            if cell.lower() in (*CONDITIONS, "dynamic"):  # the source's word for changing
+                raise misnamed(table, name, "condition")
+
+    def is_static(row: Row) -> bool:
+        return not has_conditions or row.one_of("condition", CONDITIONS) == "static"
+
+    every = read_rows(
+        table,
+        [*COLUMNS, *IDENTIFIERS, "points"],
+        ["condition", "game"],
+        trials_in=lambda row: turns if is_static(row) else 1,
+    )
+    rows, notes = list(filter(is_static, every)), list(table.sheet.notes)
+    if not rows:
+        raise InputError(f"{table.sheet.path} has no game whose condition is static")
+    if dropped := len(every) - len(rows):
+        notes.append(f"Left out {dropped:,} games in which the usual colour could change.")
     groups = by_person(rows, table, IDENTIFIERS)
     return {
         group: {name: _games_of(name, own, turns) for name, own in people.items()}

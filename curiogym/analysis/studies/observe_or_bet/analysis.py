@@ -13,7 +13,7 @@ from curiogym.analysis.stats.intervals import Estimate, mean_estimate
 from curiogym.analysis.stats.weights import weights_of
 from curiogym.analysis.studies.observe_or_bet.section import looking_part, team_parts
 from curiogym.envs import observe_or_bet
-from curiogym.envs.core.cohorts import Cohort, Person
+from curiogym.envs.core.cohorts import Cohort, Person, check_limit
 from curiogym.envs.core.measure import Measure
 from curiogym.envs.observe_or_bet.optimum import Optimum
 from curiogym.envs.observe_or_bet.rules import LOOK, scored_move
@@ -44,9 +44,11 @@ class ObserveOrBetAnalysis(Analysis):
             raise InputError(
                 "a table of games has one player's own lights: set no players or replay"
             )
-        cohorts = []
+        cohorts, trials = [], 0
         for table in tables:
             groups, notes = read_games(table, study.turns)
+            trials += study.turns * sum(len(own) for g in groups.values() for own in g.values())
+            check_limit("trials", trials, table.sheet.path)
             for group, people in groups.items():
                 games = [
                     Person(name, 0, _trials(game, study.optimum), game.number)

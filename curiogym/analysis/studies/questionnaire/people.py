@@ -8,14 +8,12 @@ from pydantic import Field
 
 from curiogym.analysis.studies.questionnaire.scales import DEFAULT_POINTS, Answers, read_scale
 from curiogym.envs.core.cohorts import (
-    GROUP_COLUMNS,
     IDENTIFIERS,
     Cohort,
     Person,
     by_person,
     check_limit,
     read_rows,
-    refuse_lookalikes,
 )
 from curiogym.envs.core.study import Study
 from curiogym.envs.questionnaire.instrument import Item, item_of, subscale_spellings
@@ -78,8 +76,7 @@ def long_answers(table: Table, key: Mapping[Item, str]) -> Answers:
             raise InputError(
                 f"{table.sheet.path} has no column {column!r}; add it, or give the key in --items"
             )
-    refuse_lookalikes(table, ())
-    rows = read_rows(table, [*COLUMNS, "reversed", *IDENTIFIERS, *GROUP_COLUMNS])
+    rows = read_rows(table, [*COLUMNS, "reversed", *IDENTIFIERS])
     form, indices = _given_form(rows, key) if key else _own_form(rows)
     answers = Answers(table, form)
     for group, people in by_person(rows, table, IDENTIFIERS).items():

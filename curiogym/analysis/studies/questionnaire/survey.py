@@ -7,7 +7,14 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from curiogym.analysis.studies.questionnaire.scales import Answers, is_answer
-from curiogym.envs.core.cohorts import GROUP_COLUMNS, by_person, check_limit, lookalike
+from curiogym.envs.core.cohorts import (
+    GROUP_COLUMNS,
+    by_person,
+    check_limit,
+    lookalike,
+    outside_ids,
+    refuse_copy,
+)
 from curiogym.envs.questionnaire.instrument import LIST_MARK, Item
 from curiogym.errors import InputError
 from curiogym.files import MISSING, Row, Sheet, Table, letters, sole, words
@@ -15,9 +22,12 @@ from curiogym.files import MISSING, Row, Sheet, Table, letters, sole, words
 HOW_TO_MATCH = "give each item its header's text, or add a column named column that has its header"
 # Read only to find a person who is there twice. Of these, only `participant` is kept.
 IDENTIFIERS = ("participant", "participantid", "responseid", "respondentid", "recordid", "id")
-STATUS_COLUMNS = ("status", "responsetype", "distributionchannel")
+# V7 is the status in Qualtrics's older layout.
+STATUS_COLUMNS = ("status", "responsetype", "distributionchannel", "v7")
 NOT_A_RESPONSE = re.compile(r"\b(preview|test|spam)\b")
 QUALTRICS_NOT_A_RESPONSE = {"1", "2", "8", "9", "12", "17"}  # the same, in a numeric export
+QUALTRICS_COLUMNS = {"responsetype", "responseset", "recordeddate", "externaldatareference"}
+QUALTRICS_ID = re.compile(r"R_\w+")
 LABEL = re.compile(r"Response$|\{|(\S+\s+){2}\S")  # a tool's mark, its JSON, or a sentence
 SUMMARY = re.compile(r"mean|average|avg|median|mode|sum|total|count|stdev|minimum|maximum")
 
@@ -59,21 +69,23 @@ def wide_answers(sheets: Sequence[Sheet], key: Mapping[Item, str]) -> Answers | 
         name = table.header[names[name]] or name
         answers.notes.append(f"The column {name} makes no groups, since it is not named group.")
 
-    identifier = next((name for name in IDENTIFIERS if name in names), None)
-    read = {name: names[name] for name in (identifier, *GROUP_COLUMNS) if name in names}
-    rows, given = [], {}
+    once = [name for name in IDENTIFIERS if name in names]
+    read = {
+        name: names[name] for name in (*once, *outside_ids(names), *GROUP_COLUMNS) if name in names
+    }
+    rows, given, contents = [], {}, []
     for count, (place, cells) in enumerate(_responses(header, columns, names, answers.notes), 1):
         check_limit("trials", count * len(columns), table.sheet.path)
         check_limit("people", count, table.sheet.path)
         rows.append(Row(place, {"response": str(count)} | {n: cells[i] for n, i in read.items()}))
+        contents.append(hash(tuple(cells)))
         given[place] = {
             index: answers.seen(cells[column], place, f"column {column + 1}")
             for index, column in enumerate(columns)
         }
-    if identifier:
-        _refuse_twins(rows, identifier)
+    refuse_copy(rows, contents)
     named = replace(table, header=["response", *read])
-    for group, people in by_person(rows, named, ("participant", "response")).items():
+    for group, people in by_person(rows, named, ("participant", "response"), once).items():
         answers.groups[group] = {name: given[own[0].place] for name, own in people.items()}
     return answers
 
@@ -109,7 +121,7 @@ def _named(cells: Sequence[str], key: Mapping[Item, str]) -> dict[Item, list[int
 def _statements(cell: str) -> set[str]:
     """What a header may hold as an item: "1. Item", "Grid [Item]", "Grid - Item", "Grid.Item"."""
     marked = [cell, *re.findall(r"\[(.*)\]$", cell, re.DOTALL), *cell.split(" - ", 1)[1:]]
-    ends = [cell[mark.end() :] for mark in re.finditer(r"[.?:\[\n]| - ", cell)][-20:]
+    ends = [cell[mark.end() :] for mark in re.finditer(r"[.?:\[\n]| - |-(?=[A-Z])", cell)][-20:]
     sentences = [part for part in (*ends, *marked) if len(part.split()) > 1]
     return {words(part) for part in (*marked, *sentences)} | {
         words(LIST_MARK.sub("", sentence.strip())) for sentence in sentences
@@ -147,7 +159,7 @@ def _other_columns(header: Header, columns: Sequence[int]) -> dict[str, int]:
         is_full = all(above[column] for column in columns)
         lines.append([a if is_full or not b else "" for a, b in zip(above, lines[0], strict=True)])
     names: dict[str, int] = {}
-    for cells in lines:
+    for cells in (*lines, *_label_lines(header, columns).values()):
         for column in sorted(set(range(width)) - set(columns)):
             name = letters(cells[column])
             if names.setdefault(name, column) != column and name in ("participant", *GROUP_COLUMNS):
@@ -183,9 +195,9 @@ def _responses(
         notes += [note.format(count)] if count else []
 
 
-def _label_lines(header: Header, columns: Sequence[int]) -> set[int]:
+def _label_lines(header: Header, columns: Sequence[int]) -> dict[int, list[str]]:
     """The lines just under the header that are more of it, with the questions or a tool's ids."""
-    top, found = header.table.header, set()
+    top, found = header.table.header, {}
     others = set(range(len(top))) - set(columns)
     for number, line in header.sheet.head[header.last + 1 : header.last + 3]:
         cells = _padded(line, len(top) + 1)
@@ -199,30 +211,18 @@ def _label_lines(header: Header, columns: Sequence[int]) -> set[int]:
         repeated = sum(bool(cells[n]) and letters(cells[n]) == letters(top[n]) for n in others)
         is_text = all(not is_answer(cell) and LABEL.match(cell) for cell in own)
         if is_text or repeated > 2 or _named(own, dict.fromkeys(header.found, "")):
-            found.add(number)
+            found[number] = cells
     return found
 
 
 def _is_preview(cells: Sequence[str], names: Mapping[str, int]) -> bool:
-    states = [words(cells[names[name]]) for name in STATUS_COLUMNS if name in names]
-    is_qualtrics = {"status", "responsetype"} <= names.keys() or {
-        "responseid",
-        "recordeddate",
-    } <= names.keys()
-    if is_qualtrics and {*states} & QUALTRICS_NOT_A_RESPONSE:
+    states = [words(cells[names[n]].removesuffix(".0")) for n in STATUS_COLUMNS if n in names]
+    # In another tool's export, a status may be a question whose answers are numbers.
+    if {*states} & QUALTRICS_NOT_A_RESPONSE and (
+        names.keys() & QUALTRICS_COLUMNS or any(map(QUALTRICS_ID.fullmatch, cells))
+    ):
         return True
     return any(NOT_A_RESPONSE.search(state) for state in states)
-
-
-def _refuse_twins(rows: Sequence[Row], identifier: str) -> None:
-    first: dict[tuple[str, ...], Row] = {}
-    for row in (row for row in rows if row.given(identifier)):
-        who = tuple(row.key(name) for name in (identifier, *GROUP_COLUMNS) if name in row.cells)
-        if first.setdefault(who, row) is not row:
-            raise InputError(
-                f"{row.place}: {row.text(identifier)!r:.80} also answered further up; "
-                "keep one row for each person, or tell them apart in a group column"
-            )
 
 
 def _padded(cells: list[str], width: int) -> list[str]:
