@@ -23,7 +23,7 @@ from curiogym.sims.manifest import AgentSpec, CellSpec, Manifest
 from curiogym.sims.plan import Variant
 from curiogym.sims.records import Identity, Play, encode
 
-ADDRESS = re.compile(r"\S@\S+\.\w|^\d{1,3}(\.\d{1,3}){3}$")
+SERIAL = re.compile(r"(?:[a-z]?|(?P<stem>[a-z_ -]+))\d{1,5}([.,]0+)?|[a-z]", re.IGNORECASE)
 Cohorts = list[tuple[Study, Cohort]]
 
 
@@ -44,17 +44,15 @@ def read_cohorts(paths: Sequence[Path], study: Study | None, options: Mapping[st
         for name, table in tables:
             to_join.setdefault(name, []).append(table)
         if not tables:
-            cohorts += _read_file(path, sheets, study, analyses, options)
+            cohorts += _anonymous(_read_file(path, sheets, study, analyses, options))
             _check_limits(cohorts, path)
     for name, own in to_join.items():
         made = study or study_class(name)()
         joined = analyses[name].join_people(own, made)
-        cohorts += [(made, cohort) for cohort in joined]
+        cohorts += _anonymous([(made, cohort) for cohort in joined])
         _check_limits(cohorts, own[-1].sheet.path)
     for option in options.keys() - {o for s, _ in cohorts for o in analyses[s.name].takes}:
         raise InputError(f"--{option} is not for {cohorts[0][0].name}, which these files are of")
-    for _, cohort in cohorts:
-        _hide_addresses(cohort)
     return cohorts
 
 
@@ -104,13 +102,16 @@ def _refuse_near_miss(sheets: Sequence[Sheet], analyses: Mapping[str, Any]) -> N
             )
 
 
-def _hide_addresses(cohort: Cohort) -> None:
-    """Run folders get published, so an id must not be a way to reach its person."""
-    names = dict.fromkeys(person.name for person in cohort.people)
-    if any(map(ADDRESS.search, names)):
+def _anonymous(cohorts: Cohorts) -> Cohorts:
+    """Run folders get published, so ids stay only if they are serial numbers, like 7 or sub-07."""
+    names = dict.fromkeys(person.name for _, cohort in cohorts for person in cohort.people)
+    serials = [match["stem"] for match in map(SERIAL.fullmatch, names) if match]
+    if len(serials) < len(names) or len(set(serials)) > 1:
         numbers = {name: str(number) for number, name in enumerate(names, 1)}
-        cohort.people = [person._replace(name=numbers[person.name]) for person in cohort.people]
-        cohort.notes = [*cohort.notes, "Ids held email or IP addresses, so people were numbered."]
+        for _, cohort in cohorts:
+            cohort.people = [person._replace(name=numbers[person.name]) for person in cohort.people]
+            cohort.notes = [*cohort.notes, "Ids could tell who took part, so people were numbered."]
+    return cohorts
 
 
 def write_cohorts(cohorts: Cohorts, out: Path) -> None:

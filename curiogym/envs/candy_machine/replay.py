@@ -19,9 +19,9 @@ class Replay(NamedTuple):
 def read_replay(path: Path) -> Replay:
     cohorts = candy_cohorts(read_sheets(path, MAX_MEGABYTES))
     games = [
-        _game(pulls, f"{cohort.name}/{person.name}")
+        _game(pulls, f"{cohort.name}/{number}")  # a person's own id stays out of the run folder
         for cohort in cohorts
-        for person in cohort.people
+        for number, person in enumerate(cohort.people, 1)
         if (pulls := [trial for trial in person.trials if "candy" in trial])
     ]
     if not games:

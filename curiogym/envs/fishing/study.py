@@ -133,8 +133,8 @@ class Fishing(Study):
         for index in range(len(looks) or self.trials):
             look = looks[index] if looks else Look(draw_pair(self.pool, rng), (None, None), None)
             trial = yield from self._trial(look, rng)
-            if looks:
-                trial.update(person=self.anglers[task].name, person_looked_right=look.looked_right)
+            if looks:  # a person's own id stays out of the run folder
+                trial.update(person=task + 1, person_looked_right=look.looked_right)
             points += trial.get("catch_a", 0) + trial.get("catch_b", 0)
             yield trial
         yield Tell(self.say("score", points=points))
