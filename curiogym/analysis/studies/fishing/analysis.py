@@ -11,7 +11,7 @@ from curiogym.analysis.figures.canvas import Labels
 from curiogym.analysis.figures.plots import MAX_LINES, line_plot
 from curiogym.analysis.groups import Group
 from curiogym.analysis.paired import contenders
-from curiogym.analysis.people.published import recognised
+from curiogym.analysis.people.published import is_published, published_name, recognised
 from curiogym.analysis.report.blocks import Figure, Part
 from curiogym.envs import fishing
 from curiogym.envs.core.cohorts import Cohort, Person
@@ -25,7 +25,7 @@ class FishingAnalysis(Analysis):
     people_tables = (COLUMNS,)
 
     def section(self, groups: Sequence[Group], is_audit: bool) -> list[Part]:
-        shown = [group for group in contenders(groups) if not group.study_spec.published]
+        shown = [group for group in contenders(groups) if not is_published(group)]
         figures = [
             Figure(
                 f"{groups[0].study}-{motive}-by-age",
@@ -33,7 +33,7 @@ class FishingAnalysis(Analysis):
                     Labels(
                         f"Weight of {motive}, by age", "Age in years", "Weight in where it looks"
                     ),
-                    _by_age(f"weight_{motive}", shown),
+                    _by_age(f"weight_{motive}", shown, published_name("people", groups)),
                 ),
             )
             for motive in SCALES
@@ -61,14 +61,14 @@ def _trial(look: Look) -> dict[str, Any]:
     }
 
 
-def _by_age(measure: str, groups: Sequence[Group]) -> pd.DataFrame:
+def _by_age(measure: str, groups: Sequence[Group], name: str) -> pd.DataFrame:
     people = {
         band.removeprefix("ages "): figures["scores"][measure]["value"]
         for band, figures in published_groups(fishing.__name__).items()
     }
     weights = {group.label: group.scores[measure].estimate.value for group in groups}
     finite = [(label, weight) for label, weight in weights.items() if weight is not None]
-    return pd.DataFrame({"people": people, **dict(finite[: MAX_LINES - 1])}, list(people))
+    return pd.DataFrame({name: people, **dict(finite[: MAX_LINES - 1])}, list(people))
 
 
 ANALYSIS = FishingAnalysis
