@@ -9,16 +9,18 @@ import uvicorn
 from fastapi.responses import JSONResponse
 from gymnasium.error import ResetNeeded
 from openenv.core.env_server import Action, Environment, Observation, State, create_fastapi_app
+from pydantic import Field
 
 from curiogym.envs.core.gym_env import StudyEnv
 from curiogym.envs.core.turn import Reply
 from curiogym.errors import InputError
+from curiogym.sims.episode import MAX_REPLY_CHARACTERS
 
 
 class StudyAction(Action):  # type: ignore[misc]
     """A reply. `truncated` says that a token limit cut it off."""
 
-    text: str
+    text: str = Field(max_length=MAX_REPLY_CHARACTERS)
     truncated: bool = False
 
 

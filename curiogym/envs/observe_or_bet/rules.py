@@ -5,7 +5,7 @@ from curiogym.envs.core.study import Trial
 LOOK = 0  # as a move
 TURNS, BIAS = 50, 0.75  # as people played it
 PLAINER = {
-    r"(?m)^\W*(?:turn|round|draw) \d+(?: of \d+)?\W*?[:.-]": "",
+    r"(?m)^[^\w\n]*(?:turn|round|draw) \d+(?: of \d+)?\W*?[:.-]": "",
     r"\b(?:look(?:ing)?|observ(?:e|ing)|peek|watch|check)\b(?! like)(?: (?:at )?(?:the|this) "
     r"(?:light|marble|colou?r|flash|turn|round|time))*(?: once more| again| first| now)?": "look",
     r"^\W*look\W*$": "look",

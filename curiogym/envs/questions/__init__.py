@@ -45,14 +45,16 @@ def _asks_about_partner(sentence: str) -> bool:
     clauses = _without_false_starts(list(filter(None, map(_words, _CLAUSE_BREAK.split(sentence)))))
     marked = bool(_QUESTION_MARK.search(sentence))
     opener = phrases.OPENER if marked else phrases.INVERTED
+    awaits_question = False
     for index, clause in enumerate(clauses):
         if phrases.SELF_TALK.search(clause) and not opener.match(clause):
             return False
-        if phrases.REQUEST.match(clause):
+        if not awaits_question and phrases.REQUEST.match(clause):
             if _is_personal_request(" ".join(clauses[index:])):
                 return True
             if _is_personal_request(clause) and any(map(opener.match, clauses[index + 1 :])):
-                continue  # after "Tell me more -", the question decides
+                awaits_question = True  # after "Tell me more -", the question decides
+                continue
             return False
         if opener.match(clause) and not phrases.GREETING.search(clause):
             question = " ".join(clauses[index:])

@@ -14,10 +14,12 @@ from contextlib import suppress
 from enum import Enum
 from functools import lru_cache
 from pathlib import Path
+from queue import Empty, LifoQueue
 
 from curiogym.errors import RunStoppedError
 
 SECONDS = 5.0
+MOST_WORKERS, PATIENCE = 4, 1.0  # seconds of waiting before another starts
 
 
 class Verdict(Enum):
@@ -40,22 +42,16 @@ class Verdict(Enum):
 
 class _Worker:
     def __init__(self) -> None:
-        self.forget()
-
-    def forget(self) -> None:
-        """A forked process must not share its parent's pipes."""
-        self._lock = threading.Lock()
         self._process: subprocess.Popen[str] | None = None
 
     def ask(self, right: str, given: str) -> Verdict:
-        with self._lock:
-            verdict = ""
-            try:
-                verdict = self._exchange(json.dumps([right, given]))
-            finally:
-                if not verdict:  # a late verdict would be taken for the next one
-                    self.stop()
-            return Verdict(verdict)
+        verdict = ""
+        try:
+            verdict = self._exchange(json.dumps([right, given]))
+        finally:
+            if not verdict:  # a late verdict would be taken for the next one
+                self.stop()
+        return Verdict(verdict)
 
     def stop(self) -> None:
         if (process := self._process) is not None:
@@ -91,13 +87,44 @@ class _Worker:
             raise RunStoppedError("math-verify did not start; try: python -c 'import math_verify'")
 
 
-_worker = _Worker()
-atexit.register(_worker.stop)
+class _Pool:
+    """One worker does, until a slow comparison keeps another waiting."""
+
+    def __init__(self) -> None:
+        self.forget()
+
+    def forget(self) -> None:
+        """A forked process must not share its parent's pipes."""
+        self.workers = first, *self._spare = [_Worker() for _ in range(MOST_WORKERS)]
+        self._idle: LifoQueue[_Worker] = LifoQueue()
+        self._idle.put(first)
+
+    def ask(self, right: str, given: str) -> Verdict:
+        worker = self._take()
+        try:
+            return worker.ask(right, given)
+        finally:
+            self._idle.put(worker)
+
+    def stop(self) -> None:
+        for worker in self.workers:
+            worker.stop()
+
+    def _take(self) -> _Worker:
+        with suppress(Empty):
+            return self._idle.get(timeout=PATIENCE)
+        with suppress(IndexError):
+            return self._spare.pop()
+        return self._idle.get()
+
+
+_pool = _Pool()
+atexit.register(_pool.stop)
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_worker.forget)
+    os.register_at_fork(after_in_child=_pool.forget)
 
 
 @lru_cache(maxsize=10_000)
 def compare_as_maths(right: str, given: str) -> Verdict:
     """Whether two LaTeX expressions are equal."""
-    return _worker.ask(right, given)
+    return _pool.ask(right, given)
