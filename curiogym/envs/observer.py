@@ -18,8 +18,8 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import entr, roots_legendre
 
+from curiogym.envs.arithmetic import dot, exp2, log, log2
 from curiogym.errors import InputError
 
 Floats = NDArray[np.float64]
@@ -37,7 +37,7 @@ PAPER_FEATURES = (
 FEATURES = (*PAPER_FEATURES, "surprise_kl")
 MAX_PULLS = 10_000  # past this the belief gets too narrow for the quadrature
 _NODES = 400
-_BLOCK = 2_000  # states integrated at once, to bound memory
+_BLOCK = 100  # states integrated at once, to bound memory
 
 
 def features(
@@ -116,12 +116,23 @@ def _counts(values: ArrayLike) -> NDArray[np.int64]:
 
 @cache
 def _quadrature() -> tuple[Floats, Floats]:
-    nodes, weights = roots_legendre(_NODES)
-    return (nodes + 1) / 2, weights / 2
+    """Gauss and Legendre's nodes, by Newton's method from a start too coarse to vary."""
+    nodes = np.cos(np.pi * (np.arange(_NODES, 0, -1) - 0.25) / (_NODES + 0.5)).round(6)
+    for _ in range(5):
+        lower, value = np.ones(_NODES), nodes
+        for n in range(2, _NODES + 1):
+            lower, value = value, ((2 * n - 1) * nodes * value - (n - 1) * lower) / n
+        slope = _NODES * (lower - nodes * value) / (1 - nodes * nodes)
+        nodes = nodes - value / slope
+    return (nodes + 1) / 2, 1 / ((1 - nodes * nodes) * slope * slope)
 
 
-def _binary_entropy(probability: Floats) -> Floats:
-    return np.asarray(entr(probability) + entr(1 - probability))
+def _entropy(chance: Floats) -> Floats:
+    return np.asarray(0 - chance * log(np.where(chance > 0, chance, 1)))
+
+
+def _binary_entropy(chance: Floats) -> Floats:
+    return _entropy(chance) + _entropy(1 - chance)
 
 
 def _integrate(
@@ -129,12 +140,12 @@ def _integrate(
 ) -> dict[str, Floats]:
     x, weights = _quadrature()
     p_clear = (1 - epsilon) * x
-    log_belief = np.outer(clear, np.log(x)) + np.outer(ambiguous, np.log1p(-p_clear))
-    before = np.exp(log_belief - log_belief.max(axis=1, keepdims=True))
-    before /= (before @ weights)[:, None]
+    log_belief = np.outer(clear, log2(x)) + np.outer(ambiguous, log2(1 - p_clear))
+    before = exp2(log_belief - log_belief.max(axis=1, keepdims=True))
+    before /= dot(before, weights)[:, None]
 
     likelihood = np.where(is_clear[:, None], p_clear, 1 - p_clear)
-    p_outcome = (before * likelihood) @ weights
+    p_outcome = dot(before * likelihood, weights)
     after = before * likelihood / p_outcome[:, None]
 
     pulls = clear + ambiguous
@@ -143,14 +154,14 @@ def _integrate(
     # Value EIG is the mutual information of the intervention and the machine's value. That equals
     # the entropy now minus the expected entropy; the paper's formula has the sign reversed.
     query_eig = _binary_entropy(np.where(is_clear, 0.0, epsilon / p_outcome).clip(0, 1))
-    left_if_value_known = (after * _binary_entropy(epsilon / (1 - p_clear))) @ weights
+    left_if_value_known = dot(after * _binary_entropy(epsilon / (1 - p_clear)), weights)
     return {
-        "surprise_it": -np.log(p_outcome),
+        "surprise_it": -log(p_outcome),
         "surprise_full": 1 - p_outcome,
-        "surprise_mean": np.abs(is_clear - (before * x) @ weights),
+        "surprise_mean": np.abs(is_clear - dot(before * x, weights)),
         "surprise_map": np.abs(is_clear - mode),
-        "value_uncertainty": entr(after) @ weights,
+        "value_uncertainty": dot(_entropy(after), weights),
         "query_eig": query_eig,
         "value_eig": np.where(is_clear, 0.0, np.maximum(query_eig - left_if_value_known, 0.0)),
-        "surprise_kl": (after * np.log(likelihood)) @ weights - np.log(p_outcome),
+        "surprise_kl": dot(after * log(likelihood), weights) - log(p_outcome),
     }

@@ -1,5 +1,8 @@
 """The observer, against the authors' output and against the paper's sum done by brute force."""
 
+import os
+import subprocess
+import sys
 from itertools import product
 
 import numpy as np
@@ -12,7 +15,7 @@ from scipy.optimize import minimize_scalar
 from scipy.special import entr
 
 from curiogym import InputError
-from curiogym.envs import observer
+from curiogym.envs import arithmetic, observer
 
 
 def integral(function):
@@ -97,6 +100,47 @@ def test_it_stays_right_at_a_thousand_trials():
     expected = stats.beta(301, 701).entropy() + np.log(1.5)
     assert found["value_uncertainty"] == approx(expected, abs=1e-6)
     assert all(np.isfinite(each) for each in found.values())
+
+
+STORED = """
+from curiogym.envs import observer
+from curiogym.envs.blicket.observer import HYPOTHESES, expected_gains
+from curiogym.envs.observe_or_bet.optimum import edge
+
+counts = [[count] for count in range(25)]
+found = observer.features("thief", counts, range(25), [[[0]], [[1]]])
+stored = [values.tolist() for values in found.values()] + [observer.max_value_eig()]
+stored += [list(expected_gains(HYPOTHESES[first:]).values()) for first in range(26)]
+stored += [edge(lead, bias / 1000) for lead in range(9) for bias in range(501, 1000)]
+"""
+
+
+def test_stored_numbers_have_the_same_bits_on_an_older_processor():
+    older = {
+        "OPENBLAS_CORETYPE": "Nehalem",
+        "NPY_DISABLE_CPU_FEATURES": " ".join(
+            np.show_config("dicts")["SIMD Extensions"].get("found", [])
+        ),
+        "GLIBC_TUNABLES": "glibc.cpu.hwcaps=-AVX2,-FMA,-FMA4",
+    }
+    command = [sys.executable, "-c", f"{STORED}print(stored)"]
+    there = subprocess.check_output(command, env=os.environ | older, text=True)
+    exec(STORED, here := {})
+    assert there.split() == str(here["stored"]).split()
+
+
+def test_a_feature_does_not_depend_on_what_it_is_computed_with():
+    together = observer.features("thief", np.arange(30), 3, 0)
+    for count in range(30):
+        alone = observer.features("thief", count, 3, 0)
+        assert alone == {name: values[count] for name, values in together.items()}
+
+
+def test_our_logarithm_and_power_are_right():
+    x = np.geomspace(1e-300, 1e300, 5001)
+    assert arithmetic.log(x) == approx(np.log(x), rel=1e-15, abs=1e-15)
+    assert arithmetic.exp2(np.log2(x)) == approx(np.exp2(np.log2(x)), rel=1e-15, abs=0)
+    assert arithmetic.log2([0.5, 1.0, 8.0]).tolist() == [-1, 0, 3]
 
 
 def test_each_machine_has_its_own_belief():

@@ -1,7 +1,7 @@
 """An ideal observer of the blicket machine. Objects are numbered from 0."""
 
-import math
 from dataclasses import dataclass, field
+from decimal import Context, Decimal
 from functools import cache
 from itertools import combinations
 from statistics import fmean
@@ -27,7 +27,16 @@ class Hypothesis(NamedTuple):
 HYPOTHESES = tuple(
     Hypothesis(s, rule) for rule in RULES for s in SETS if rule == "any" or len(s) > 1
 )
-ALL_BITS = math.log2(len(HYPOTHESES))
+
+
+@cache
+def _bits(before: int, after: int) -> float:
+    """In decimals, since the last bit of `math.log2` can vary with the machine."""
+    exact = Context()
+    return float(exact.divide(exact.ln(Decimal(before / after)), exact.ln(2)))
+
+
+ALL_BITS = _bits(len(HYPOTHESES), 1)
 
 
 @cache
@@ -37,7 +46,7 @@ def expected_gains(left: tuple[Hypothesis, ...]) -> dict[Objects, float]:
     for tested in (*SETS, frozenset[int]()):
         lit = sum(hypothesis.lights(tested) for hypothesis in left)
         counts = sorted(count for count in (lit, len(left) - lit) if count)
-        gains[tested] = sum(n / len(left) * math.log2(len(left) / n) for n in counts)
+        gains[tested] = sum(n / len(left) * _bits(len(left), n) for n in counts)
     return gains
 
 
@@ -58,7 +67,7 @@ class Inquiry:
         if len(before) > 1:
             self.efficiencies.append(gains[tested] / max(gains.values()))
             columns["efficiency"] = self.efficiencies[-1]
-        return columns | {"bits": math.log2(len(before) / len(self.left))}
+        return columns | {"bits": _bits(len(before), len(self.left))}
 
     def answer(self, given: Hypothesis | None, truth: Hypothesis) -> dict[str, Any]:
         """No answer counts as a wrong one, or giving none would hide a game that went badly."""

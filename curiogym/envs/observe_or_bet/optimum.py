@@ -7,6 +7,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from decimal import Context, Decimal
 from functools import cached_property, lru_cache
 from itertools import takewhile
 
@@ -15,9 +16,11 @@ import numpy as np
 TIE = 1e-12
 
 
+@lru_cache(maxsize=4096)
 def edge(lead: int, bias: float) -> float:
     """The expected points of a bet on the colour with this lead."""
-    return (2 * bias - 1) * math.tanh(lead * math.log(bias / (1 - bias)) / 2)
+    odds = float(Context().power(Decimal((1 - bias) / bias), abs(lead)))  # alike on every machine
+    return math.copysign((2 * bias - 1) * (1 - odds) / (1 + odds), lead)
 
 
 def mean_points(bet: int, lights: Sequence[Sequence[int]]) -> list[float]:
