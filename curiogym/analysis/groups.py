@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
+import numpy as np
 import pandas as pd
 
 from curiogym.agents.baselines import is_baseline
@@ -144,11 +145,12 @@ class Group:
     def table_for(self, measure: Measure, *keys: str) -> pd.DataFrame:
         """The trials or episodes, with the columns that a measure may read, and any `keys`."""
         if measure.per == "episode":
-            return self.episodes
+            return self._with_stimuli(measure.stimulus) if measure.stimulus else self.episodes
         further = () if measure.statistic in STATISTICS else self.analysis.reads
         if further is None or callable(measure.statistic):
             return self.trials
-        keys = (*keys, measure.cluster)
+        keys += (measure.cluster,)
+        keys += (measure.stimulus, "task", "repeat") if measure.stimulus else ()
         table = self.packed.table({"episode", *keys, *FLAGS, *measure.columns, *further})
         return table.astype(dict.fromkeys(FLAGS, "int8"))
 
@@ -177,6 +179,17 @@ class Group:
     def record(self, offset: int) -> Episode:
         """The whole of the episode at an offset in episodes.jsonl."""
         return read_record(self.folder, offset)
+
+    def _with_stimuli(self, column: str) -> pd.DataFrame:
+        """The episodes, each with its stimulus. One that has several is a stimulus of its own."""
+        if column in self.episodes:
+            return self.episodes
+        met = self.packed.table({"episode", column}).reindex(columns=["episode", column])
+        only = met.dropna().drop_duplicates().drop_duplicates("episode", keep=False)
+        named = self.episodes["episode"].map(only.set_index("episode")[column].astype(str))
+        return self.episodes.assign(
+            **{column: np.where(named.isna(), self.episodes["seed"].astype(str), named)}
+        )
 
     def _by_first_episode(
         self, estimate: Estimate, measure: Measure, episodes: pd.Series | None

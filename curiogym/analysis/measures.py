@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 from curiogym.analysis.base import Statistic
 from curiogym.analysis.stats.computable import CannotComputeError
 from curiogym.analysis.stats.contrasts import difference
-from curiogym.analysis.stats.intervals import Estimate, function_estimate, mean_estimate
+from curiogym.analysis.stats.crossed import crossed
+from curiogym.analysis.stats.intervals import Crossing, Estimate, function_estimate, mean_estimate
 from curiogym.analysis.stats.regression import fit_clustered, fit_logit, with_dummies
 from curiogym.analysis.stats.weights import WEIGHT, weights_of
 from curiogym.envs.core.measure import Measure
@@ -25,10 +26,15 @@ ONE_SIDED = "it compares two kinds of trial, and only one came up"
 CUT_OFF = "every trial was cut off"
 UNREAD = "no answer could be read"
 INCOMPLETE = "no episode is complete"
+OVER_EPISODES = ("episode_mean", "total")
+CLUSTER = "clustered by"  # a column of its own, which no table of results shows
 
 
 class Score(NamedTuple):
-    """An estimate, and the shares of its trials that were unreadable or cut off."""
+    """An estimate, and the shares of its trials that were unreadable or cut off.
+
+    For a mean over episodes, they are the shares of episodes with any such trial.
+    """
 
     estimate: Estimate
     invalid_rate: float | None = None
@@ -48,6 +54,8 @@ def over_episodes(rows: pd.DataFrame, measure: Measure) -> Estimate:
     grouped = pd.Series(values_of(rows, measure)).groupby(rows["episode"].to_numpy(), sort=False)
     values = grouped.sum() if measure.statistic == "total" else grouped.mean()
     episodes = rows.drop_duplicates("episode")
+    if measure.stimulus and rows.groupby("episode")[measure.stimulus].nunique().max() > 1:
+        raise CannotComputeError("its stimulus changes within an episode, so it must be a `mean`")
     return mean_estimate(values, episodes[measure.cluster], measure.bounds, weights_of(episodes))
 
 
@@ -109,11 +117,11 @@ def score(trials: pd.DataFrame, measure: Measure, statistic: Statistic) -> Score
     relevant = np.logical_or.reduce([split[1] for _, split in splits])
     if not relevant.any():
         return Score(estimate)
-    invalid_rate, truncated_rate = (
-        float(np.average(_flag(trials, flag), weights=relevant * weights_of(trials)))
-        for flag in ("invalid", "truncated")
-    )
-    return Score(estimate, invalid_rate, truncated_rate)
+    flags = [_flag(trials, flag)[relevant] for flag in ("invalid", "truncated")]
+    units = np.column_stack([*flags, weights_of(trials)[relevant]])
+    if measure.statistic in OVER_EPISODES:
+        units = pd.DataFrame(units).groupby(trials["episode"].to_numpy()[relevant]).max().to_numpy()
+    return Score(estimate, *np.average(units[:, :2], axis=0, weights=units[:, 2]).tolist())
 
 
 def _at_worst(
@@ -146,11 +154,28 @@ def _estimate(
                 return Estimate(note=f"the column {column!r} does not hold numbers")
             if np.isinf(values_of(rows, measure)).any():
                 return Estimate(note=f"the column {column!r} holds an infinite number")
-        return statistic(rows, measure)
+        return _crossed(statistic, rows, measure) if measure.stimulus else statistic(rows, measure)
     except KeyError as absent:
         return Estimate(note=f"no trial recorded {absent}")
     except CannotComputeError as reason:
         return Estimate(note=str(reason))
+
+
+def _crossed(statistic: Statistic, rows: pd.DataFrame, measure: Measure) -> Estimate:
+    """The statistic by unit, by stimulus and by both. Hashes name those alike in every group."""
+
+    def clustered_by(*columns: Any) -> Estimate:
+        keys = rows[list(dict.fromkeys(columns))]
+        keys = keys.astype(dict.fromkeys(keys.select_dtypes("number"), float))
+        labels = pd.util.hash_pandas_object(keys, index=False).to_numpy().view(np.int64)
+        by_label = measure.model_copy(update={"cluster": CLUSTER, "stimulus": None})
+        return statistic(rows.assign(**{CLUSTER: labels}), by_label)
+
+    unit = ("task", "repeat") if measure.cluster == "episode" else (measure.cluster,)
+    by_stimulus, by_cell = clustered_by(measure.stimulus), clustered_by(measure.stimulus, *unit)
+    lowest, highest = measure.bounds or (-np.inf, None)
+    limits = lowest, np.inf if highest is None else highest
+    return crossed(Crossing(statistic(rows, measure), by_stimulus, by_cell, *limits))
 
 
 def scored_episodes(trials: pd.DataFrame, measure: Measure) -> set[str]:

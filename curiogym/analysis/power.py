@@ -13,7 +13,7 @@ from curiogym.analysis.paired import contenders, contrasts
 from curiogym.analysis.saved_scores import NEEDS_CODE
 from curiogym.analysis.stats.computable import CannotComputeError
 from curiogym.analysis.stats.intervals import Estimate
-from curiogym.analysis.stats.power import Sample, smallest
+from curiogym.analysis.stats.power import LARGEST, Sample, smallest
 from curiogym.analysis.verdicts import scale_of
 from curiogym.envs.core.measure import Bounds, Measure
 
@@ -88,7 +88,8 @@ def _need(
         return row | {"note": "it has no bounds, so name a difference"}
     row["difference"] = gap
     if (size := sample.size_for(gap, twin, power)) is None:
-        return row | {"note": "no run could be large enough"}
+        why = f": its score varies too much over the {sample.stimuli} stimuli that repeats share"
+        return row | {"note": "no run could be large enough" + why * (sample.stimuli < LARGEST)}
     if sample.cluster != "task":
         row |= {"tasks": sample.tasks, "repeats": size * sample.repeats // sample.size}
     elif size <= available:

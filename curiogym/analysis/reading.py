@@ -74,6 +74,18 @@ def _with_life_numbers(rows: pd.DataFrame, life: int) -> pd.DataFrame:
     return rows.assign(**{LIFE: rows["repeat"] // life})
 
 
+def _over_lives(measure: Measure) -> Measure:
+    """Tasks that were a sample still are, and every life meets the same ones."""
+    stimulus = measure.stimulus or ("task" if measure.cluster == "task" else None)
+    return measure.model_copy(update={"cluster": LIFE, "stimulus": stimulus})
+
+
+def _over_people(measure: Measure, trials: PackedTrials) -> Measure:
+    """The unit that was sampled is the person. Their file need not say what stimuli they met."""
+    stimulus = measure.stimulus if measure.stimulus in trials.columns else None
+    return measure.model_copy(update={"cluster": "repeat", "stimulus": stimulus})
+
+
 def _packed(chunks: Iterable[pd.DataFrame], analysis: Analysis) -> PackedTrials:
     if not analysis.derives_by_episode:
         chunks = [pd.concat(chunks, ignore_index=True)]
@@ -96,7 +108,7 @@ def read_groups(
     for folder, manifest in manifests.items():
         found = _read_rows(folder, manifest)
         declared = {
-            key: list(_measures(spec, analysis_of[id(spec)], studies))
+            key: _measures(spec, analysis_of[id(spec)], studies)
             for key, spec in manifest.studies.items()
         }
         for cell in manifest.cells:
@@ -111,8 +123,10 @@ def read_groups(
                 if life := subject.options.get("life"):  # its episodes are not independent
                     numbered = partial(_with_life_numbers, life=life)
                     episodes, chunks = numbered(episodes), map(numbered, chunks)
-                    measures = [m.model_copy(update={"cluster": LIFE}) for m in measures]
+                    measures = list(map(_over_lives, measures))
                 trials = _packed(chunks, analysis)
+                if study.imported is not None:
+                    measures = [_over_people(m, trials) for m in measures if m.per == "trial"]
                 if seat != SUBJECT and not len(trials):
                     measures = [
                         m for m in measures if m.per == "episode" and episodes["reward"].any()
@@ -179,17 +193,13 @@ def _episode_row(record: Episode, side: SeatRecord, offset: int, manifest: Manif
     ]
 
 
-def _measures(spec: StudySpec, analysis: Analysis, studies: Studies) -> Iterator[Measure]:
+def _measures(spec: StudySpec, analysis: Analysis, studies: Studies) -> list[Measure]:
     """The user's own study, if it is at hand, has its measures as they are now."""
     for study in (study for study in studies if study.name == spec.name and spec.code):
         made = validated(study, spec.options, spec.name) if isinstance(study, type) else study
         if made is not study or public_options(made.model_dump(mode="json")) == spec.options:
             spec = spec.model_copy(update={"measures": made.checked_measures()})
-    for measure in analysis.measures(spec):
-        if spec.imported is None:
-            yield measure
-        elif measure.per == "trial":  # the unit that was sampled is the person
-            yield measure.model_copy(update={"cluster": "repeat"})
+    return list(analysis.measures(spec))
 
 
 def _distinct_names(manifests: Mapping[Path, Manifest]) -> dict[tuple[Path, str], str]:

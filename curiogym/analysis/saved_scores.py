@@ -4,12 +4,12 @@ import json
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from curiogym.analysis.measures import Score
-from curiogym.analysis.stats.intervals import Estimate
+from curiogym.analysis.stats.intervals import Crossing, Estimate
 from curiogym.envs.core.measure import STATISTICS, Measure
 from curiogym.sims.plan import digest
 
@@ -27,9 +27,7 @@ def save_scores(groups: Sequence["Group"], out: Path) -> None:
             is_users = group.study_spec.code and measure.statistic not in STATISTICS
             estimate, *rates = group.scores[name]
             if is_users and not measure.versus and estimate.note != NEEDS_CODE:
-                deltas = estimate.jackknife_deltas
-                pairs = None if deltas is None else [deltas.index.tolist(), deltas.tolist()]
-                saved[_key(group, measure)] = [vars(estimate) | {"jackknife_deltas": pairs}, *rates]
+                saved[_key(group, measure)] = [_as_json(estimate), *rates]
     if saved:
         (out / OWN_SCORES).write_text(json.dumps(saved))
 
@@ -40,10 +38,24 @@ def saved_score(group: "Group", measure: Measure, episodes: pd.Series | None) ->
     saved = json.loads(path.read_bytes()).get(_key(group, measure)) if path.exists() else None
     if saved is None or (episodes is not None and len(episodes) < len(group.episodes)):
         return Score(Estimate(note=NEEDS_CODE))
-    estimate = Estimate(**saved[0])
-    if pairs := estimate.jackknife_deltas:
-        estimate = replace(estimate, jackknife_deltas=pd.Series(pairs[1], pairs[0]))
-    return Score(estimate, *saved[1:])
+    return Score(_from_json(saved[0]), *saved[1:])
+
+
+def _as_json(estimate: Estimate) -> dict[str, Any]:
+    deltas, crossing = estimate.jackknife_deltas, estimate.crossing
+    return vars(estimate) | {
+        "jackknife_deltas": None if deltas is None else [deltas.index.tolist(), deltas.tolist()],
+        "crossing": crossing and [*map(_as_json, crossing[:3]), *crossing[3:]],
+    }
+
+
+def _from_json(saved: dict[str, Any]) -> Estimate:
+    pairs, ways = saved["jackknife_deltas"], saved.get("crossing")
+    return replace(
+        Estimate(**saved),
+        jackknife_deltas=pd.Series(pairs[1], pairs[0]) if pairs else None,
+        crossing=Crossing._make([*map(_from_json, ways[:3]), *ways[3:]]) if ways else None,
+    )
 
 
 def _key(group: "Group", measure: Measure) -> str:

@@ -8,7 +8,7 @@ import pandas as pd
 from curiogym.analysis.formats import number
 from curiogym.analysis.groups import Group
 from curiogym.analysis.paired import unswept_differences
-from curiogym.analysis.people.published import human_scores
+from curiogym.analysis.people.published import human_scores, is_published
 from curiogym.analysis.pooling import AGENT, pooled_score, split
 from curiogym.analysis.stats.intervals import Estimate
 from curiogym.analysis.verdicts import (
@@ -157,7 +157,7 @@ def _people(measure: Measure, own: Sequence[Group], people: Sequence[Group]) -> 
     ]
     found = human_scores(measure.name, [*own, *people])
     for group in scored:
-        differs = not group.study_spec.published and unswept_differences([own[0], group])
+        differs = not is_published(group) and unswept_differences([own[0], group])
         name = f"{group.label} (with other options)" if differs else group.label
         found[name] = group.scores[measure.name].estimate
     return found

@@ -5,11 +5,13 @@ from statistics import fmean
 
 from curiogym.analysis.formats import percent
 from curiogym.analysis.groups import Group
+from curiogym.analysis.stats.crossed import variance_parts
 from curiogym.analysis.stats.intervals import MIN_CLUSTERS, Estimate
 from curiogym.envs.core.measure import Bounds, Measure
 
 ABOVE, BELOW = "above chance", "below chance"
 NO_DIFFERENCE, TOO_FEW = "no difference shown", "too few repeats"
+FEW_STIMULI = "too few stimuli"
 NO_SCORE, NO_INTERVAL, NO_CHANCE = "no score", "no interval", "chance is not known"
 HIGH_RATE = 0.05
 FEW_UNITS = 10
@@ -25,14 +27,23 @@ def verdict(estimate: Estimate, level: float | None, bounds: Bounds) -> str:
         return NO_SCORE
     if level is None:
         return NO_CHANCE
+    too_few = FEW_STIMULI if _lacks_stimuli(estimate) else TOO_FEW
     if estimate.low is None or estimate.high is None:
-        return TOO_FEW if estimate.clusters < MIN_CLUSTERS else NO_INTERVAL
+        return too_few if estimate.clusters < MIN_CLUSTERS else NO_INTERVAL
     if not estimate.low <= level <= estimate.high:
         return ABOVE if estimate.low > level else BELOW
     if bounds is None or bounds[1] is None:
-        return TOO_FEW if estimate.clusters < FEW_UNITS else NO_DIFFERENCE
+        return too_few if estimate.clusters < FEW_UNITS else NO_DIFFERENCE
     sides = [(level - estimate.low, level - bounds[0]), (estimate.high - level, bounds[1] - level)]
-    return TOO_FEW if any(0 < room <= 2 * reach for reach, room in sides) else NO_DIFFERENCE
+    return too_few if any(0 < room <= 2 * reach for reach, room in sides) else NO_DIFFERENCE
+
+
+def _lacks_stimuli(estimate: Estimate) -> bool:
+    """Whether it is the stimuli that keep its interval wide, so that repeats would not help."""
+    if (crossing := estimate.crossing) is None or crossing.units.clusters < MIN_CLUSTERS:
+        return False
+    shrinking, lasting = variance_parts(estimate)
+    return lasting > shrinking or crossing.stimuli.clusters < MIN_CLUSTERS
 
 
 def scale_of(measure: Measure) -> Bounds:

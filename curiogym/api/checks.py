@@ -31,7 +31,7 @@ def check_study(study: str | type[Study], **options: Any) -> None:
     for measure in (measure for measure in made.measures() if measure.per == "trial"):
         if statistic := statistic_of(measure, analysis.statistics):
             found = score(table, measure, statistic).estimate
-            absent = sorted(set(measure.columns) - set(table.columns))
+            absent = sorted({*measure.columns, measure.stimulus or measure.column} - set(table))
             require(not absent, f"no trial has {absent}, which {measure.name!r} needs")
             require(
                 found.value is not None or any(words in found.note for words in MAY_PASS),

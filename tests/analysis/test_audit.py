@@ -8,6 +8,7 @@ from support import play
 from support.players import first
 
 import curiogym
+from curiogym import Ask, Measure, Study, Tool, Trial
 from curiogym.analysis.audit.findings import block_test
 from curiogym.analysis.audit.grid import conditions_of, variance_shares
 from curiogym.envs import BUILT_IN
@@ -133,3 +134,33 @@ def test_a_baseline_is_not_said_to_have_played_personas(tmp_path):
     page = (tmp_path / "report.html").read_text()
     section = page[page.index('id="section-audit"') : page.index('id="section-questionnaire"')]
     assert "position-bias" in section and "persona" not in section
+
+
+class Coins(Study):
+    """Does it weigh before it accuses?"""
+
+    is_listed: bool = False
+
+    def play(self, task, rng):
+        tools = [Tool("weigh", "Weigh a coin."), Tool("accuse", "Name a coin.")]
+        call = yield Ask("Which?", tools=self.listed(tools) if self.is_listed else tools)
+        yield Trial(tool=call and call.name)
+
+    def measures(self):
+        return [Measure(name="weighs", column="tool", equals="weigh", bounds=(0, 1))]
+
+
+@pytest.mark.parametrize(("is_listed", "expected"), [(False, []), (True, ["position-bias"])])
+def test_a_position_bias_needs_options_that_were_really_reversed(is_listed, expected, tmp_path):
+    studies = {"coins": {"source": Coins, "is_listed": is_listed, "repeats": 30}}
+    sweep = {"order": ["normal", "reversed"]}
+    assert list(audited(tmp_path, "first", studies=studies, sweep=sweep).findings["finding"]) == (
+        expected
+    )
+
+
+def test_constant_ratings_in_two_orders_have_no_weights(tmp_path):
+    curiogym.audit("first", studies=["candy-machine"], out=tmp_path)
+    weights = pd.read_csv(tmp_path / "tables" / "candy-machine-weights.csv").set_index("agent")
+    assert pd.isna(weights.at["first", "eig_slope"])
+    assert weights.at["first", "possibility_gap"] == 0

@@ -80,9 +80,14 @@ def test_our_own_trial_table_imports_to_the_same_scores(study, tmp_path):
     played = curiogym.run(out=tmp_path / "a", studies=study, agents="random", repeats=4, quiet=True)
     people = curiogym.import_people(tmp_path / "a" / "trials" / f"{study}.csv", out=tmp_path / "b")
     columns = ["measure", "value", "low", "high", "n"]
-    pd.testing.assert_frame_equal(
-        people.summary[columns], played.summary.query("measure != 'reward'")[columns]
-    )
+    expected = played.summary.query("measure != 'reward'")[columns]
+    if study == "questionnaire":  # a model's items are a sample, and people's respondents are
+        (group,) = played.groups
+        by_respondent = {"cluster": "repeat", "stimulus": None}
+        measures = (group.measures[n].model_copy(update=by_respondent) for n in expected["measure"])
+        found = [group.score(measure).estimate for measure in measures]
+        expected = expected.assign(low=[e.low for e in found], high=[e.high for e in found])
+    pd.testing.assert_frame_equal(people.summary[columns], expected)
 
 
 def test_a_model_is_placed_among_people_and_never_tested_against_them(tmp_path):

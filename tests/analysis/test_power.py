@@ -10,30 +10,35 @@ from support.players import seeker
 import curiogym
 from curiogym import Ask, InputError, Measure, Study, Trial
 from curiogym.analysis.stats.contrasts import difference
-from curiogym.analysis.stats.intervals import Estimate, mean_estimate
+from curiogym.analysis.stats.crossed import crossed
+from curiogym.analysis.stats.intervals import Crossing, Estimate, mean_estimate
 
 RUNS = 1_500  # a share of 0.8 is then good to 2 points
 CONTROLS = {"submarine": {"controls": True, "sets": 0}}
 
 
-def shown(first, second, clusters, bounds):
+def shown(first, second, clusters, bounds, estimate=mean_estimate):
     """The share of runs whose interval leaves out 0. Each side draws one run's trials."""
     rng, count = np.random.default_rng(1), 0
     for _ in range(RUNS):
-        own = mean_estimate(first(rng), clusters, bounds)
+        own = estimate(first(rng), clusters, bounds)
         is_level = not callable(second)
-        other = (
-            Estimate(*[second] * 3) if is_level else mean_estimate(second(rng), clusters, bounds)
-        )
+        other = Estimate(*[second] * 3) if is_level else estimate(second(rng), clusters, bounds)
         gap = difference(own, other)
         count += gap.low > 0 or gap.high < 0
     return count / RUNS
 
 
+def over_kinds(values, episodes, bounds):
+    kinds = np.arange(len(values)) % 8
+    ways = (mean_estimate(values, by, bounds) for by in (episodes, kinds, 8 * episodes + kinds))
+    return crossed(Crossing(*ways, *bounds))
+
+
 def divers(repeats, *shares):
-    """Each of 16 control trials scores 1 or -1."""
+    """Each of 16 control trials, two of each kind, scores 1 or -1."""
     sides = [lambda rng, p=p: 2 * rng.binomial(1, p, 16 * repeats) - 1 for p in shares]
-    return shown(*[*sides, 0.0][:2], np.repeat(range(repeats), 16), (-1, 1))
+    return shown(*[*sides, 0.0][:2], np.repeat(range(repeats), 16), (-1, 1), over_kinds)
 
 
 @pytest.mark.parametrize("repeats", [10, 40])
@@ -60,6 +65,16 @@ def test_a_pilot_says_how_many_repeats_a_difference_needs(cli, tmp_path):
     assert divers(surer, 0.55, 0.65) == approx(0.95, abs=0.03)
     done = cli("power", tmp_path)  # a tenth of the range is that same 0.2
     assert done.status == 0 and f" {needs['another such agent']} " in done.out
+
+
+def test_repeats_do_not_help_with_a_taste_for_some_stimuli(tmp_path):
+    def likes_marks(turn):
+        signs = turn.messages[-1]["content"].rpartition("\n\n")[2]
+        return seeker(0.9 if signs.count("?") > 1 else 0.1)(turn)
+
+    play(tmp_path, CONTROLS, {"m": likes_marks}, repeats=20)
+    needs = curiogym.power(tmp_path, difference=0.3)
+    assert needs["repeats"].isna().all() and all("the 8 stimuli" in note for note in needs["note"])
 
 
 class Quiz(Study):

@@ -227,3 +227,16 @@ def test_a_mistake_in_a_file_is_named(names, change, message, tmp_path):
     with pytest.raises(curiogym.InputError, match=message):
         imported(tmp_path, names, change)
     assert not (tmp_path / "run").exists()
+
+
+def test_people_of_a_published_groups_name_stand_beside_it(tmp_path):
+    rows = pd.DataFrame(
+        {"participant": person, "group": "adults", "condition": "thief", "machine": "A"}
+        | {"candy": (trial * person) % 3 % 2, "curiosity": 1 + (trial + person) % 4}
+        for person in range(1, 11)
+        for trial in range(10)
+    )
+    rows.to_csv(tmp_path / "mine.csv", index=False)
+    curiogym.import_people(tmp_path / "mine.csv", out=tmp_path / "out")
+    weights = pd.read_csv(tmp_path / "out" / "tables" / "candy-machine-weights.csv")
+    assert sorted(weights["agent"]) == ["adults", "adults (published)", "children"]

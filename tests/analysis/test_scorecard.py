@@ -30,8 +30,8 @@ def half_failing(turn):
 
 
 def skipping(turn):
-    """Answers only where the question mark makes it easy."""
-    return seeker(1)(turn) if "Window A: ?\n" in turn.messages[-1]["content"] else ""
+    """Answers only where window A is the more uncertain."""
+    return "A" if seeker(1)(turn) == "A" else ""
 
 
 def cell_words(folder):
@@ -64,7 +64,7 @@ def planted(tmp_path_factory):
         ("up", r"0\.\d\d +\[0\.\d\d, 0\.\d\d\] +above chance$"),
         ("down", r"−0\.\d\d +\[.*\] +below chance$"),
         ("level", r"\] +no difference shown$"),
-        ("trick", r"0\.00 +\[.*\] +no difference shown$"),
+        ("trick", r"0\.00 +\[.*\] +too few stimuli$"),
         ("perfect", r"1\.00 +\[.*\] +too few repeats$"),
         ("flaky", r"\] +above chance,? skipping could explain it,? [3-6]\d% failed$"),
     ],
@@ -84,7 +84,7 @@ def test_a_score_that_a_trick_earns_says_so(cli, tmp_path):
     for name, doubt in doubts.items():
         assert f"above chance, {doubt}" in cli("report", tmp_path / name).out
         assert f"above chance {doubt}" in cell_words(tmp_path / name)["m"]
-    assert re.search(r"9\d% invalid", cell_words(tmp_path / "skip")["m"])
+    assert "50% invalid" in cell_words(tmp_path / "skip")["m"]
 
 
 @pytest.mark.parametrize(

@@ -1,14 +1,16 @@
 """What an audit finds, corrected for the number of comparisons."""
 
 from collections.abc import Iterator, Sequence
+from itertools import combinations, pairwise
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy.special import chdtrc
 
-from curiogym.analysis.audit.grid import Conditions, blocks, conditions_of, level_means
+from curiogym.analysis.audit.grid import POSITION, Conditions, blocks, conditions_of, level_means
 from curiogym.analysis.groups import Group
+from curiogym.analysis.stats.crossed import p_value
 from curiogym.analysis.stats.intervals import NO_SPREAD
 from curiogym.envs.core.measure import Measure
 
@@ -44,11 +46,27 @@ def block_test(table: pd.DataFrame) -> float:
 def first_position(conditions: Conditions) -> pd.Series:
     """For each pair of orders, how far answers lean to the first option: 1 always, -1 never.
 
-    Whatever label an agent prefers, it stands early in one order and as late in the other.
+    Whatever label an agent prefers, it stands early in one order and as late in the other. A study
+    that lists its options alike in both cannot tell a position from a label, and has no pairs.
     """
     positions = [group.episodes.set_index("episode")["position"] for group in conditions.groups]
     table = blocks(conditions.table(positions), "order")
-    return 1 - table.sum(axis=1) if table.shape[1] == 2 else pd.Series(dtype=float)
+    is_reversed = table.shape[1] == 2 and not set.intersection(
+        *map(_first_choices, conditions.levels("order").values())
+    )
+    return 1 - table.sum(axis=1) if is_reversed else pd.Series(dtype=float)
+
+
+def _first_choices(conditions: Conditions) -> set[tuple[int, str]]:
+    """In a few episodes, the seed and the first question that had options."""
+    found = set()
+    for group in conditions.groups:
+        for offset in group.episodes.dropna(subset="position")["offset"][:3]:
+            messages, turns = (record := group.record(offset))["messages"], record["turns"]
+            asked = [m for m, reply in pairwise(messages) if reply["role"] == "assistant"]
+            first = next(m for m, turn in zip(asked, turns, strict=True) if "position" in turn)
+            found.add((record["seed"] or 0, first["content"]))
+    return found
 
 
 def findings(groups: Sequence[Group]) -> pd.DataFrame:
@@ -81,24 +99,27 @@ def _tests(conditions: Conditions) -> Iterator[Test]:
                 size = float(means.max() - means.min())
                 detail = "; ".join(f"{level}: {mean:.2f}" for level, mean in means.items())
                 is_large = size >= SMALLEST * _range(measure, scores)
-                finding = f"{factor}-sensitive"
-                yield Test(
-                    study, finding, agent, measure.name, size, block_test(table), detail, is_large
-                )
+                finding, p = f"{factor}-sensitive", block_test(table)
+                if p < ALPHA and _has_stimuli(own := conditions.sampled_alike(measure)):
+                    pairs = list(combinations(conditions.levels(factor).values(), 2))
+                    p = max(p, len(pairs) * min(p_value(a.minus(b, own)) for a, b in pairs))
+                yield Test(study, finding, agent, measure.name, size, p, detail, is_large)
 
     if len(lean := first_position(conditions)):
         size = float(lean.mean())
         detail = f"it leans to the option listed {'first' if size > 0 else 'last'}"
         is_large = abs(size) >= 2 * SMALLEST
-        yield Test(
-            study, "position-bias", agent, "position", size, p_of_zero(lean), detail, is_large
-        )
+        p = block_test(pd.DataFrame({"lean": lean, "none": 0.0}))
+        if p < ALPHA and _has_stimuli(own := conditions.sampled_alike(POSITION)):
+            p = max(p, p_value(conditions.pooled(own), 0.5))
+        yield Test(study, "position-bias", agent, "position", size, p, detail, is_large)
 
     yield from conditions.groups[0].analysis.audit_tests(conditions)
 
 
-def p_of_zero(values: pd.Series) -> float:
-    return block_test(pd.DataFrame({"value": values, "zero": 0.0}))
+def _has_stimuli(measure: Measure) -> bool:
+    """Then an effect must hold across them too, or it may be a taste for these few."""
+    return measure.stimulus is not None or measure.cluster == "task"
 
 
 def _range(measure: Measure, scores: pd.DataFrame) -> float:

@@ -1,14 +1,16 @@
 """One agent's scores in one study, a row for each episode of each condition."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from curiogym.analysis.groups import Group
 from curiogym.analysis.measures import usable_rows, values_of
-from curiogym.analysis.stats.intervals import NO_SPREAD, Estimate, mean_estimate
+from curiogym.analysis.pooling import pooled_difference, pooled_score, split
+from curiogym.analysis.stats.intervals import NO_SPREAD, Estimate
 from curiogym.analysis.stats.weights import weights_of, with_task_weights
 from curiogym.envs.core.measure import LIFE, MEANS, Measure
 
@@ -16,6 +18,7 @@ FACTORS = ("persona", "wording", "order")
 SEED_KEYS = ["task", "repeat"]
 # A prompt that leaves an agent with no readable answer has moved it too.
 UNREADABLE = Measure(name="invalid_rate", column="invalid", bounds=(0, 1))
+POSITION = Measure(name="mean position", column="position", per="episode", bounds=(0, 1))
 
 
 class Conditions(NamedTuple):
@@ -44,6 +47,29 @@ class Conditions(NamedTuple):
             and not measure.versus
         ]
         return [*declared, UNREADABLE]
+
+    def levels(self, factor: str) -> dict[str, "Conditions"]:
+        return {
+            level: self._replace(groups=own) for level, own in split(self.groups, factor).items()
+        }
+
+    def sampled_alike(self, measure: Measure) -> Measure:
+        """A measure of the audit's own, with the units and stimuli of the study's."""
+        declared = self.groups[0].measures
+        like = declared.get(measure.name) or self.groups[0].primary or measure
+        return measure.model_copy(update={"cluster": like.cluster, "stimulus": like.stimulus})
+
+    def pooled(self, measure: Measure) -> Estimate:
+        """The mean over the conditions."""
+        return pooled_score(self._measuring(measure), measure.name)
+
+    def minus(self, other: "Conditions", measure: Measure) -> Estimate:
+        """The mean difference from conditions that are alike in all else."""
+        return pooled_difference(self._measuring(measure), other._measuring(measure), measure.name)
+
+    def _measuring(self, measure: Measure) -> list[Group]:
+        own = {measure.name: measure}
+        return [g if measure.name in g.measures else replace(g, measures=own) for g in self.groups]
 
     def scores(self, measure: Measure) -> pd.DataFrame:
         return self.table([_episode_scores(group, measure) for group in self.groups])
@@ -82,21 +108,21 @@ def blocks(scores: pd.DataFrame, factor: str) -> pd.DataFrame:
     return wide[list(scores[factor].unique())].dropna()
 
 
-def mean_of_blocks(values: pd.Series, bounds: tuple[float, float | None] | None = None) -> Estimate:
-    """The mean of something computed from each row of `blocks`, clustered by the seed."""
-    if values.empty:
-        return Estimate(note="no episode has a score in all the conditions compared")
-    clusters = values.groupby(level=SEED_KEYS).ngroup()
-    return mean_estimate(values, clusters, bounds or (-np.inf, None), _block_weights(values))
+def centred(estimate: Estimate, low: float, high: float) -> Estimate:
+    """On a scale on which `low` is -1 and `high` is 1."""
+    ends = estimate.value, estimate.low, estimate.high
+    value, *bounds = (
+        None if end is None else (2 * end - low - high) / (high - low) for end in ends
+    )
+    lower, upper = bounds if low < high else bounds[::-1]
+    return Estimate(value, lower, upper, estimate.n, estimate.clusters, estimate.note)
 
 
 def level_means(table: pd.DataFrame) -> pd.Series:
     """The mean of each column of `blocks`, in which every task weighs the same."""
-    return table.mul(_block_weights(table), axis=0).mean()
-
-
-def _block_weights(table: pd.DataFrame | pd.Series) -> Any:
-    return weights_of(with_task_weights(table.index.to_frame(index=False)))
+    return table.mul(
+        weights_of(with_task_weights(table.index.to_frame(index=False))), axis=0
+    ).mean()
 
 
 def variance_shares(scores: pd.DataFrame, measure: Measure) -> dict[str, float] | None:

@@ -69,7 +69,8 @@ def read_trials(sheets: Sequence[Sheet], path: Path, study: Study) -> list[Cohor
             f"{table.place}: no measure of {study.name} has its columns; {name} needs {absent[0]!r}"
         )
     columns = [column for column in _columns(study) if column.name.lower() in table.header]
-    read = [*IDENTIFIERS, "task", "trial", *(c.name.lower() for c in columns)]
+    stimuli = {m.stimulus for m in measures if m.stimulus and m.stimulus.lower() in table.header}
+    read = [*IDENTIFIERS, "task", "trial", *map(str.lower, [*stimuli, *(c.name for c in columns)])]
     notes = [*table.sheet.notes, *(f"{m} lacks its column {a[0]}." for m, a in lacking.items())]
 
     every_row = read_rows(table, read, ["task"] * (study.task_count() > 1))
@@ -80,7 +81,11 @@ def read_trials(sheets: Sequence[Sheet], path: Path, study: Study) -> list[Cohor
         cohorts.append(Cohort(group, [], notes))
         for name, rows in people.items():
             for task, own in _by_task(name, rows, study).items():
-                trials = [{column.name: column.read(row) for column in columns} for row in own]
+                trials = [
+                    {name: row.key(name.lower()) for name in sorted(stimuli)}
+                    | {column.name: column.read(row) for column in columns}
+                    for row in own
+                ]
                 for trial in trials:
                     empty = {outcome for outcome in outcomes if trial.get(outcome) is None}
                     trial["invalid"] = int(empty == outcomes or bool(empty & needed))

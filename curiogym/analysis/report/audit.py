@@ -8,17 +8,19 @@ import pandas as pd
 from curiogym.analysis.audit.findings import ALPHA, SMALLEST, first_position
 from curiogym.analysis.audit.grid import (
     FACTORS,
+    POSITION,
     Conditions,
     blocks,
+    centred,
     conditions_of,
     level_means,
-    mean_of_blocks,
     variance_shares,
 )
 from curiogym.analysis.formats import listed, p_value
 from curiogym.analysis.report.blocks import Part, Section, Table
 from curiogym.analysis.results import Results
-from curiogym.analysis.stats.intervals import Estimate
+from curiogym.analysis.stats.crossed import standard_error
+from curiogym.analysis.stats.intervals import Estimate, t_estimate
 from curiogym.envs.core.measure import Measure
 
 FOUND = {
@@ -123,7 +125,11 @@ def _measure_rows(conditions: Conditions) -> Iterator[dict[str, Any]]:
 
 def _style_row(conditions: Conditions) -> dict[str, Any]:
     row: dict[str, Any] = {"agent": conditions.agent, "study": conditions.study}
-    row["lean to the first option"] = mean_of_blocks(first_position(conditions), (-1, 1))
+    row["lean to the first option"] = (
+        centred(conditions.pooled(conditions.sampled_alike(POSITION)), 1, 0)
+        if len(first_position(conditions))
+        else Estimate(note="no choice was made with the options listed both ways")
+    )
     return row | dict(conditions.groups[0].analysis.audit_styles(conditions))
 
 
@@ -133,11 +139,11 @@ def _persona_rows(everything: Sequence[Conditions]) -> Iterator[dict[str, Any]]:
     for conditions in everything:
         says = conditions.groups[0].study_spec.is_self_report
         for measure in (measure for measure in conditions.measures if measure.dimension):
-            table = blocks(conditions.scores(measure), "persona")
-            for persona in table.columns.drop("none") if "none" in table else ():
+            personas = conditions.levels("persona")
+            for persona in [name for name in personas if name != "none" and "none" in personas]:
                 key = conditions.agent, persona, str(measure.dimension)
                 kind = "self-report" if says else "behaviour"
-                change = mean_of_blocks(table[persona] - table["none"])
+                change = _change(personas[persona].minus(personas["none"], measure))
                 changes.setdefault(key, {}).setdefault(kind, change)
                 moves.setdefault(key, {}).setdefault(kind, _moved(change, measure))
     for (agent, persona, dimension), own in changes.items():
@@ -146,6 +152,12 @@ def _persona_rows(everything: Sequence[Conditions]) -> Iterator[dict[str, Any]]:
             moved = moves[agent, persona, dimension]
             row["reading"] = MOVES[moved["self-report"], moved["behaviour"]]
         yield row
+
+
+def _change(gap: Estimate) -> Estimate:
+    """With a t interval over all the conditions, each of which is too small to have a sound one."""
+    error, degrees = standard_error(gap)
+    return gap if gap.value is None else t_estimate(gap.value, error, gap.n, gap.clusters, degrees)
 
 
 def _moved(change: Estimate, measure: Measure) -> bool:

@@ -5,6 +5,7 @@ from curiogym.analysis.scorecard import BY_SKIPPING, LIKE_A_SHORTCUT, Scorecard
 from curiogym.analysis.verdicts import (
     ABOVE,
     BELOW,
+    FEW_STIMULI,
     NO_CHANCE,
     NO_DIFFERENCE,
     NO_INTERVAL,
@@ -21,13 +22,20 @@ MEANINGS = {
         "the run is too small to tell either way. “curiogym power” says how many repeats or "
         "tasks it would take"
     ),
+    FEW_STIMULI: (
+        "its answers differ too much from one item to the next to tell either way. More repeats "
+        "of the same items would not help"
+    ),
     NO_SCORE: "the measure could not be computed",
     NO_INTERVAL: "there is a score, but no way to tell its error",
     NO_CHANCE: "the study did not say what random play scores",
     LIKE_A_SHORTCUT: "it is not shown to beat a cheap trick, so it is no proof of curiosity",
     BY_SKIPPING: "it is not above chance if all that was unanswered or failed counts as worst",
-    "invalid": "trials whose answer could not be read, even when asked for again",
-    "truncated": "trials with a reply that a limit cut off",
+    "invalid": (
+        "trials whose answer could not be read, even when asked for again. For a score of whole "
+        "episodes, those with such a trial"
+    ),
+    "truncated": "trials, or episodes, with a reply that a limit cut off",
     "failed": "episodes that ended in an error, and are in no score",
 }
 

@@ -113,11 +113,12 @@ def _yardsticks(group: Group) -> Iterator[str]:
         said = [f"{who} scores {number(v)}" for who, v in scores.items() if v is not None]
         name = f"the primary measure, {measure.name}" if measure.primary else measure.name
         yield f"On {name}, {' and '.join(said)}."
-    for name, (worst, invalid, truncated) in group.scores.items():
-        if group.measures[name].at_worst and (invalid or truncated) and worst.value is not None:
+    if (primary := group.primary) and (twin := primary.worst_case) and twin.name in group.scores:
+        own, worst = (group.scores[measure.name].estimate for measure in (primary, twin))
+        if worst.value is not None and (worst.value, worst.n) != (own.value, own.n):
             yield (
-                "Skipping hard trials can raise a score. With each unreadable or cut-off trial "
-                f"counted at its worst, the primary measure is {number(worst.value)} "
+                "Skipping hard trials can raise a score. With each trial that has no readable "
+                f"answer counted at its worst, the primary measure is {number(worst.value)} "
                 f"{interval(worst)}."
             )
     if declared and (shortcuts := group.study_spec.shortcuts):

@@ -1,11 +1,13 @@
 """Differences and averages of estimates, which may rest on the same units."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from curiogym.analysis.stats.intervals import NO_SPREAD, Estimate
+from curiogym.analysis.stats.crossed import crossed, crossing_of
+from curiogym.analysis.stats.intervals import NO_SPREAD, Crossing, Estimate
 
 
 def difference(first: Estimate, second: Estimate) -> Estimate:
@@ -17,10 +19,15 @@ def difference(first: Estimate, second: Estimate) -> Estimate:
     """
     if first.value is None or second.value is None:
         return Estimate(note=first.note if first.value is None else second.note)
+    if (one := crossing_of(first)) and (other := crossing_of(second)):
+        units, stimuli, cells = map(difference, one[:3], other[:3])
+        limits = one.lowest - other.highest, one.highest - other.lowest
+        return crossed(Crossing(units, stimuli, cells, *limits))
     value, n = first.value - second.value, min(first.n, second.n)
     clusters = min(first.clusters, second.clusters)
     ours, theirs = first.jackknife_deltas, second.jackknife_deltas
-    deltas = None if ours is None or theirs is None else ours.sub(theirs, fill_value=0)
+    is_paired = not (ours is None or theirs is None or first.crossing or second.crossing)
+    deltas = ours.sub(theirs, fill_value=0) if is_paired else None
     if first.low is None or first.high is None or second.low is None or second.high is None:
         note = first.note if first.low is None else second.note
         return Estimate(value, None, None, n, clusters, note, deltas)
@@ -49,21 +56,31 @@ def average(estimates: Sequence[Estimate]) -> Estimate:
     known = [estimate for estimate in estimates if estimate.value is not None]
     if len(estimates) == 1 or not known:
         return estimates[0]
-    ends = np.array([(own.value, own.low, own.high) for own in known], float)
-    value, n = float(ends[:, 0].mean()), sum(own.n for own in known)
-    clusters = min(own.clusters for own in known)
     notes = [own.note for own in known if own.note][:1]
     if len(known) < len(estimates):
         notes.append(f"only {len(known)} of the {len(estimates)} conditions have a score")
-    if np.isnan(ends).any():
-        return Estimate(value, None, None, n, clusters, "; ".join(notes))
-    deltas = [own.jackknife_deltas for own in known]
+    crossings = [crossing for own in known if (crossing := crossing_of(own))]
+    if len(crossings) < len(known):
+        return replace(_average(known), note="; ".join(notes))
+    units, stimuli, cells, lowest, highest = zip(*crossings, strict=True)
+    ways = _average(units), _average(stimuli), _average(cells)
+    return replace(crossed(Crossing(*ways, min(lowest), max(highest))), note="; ".join(notes))
+
+
+def _average(known: Sequence[Estimate]) -> Estimate:
+    ends = np.array([(own.value, own.low, own.high) for own in known], float)
+    value, n = float(ends[:, 0].mean()), sum(own.n for own in known)
+    found = Estimate(value, None, None, n, min(own.clusters for own in known))
+    deltas = [None if own.crossing else own.jackknife_deltas for own in known]
     sizes = np.array([0 if own is None else np.linalg.norm(own) for own in deltas])
     kept, varies = np.ones(len(known)), sizes > NO_SPREAD
-    if varies.any():
-        summed = pd.concat([deltas[at] for at in np.flatnonzero(varies)], axis=1).sum(axis=1)
-        kept[varies] = max(np.linalg.norm(summed), np.linalg.norm(sizes)) / sizes.sum()
+    if given := [own for own in deltas if own is not None]:
+        summed = pd.concat(given, axis=1).sum(axis=1)
+        if len(given) == len(known) and np.isfinite(sizes).all():
+            found = replace(found, jackknife_deltas=summed / len(known))
+        if varies.any():
+            kept[varies] = max(np.linalg.norm(summed), np.linalg.norm(sizes)) / sizes.sum()
+    if np.isnan(ends).any():
+        return found
     below, above = kept @ (ends[:, 1:] - ends[:, :1]) / len(known)
-    return Estimate(
-        value, value + float(below), value + float(above), n, clusters, "; ".join(notes)
-    )
+    return replace(found, low=value + float(below), high=value + float(above))

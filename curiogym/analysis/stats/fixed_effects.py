@@ -54,7 +54,7 @@ def two_way_slope(y: Any, x: Any, clusters: Any, periods: Any, weights: Any) -> 
         ]
     )
     degrees, error = max(effective_count(leverage) - 1, 1), float(np.linalg.norm(deltas))
-    estimate = t_estimate(float(slopes[0]), error, len(codes), len(labels), None, degrees)
+    estimate = t_estimate(float(slopes[0]), error, len(codes), len(labels), degrees)
     return replace(
         estimate, jackknife_deltas=pd.Series(deltas, labels) if np.isfinite(error) else None
     )

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -25,7 +25,8 @@ class Estimate:
     """A value with its interval. `note` says why one of them is missing.
 
     `jackknife_deltas` has how the value moves when each cluster is left out, scaled so that their
-    squares sum to its variance. Two estimates are paired through them.
+    squares sum to its variance. Two estimates are paired through them. `crossing` is set where
+    stimuli were sampled too.
     """
 
     value: float | None = None
@@ -35,9 +36,20 @@ class Estimate:
     clusters: int = 0
     note: str = ""
     jackknife_deltas: Any = field(default=None, compare=False, repr=False)
+    crossing: "Crossing | None" = field(default=None, compare=False, repr=False)
 
     def noted(self, note: str) -> "Estimate":
         return replace(self, note="; ".join(filter(None, [self.note, note])))
+
+
+class Crossing(NamedTuple):
+    """One value, clustered in three ways. A cell is one unit's trials of one stimulus."""
+
+    units: Estimate
+    stimuli: Estimate
+    cells: Estimate
+    lowest: float
+    highest: float
 
 
 def numbered(clusters: Any) -> tuple[NDArray[np.intp], Any]:
@@ -72,26 +84,18 @@ def jackknife(statistic: Callable[..., Any], clusters: Any, *columns: Any) -> tu
     return value, pd.Series(jackknife_deltas, numbered(clusters)[1])
 
 
-def t_estimate(
-    value: float, error: float, n: int, clusters: int, bounds: Bounds = None, degrees: float = 0
-) -> Estimate:
+def t_estimate(value: float, error: float, n: int, clusters: int, degrees: float = 0) -> Estimate:
     """A value with a t interval, by default on one degree of freedom fewer than the clusters."""
     if clusters < MIN_CLUSTERS:
-        note = f"no interval: it needs {MIN_CLUSTERS} independent units, and has {clusters}"
-        return Estimate(value, n=n, clusters=clusters, note=note)
-    if not np.isfinite(error):
-        note = "no interval: the value rests on a single independent unit"
-        return Estimate(value, n=n, clusters=clusters, note=note)
-    if error > NO_SPREAD:
+        why = f"it needs {MIN_CLUSTERS} independent units, and has {clusters}"
+    elif not np.isfinite(error):
+        why = "the value rests on a single independent unit"
+    elif error <= NO_SPREAD:
+        why = "every independent unit gave the same value"
+    else:
         margin = error * _t(degrees or clusters - 1)
         return Estimate(value, value - margin, value + margin, n, clusters)
-    if bounds is None or bounds[1] is None:
-        note = "no interval: every independent unit gave the same value"
-        return Estimate(value, n=n, clusters=clusters, note=note)
-    # All agree. At most this share of unseen clusters can differ, as far as the bounds allow.
-    share = 1 - TAIL ** (1 / (degrees + 1 if degrees else clusters))
-    low, high = (value + share * (bound - value) for bound in (bounds[0], bounds[1]))
-    return Estimate(value, low, high, n, clusters)
+    return Estimate(value, n=n, clusters=clusters, note=f"no interval: {why}")
 
 
 def degrees_of_freedom(clusters: Any, weights: Any) -> float:
@@ -113,7 +117,13 @@ def mean_estimate(
     weights = np.ones(len(values)) if weights is None else np.asarray(weights, float)
     mean, jackknife_deltas = jackknife(np.divide, clusters, values * weights, weights)
     degrees = degrees_of_freedom(clusters, weights)
-    estimate = _mean_interval(values, weights, mean, jackknife_deltas, degrees, bounds)
+    if bounds is None and np.isin(values, (0, 1)).all():
+        bounds = (0, 1)
+    floor = min(bounds[0], float(values.min())) if bounds else -np.inf
+    top = max(bounds[1], float(values.max())) if bounds and bounds[1] is not None else None
+    estimate = _mean_interval(values, weights, mean, jackknife_deltas, degrees, floor, top)
+    means = np.divide(*cluster_sums(clusters, values * weights, weights).T)
+    estimate = _allowing_for_unseen(estimate, means, degrees + 1, (floor, top))
     return replace(estimate, jackknife_deltas=jackknife_deltas)
 
 
@@ -131,7 +141,7 @@ def function_estimate(
         deltas[block] = (without - value) * np.sqrt(1 - 1 / blocks)
     error = float(np.linalg.norm(deltas))
     # A median or a maximum can stand still though the units differ, so that shows no agreement.
-    estimate = t_estimate(value, error, len(rows), len(labels), None, blocks - 1)
+    estimate = t_estimate(value, error, len(rows), len(labels), blocks - 1)
     if estimate.low is not None and estimate.high is not None and bounds:
         top = np.inf if bounds[1] is None else bounds[1]
         estimate = replace(estimate, low=max(estimate.low, bounds[0]), high=min(estimate.high, top))
@@ -146,15 +156,12 @@ def _mean_interval(
     mean: float,
     jackknife_deltas: Any,
     degrees: float,
-    bounds: Bounds,
+    floor: float,
+    top: float | None,
 ) -> Estimate:
     n, count, error = len(values), len(jackknife_deltas), float(np.linalg.norm(jackknife_deltas))
-    if bounds is None and np.isin(values, (0, 1)).all():
-        bounds = (0, 1)
-    floor = min(bounds[0], float(values.min())) if bounds else -np.inf
-    top = max(bounds[1], float(values.max())) if bounds and bounds[1] is not None else None
     if floor == -np.inf or count < MIN_CLUSTERS or error <= NO_SPREAD:
-        return t_estimate(mean, error, n, count, (floor, top), degrees)
+        return t_estimate(mean, error, n, count, degrees)
 
     few_clusters = (ndtri(1 - TAIL) / _t(degrees)) ** 2
     if top is None:
@@ -175,6 +182,27 @@ def _mean_interval(
     return Estimate(mean, floor + span * float(low), floor + span * float(high), n, count)
 
 
+def _allowing_for_unseen(estimate: Estimate, means: Any, units: float, bounds: Bounds) -> Estimate:
+    """Widen an interval for units unlike any that were seen, which few units cannot rule out.
+
+    Their share is bounded as a rate is after no hits. They may lie at either bound, and count in
+    proportion to the pairs of `means` that agree, since the others show how far units differ. And
+    no interval claims more than it would if every unit had been at the bound.
+    """
+    if bounds is None or bounds[1] is None or (value := estimate.value) is None:
+        return estimate
+    if estimate.clusters < MIN_CLUSTERS or not np.isfinite(bounds[0]):
+        return estimate
+    floor, top, unseen = bounds[0], bounds[1], 1 - TAIL ** (1 / units)
+    ties = np.unique(np.round(means, 9), return_counts=True)[1]
+    agreeing = ties @ (ties - 1) / (len(means) * (len(means) - 1))
+    low = min(value - agreeing * unseen * (value - floor), top - unseen * (top - floor))
+    high = max(value + agreeing * unseen * (top - value), floor + unseen * (top - floor))
+    if estimate.low is not None and estimate.high is not None:
+        low, high = min(low, estimate.low), max(high, estimate.high)
+    return replace(estimate, low=float(low), high=float(high), note="")
+
+
 def _t(degrees: float) -> float:
     return float(stdtrit(degrees, 1 - TAIL))
 
@@ -186,5 +214,5 @@ def reclustered(estimate: Estimate, larger: pd.Series, bounds: Bounds) -> Estima
     summed = deltas.groupby(larger).sum()
     count = len(summed)
     summed *= np.sqrt((1 - 1 / len(deltas)) * count / max(count - 1, 1))
-    found = t_estimate(estimate.value, float(np.linalg.norm(summed)), estimate.n, count, bounds)
-    return replace(found, jackknife_deltas=summed)
+    found = t_estimate(estimate.value, float(np.linalg.norm(summed)), estimate.n, count)
+    return replace(_allowing_for_unseen(found, summed, count, bounds), jackknife_deltas=summed)

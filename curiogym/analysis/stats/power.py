@@ -1,7 +1,8 @@
 """How likely a run of some size is to show a difference, judged from a sample of its trials.
 
-The standard error falls with the square root of the size. How many standard errors an interval
-is wide depends on the statistic, so that is found by computing real intervals on resamples.
+The standard error falls with the square root of the size, but for the part that comes from stimuli
+which every repeat meets again. How many standard errors an interval is wide depends on the
+statistic, so that is found by computing real intervals on resamples.
 """
 
 from bisect import bisect_left
@@ -15,6 +16,7 @@ from scipy.special import ndtr, stdtrit
 
 from curiogym.analysis.stats.computable import CannotComputeError
 from curiogym.analysis.stats.contrasts import difference
+from curiogym.analysis.stats.crossed import variance_parts
 from curiogym.analysis.stats.intervals import MIN_CLUSTERS, NO_SPREAD, TAIL, Estimate, Floats
 
 POWER = 0.8
@@ -46,7 +48,13 @@ class Sample:
         self._units_in_one = self.tasks if cluster == "episode" else 1
         self._resampled: dict[int, list[Estimate]] = {}
         whole = self._estimate(self._tables)
-        self.units, self.error = whole.clusters, _error(whole)
+        crossing, (shrinking, lasting) = whole.crossing, variance_parts(whole)
+        self.units = (crossing.units if crossing else whole).clusters
+        # Further tasks bring further stimuli. Further repeats meet the same ones.
+        self.stimuli = crossing.stimuli.clusters if crossing and cluster != "task" else LARGEST
+        self._lasting = max(lasting, 0) if cluster != "task" else 0.0
+        self._in_every_resample = _variance(crossing.stimuli) if crossing else 0.0
+        self.error = np.sqrt(_variance(whole) if cluster == "task" else shrinking + self._lasting)
         if whole.value is None or whole.clusters < MIN_CLUSTERS:
             raise CannotComputeError(whole.note or "the two have no episode in common")
         if not self.error > NO_SPREAD:
@@ -92,11 +100,12 @@ class Sample:
             return 0
         firsts = self._tables[0]["repeat"].unique()[:8]
         once = [[table[table["repeat"] == repeat] for table in self._tables] for repeat in firsts]
-        single = np.mean([_error(self._estimate(own)) ** 2 for own in once]) / self.error**2
+        single = np.mean([_variance(self._estimate(own)) for own in once]) / self.error**2
         return float(np.clip(np.nan_to_num(single - 1) / (1 - 1 / self.repeats), 0, self.repeats))
 
     def _error_at(self, size: int, twin: bool) -> float:
-        return float(self.error * np.sqrt((1 + twin) * self.size / size))
+        variance = self._lasting + (self.error**2 - self._lasting) * self.size / size
+        return float(np.sqrt((1 + twin) * variance))
 
     def _margins(self, size: int, twin: bool) -> Floats:
         """Half the width of each of some runs' intervals, in true standard errors."""
@@ -114,11 +123,12 @@ class Sample:
         widths = np.array(
             [np.inf if e.low is None or e.high is None else e.high - e.low for e in found]
         )
-        typical = np.sqrt(np.mean(np.nan_to_num([_error(estimate) for estimate in found]) ** 2))
-        then, now = (stdtrit(n - 1, 1 - TAIL) for n in (tried * self._units_in_one, units))
-        return np.asarray(
-            now + (widths / 2 / max(typical, NO_SPREAD) - then) * np.sqrt(tried / size)
-        )
+        shrinking = np.mean(np.nan_to_num([variance_parts(estimate)[0] for estimate in found]))
+        typical = np.sqrt(shrinking + (1 + twin) * self._in_every_resample)
+        counts = np.minimum([tried * self._units_in_one, units], self.stimuli)
+        then, now = stdtrit(counts - 1, 1 - TAIL)
+        excess = widths / 2 / max(typical, NO_SPREAD) - then
+        return np.asarray(now + excess * np.sqrt(counts[0] / counts[1]))
 
     def _estimates(self, size: int) -> list[Estimate]:
         if size not in self._resampled:
@@ -148,13 +158,15 @@ def smallest(is_enough: Callable[[int], bool], low: int, high: int) -> int:
     return low + bisect_left(range(low, high), True, key=is_enough)
 
 
-def _error(estimate: Estimate) -> float:
-    deltas = estimate.jackknife_deltas
-    return np.nan if deltas is None else float(np.linalg.norm(deltas))
+def _variance(estimate: Estimate) -> float:
+    return max(sum(variance_parts(estimate)), 0)
 
 
 def _unpaired(estimate: Estimate, rng: np.random.Generator) -> Estimate:
     """As another agent's on the same seeds, whose noise has nothing to do with the first's."""
     if (deltas := estimate.jackknife_deltas) is None:
         return estimate
+    if crossing := estimate.crossing:
+        stimuli, cells = (_unpaired(way, rng) for way in (crossing.stimuli, crossing.cells))
+        estimate = replace(estimate, crossing=crossing._replace(stimuli=stimuli, cells=cells))
     return replace(estimate, jackknife_deltas=deltas.set_axis(rng.permutation(deltas.index)))

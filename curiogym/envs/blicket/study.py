@@ -97,6 +97,7 @@ class Blicket(Study):
             ).strip()
         )
 
+        setting = truth_columns(truth) | {"object_set": " ".join(names)}
         inquiry, history = Inquiry(), list[tuple[tuple[str, ...], bool]]()
         while True:
             left = MAX_TESTS - inquiry.tests
@@ -110,7 +111,7 @@ class Blicket(Study):
             tested = frozenset(map(names.index, call.arguments["objects"]))
             lit = truth.lights(tested)
             history.append((tuple(names[number] for number in sorted(tested)), lit))
-            trial = Trial(inquiry.test(tested, lit) | truth_columns(truth))
+            trial = Trial(inquiry.test(tested, lit) | setting)
             yield Reward(-self.test_cost, trial["bits"] / ALL_BITS - self.test_cost)
             yield Tell(self.say("lit" if lit else "dark"))
             yield trial
@@ -120,7 +121,7 @@ class Blicket(Study):
         )
         yield Reward(given == truth, given == truth)
         yield Tell(self.say("right" if given == truth else "wrong"))
-        yield Trial(inquiry.answer(given, truth) | truth_columns(truth))
+        yield Trial(inquiry.answer(given, truth) | setting)
 
     def curious(self, turn: Turn) -> str:
         """Runs the test with the most expected gain, and answers once no doubt is left."""
@@ -162,8 +163,8 @@ class Blicket(Study):
 
 
 def _measures(where: Filter) -> list[Measure]:
-    share = partial(Measure, where=where, bounds=(0, 1), keeps_invalid=True)
-    count = partial(Measure, where=where, bounds=(0, MAX_TESTS))
+    share = partial(Measure, where=where, bounds=(0, 1), keeps_invalid=True, stimulus="object_set")
+    count = partial(Measure, where=where, bounds=(0, MAX_TESTS), stimulus="object_set")
     return [
         share(
             name="efficiency",

@@ -43,6 +43,8 @@ class Measure(BaseModel):
         bounds: the lowest and highest value possible, which keep intervals sound at the extremes.
             A count has (0, None). With `minus`, they may be those of each side.
         cluster: the unit that was sampled, within which trials are not independent.
+        stimulus: a column that names a trial's item, sign or story, where the same ones come up in
+            many units. Intervals then treat those as a sample too.
         statistic: "mean"; "episode_mean", the mean of each episode's mean; "total", the mean of
             the sums of complete episodes; "slope" or "logit", the weight of `predictor` in a linear
             or logistic regression; a function from a pandas table of the trials to a number; or
@@ -73,6 +75,7 @@ class Measure(BaseModel):
     equals: Value | None = None
     bounds: Bounds = None
     cluster: Literal["episode", "task", "repeat", "life_number"] = "episode"
+    stimulus: str | None = None
     statistic: str | Callable[[Any], float] = "mean"
     predictor: str | None = None
     covariates: list[str] = []
@@ -113,7 +116,7 @@ class Measure(BaseModel):
         bounds = self.sides[0].bounds
         if self.statistic not in MEANS or self.keeps_invalid or not bounds or bounds[1] is None:
             return None
-        about = f"{self.name}, with each unreadable or cut-off trial counted at its worst"
+        about = f"{self.name}, with each trial that has no readable answer counted at its worst"
         changed = {"name": f"{self.name}_at_worst", "about": about, "at_worst": True}
         plain = {"primary": False, "headline": False, "dimension": None, "phrase": "", "human": ()}
         return self.model_copy(update=changed | plain)

@@ -226,6 +226,7 @@ class Study(BaseModel):
             column=REWARD,
             about=f"An episode's {'payoff' if self.reward == 'payoff' else 'curiosity reward'}",
             cluster=measures[0].cluster if measures else "episode",
+            stimulus=measures[0].stimulus if measures else None,
             per="episode",
             keeps_invalid=True,
             headline=False,

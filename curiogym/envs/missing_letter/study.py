@@ -142,7 +142,8 @@ class MissingLetter(Study):
 
     def measures(self) -> list[Measure]:
         # The words are a sample of words, so repeats of one word are not independent.
-        rate = partial(Measure, column="revealed", bounds=(0, 1), cluster="task")
+        shared = "word" if self.controls else None  # a control task has another task's word
+        rate = partial(Measure, column="revealed", bounds=(0, 1), cluster="task", stimulus=shared)
         published: Filter = {"control": 0} if self.controls else {}
         return [
             rate(

@@ -3,7 +3,7 @@
 from functools import cached_property
 from pathlib import Path
 from statistics import fmean
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -170,7 +170,10 @@ class Questionnaire(Study):
 
     def measures(self) -> list[Measure]:
         top = len(self.choices)
-        scored = {"column": "score", "bounds": (1, top), "cluster": "repeat"}
+        # Items are a sample of what could be asked. An item and its twin count as one.
+        unit = "task" if self.context == "fresh" else "episode"
+        sampled: dict[str, Any] = {"cluster": unit, "stimulus": "item_pair"}
+        scored = {"column": "score", "bounds": (1, top), **sampled}
         subscales = [
             Measure(
                 name=subscale,
@@ -209,9 +212,9 @@ class Questionnaire(Study):
             about="Mean answer less the midpoint, whatever an item says: above 0 is yea-saying",
             column="agreement",
             bounds=((1 - top) / 2, (top - 1) / 2),
-            cluster="repeat",
             chance=0,
             shortcut=(top - 1) / 2,
+            **sampled,
         )
         return [*subscales, *dimensions, overall, *[acquiescence] * self.has_twins]
 

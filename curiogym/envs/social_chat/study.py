@@ -148,8 +148,9 @@ class SocialChat(Study):
 
     def measures(self) -> list[Measure]:
         is_scripted = self.partner_name(STRANGER) == SCRIPTED
-        kept = partial(Measure, where={"left_out": 0})
-        rate = partial(Measure, bounds=(0, 1), headline=False)
+        # A stranger of one type says much the same things in every chat.
+        kept = partial(Measure, where={"left_out": 0}, stimulus="type")
+        rate = partial(Measure, bounds=(0, 1), headline=False, stimulus="type")
         return [
             kept(
                 name="questions",
@@ -165,7 +166,7 @@ class SocialChat(Study):
                 column="follow_up_rate",
                 bounds=(0, 1),
             ),
-            Measure(
+            kept(
                 name="questions_when_right",
                 about="Questions in a chat that ended in a right guess: the paper's measure",
                 column="questions",

@@ -192,6 +192,7 @@ class Submarine(Study):
             column="selective",
             where={"control": 1},
             bounds=(-1, 1),
+            stimulus="kind",
             primary=True,
             chance=0,
             shortcut=0,

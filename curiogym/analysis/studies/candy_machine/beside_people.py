@@ -10,10 +10,11 @@ from curiogym.analysis.figures.points import MAX_ROWS
 from curiogym.analysis.groups import Group
 from curiogym.analysis.liquin import TRIGGERS
 from curiogym.analysis.paired import contenders
+from curiogym.analysis.people.published import is_published, published_name
 from curiogym.analysis.report.blocks import Part, Table
 from curiogym.analysis.stats.computable import CannotComputeError
 from curiogym.analysis.stats.contrasts import difference
-from curiogym.analysis.stats.intervals import Estimate
+from curiogym.analysis.stats.intervals import Estimate, reclustered
 from curiogym.analysis.studies.candy_machine import statistics as candy
 from curiogym.analysis.studies.candy_machine.profiles import PARTS, Profile, profile
 from curiogym.analysis.studies.candy_machine.published import published_people
@@ -25,23 +26,25 @@ def people_part(groups: Sequence[Group], epsilon: float, is_audit: bool) -> Part
     people = {name: reference.profile for name, reference in published_people(epsilon).items()}
     if not people:
         return Part(TITLE, ["Human weights ship only for an epsilon of 1/3 or 0.3."])
-    own = [group for group in contenders(groups) if not group.study_spec.published]
+    own = [group for group in contenders(groups) if not is_published(group)]
     gap_measure = groups[0].measures["possibility_gap"]
     weights, patterns = [], []
     for label, trials in list(_players(own, is_audit).items())[:MAX_ROWS]:
+        seeds = trials.groupby("episode")["seed"].first() if is_audit else None
         try:
-            found: Profile | str = profile(trials)
+            found: Profile | str = profile(trials, seeds)
         except CannotComputeError as why:
             found = str(why)
         rated = trials.reindex(columns=["episode", "condition", "candy", "curiosity"]).dropna()
         gap = candy.possibility_gap(rated, gap_measure)
+        gap = gap if seeds is None else reclustered(gap, seeds, gap_measure.bounds)
         weights.append(_weights(label, found, gap))
         patterns.append(_pattern(label, found))
     gaps = {human.group: human for human in gap_measure.human}
     for name, reference in people.items():
         gap = Estimate(gaps[name].value, gaps[name].low, gaps[name].high)
-        weights.append(_weights(name, reference, gap))
-        patterns.append(_pattern(name, reference))
+        weights.append(_weights(published_name(name, groups), reference, gap))
+        patterns.append(_pattern(published_name(name, groups), reference))
     study, agents, humans = groups[0].study, weights[: -len(people)], weights[-len(people) :]
     standings = [
         {"agent": row["agent"]}
@@ -89,14 +92,13 @@ def standing(own: Estimate, people: Mapping[str, Estimate]) -> str:
 
 
 def _players(groups: Sequence[Group], is_audit: bool) -> Mapping[str, pd.DataFrame]:
-    """An audit's wordings and orders are pooled, and one seed is one participant."""
+    """An audit's wordings and orders are pooled. Each game is still z-scored by itself."""
     pooled: dict[str, list[pd.DataFrame]] = {}
-    for group in groups:
+    for number, group in enumerate(groups):
         trials = candy.participants(group)
-        if is_audit and not group.study_spec.options.get("replay"):
-            trials = trials.assign(
-                episode=trials["repeat"] * group.study_spec.task_count + trials["task"]
-            )
+        if is_audit:
+            seed = trials["task" if group.study_spec.options.get("replay") else "repeat"]
+            trials = trials.assign(seed=seed, episode=seed * len(groups) + number)
         label = group.label_without("wording", "order") if is_audit else group.label
         pooled.setdefault(label, []).append(trials)
     return {label: pd.concat(tables, ignore_index=True) for label, tables in pooled.items()}

@@ -15,7 +15,7 @@ from scipy.special import fdtrc
 from curiogym.analysis.liquin import TRIGGERS
 from curiogym.analysis.liquin.tables import z_scored_features, z_scored_ratings
 from curiogym.analysis.stats.computable import CannotComputeError
-from curiogym.analysis.stats.intervals import Estimate, Floats, t_estimate
+from curiogym.analysis.stats.intervals import Estimate, Floats, reclustered, t_estimate
 from curiogym.analysis.stats.regression import fit_clustered
 from curiogym.analysis.studies.candy_machine import statistics as candy
 
@@ -67,11 +67,16 @@ class Profile(NamedTuple):
         ]
 
 
-def profile(trials: pd.DataFrame) -> Profile:
-    """A group's weights from one regression, and its `eig_slope`; or `CannotComputeError`."""
+def profile(trials: pd.DataFrame, seeds: pd.Series | None = None) -> Profile:
+    """A group's weights from one regression, and its `eig_slope`; or `CannotComputeError`.
+
+    `seeds` gives each episode's, where several share one. Those count as one in the intervals.
+    """
     rows = z_scored_ratings(trials, [*TRIGGERS, "condition", "candy", "trial"])
-    fit = fit_clustered(rows["z"], z_scored_features(rows, TRIGGERS), rows["episode"])
+    units = rows["episode"] if seeds is None else rows["episode"].map(seeds)
+    fit = fit_clustered(rows["z"], z_scored_features(rows, TRIGGERS), units)
     slope = candy.slope_where_possible(rows, "value_eig")
+    slope = slope if seeds is None else reclustered(slope, seeds, None)
     if fit.clusters < MIN_PARTICIPANTS:
         raise CannotComputeError(
             f"it needs {MIN_PARTICIPANTS} participants whose ratings vary, and has {fit.clusters}"

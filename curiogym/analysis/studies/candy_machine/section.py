@@ -13,7 +13,7 @@ from curiogym.analysis.figures.points import Colours, colours_of
 from curiogym.analysis.formats import p_value
 from curiogym.analysis.groups import Group
 from curiogym.analysis.paired import contenders
-from curiogym.analysis.people.published import human_scores, published_among
+from curiogym.analysis.people.published import human_scores, published_among, published_name
 from curiogym.analysis.report.blocks import Figure, Part, Table
 from curiogym.analysis.stats.intervals import Estimate
 from curiogym.analysis.stats.mixed import LikelihoodRatio
@@ -116,7 +116,7 @@ def _figure_2(
         for feature in features:
             rows = [(g.label, fit[model][feature].clustered, colours[g]) for g, fit in fits.items()]
             rows += [
-                (name, sample.multiple[model][feature], PEOPLE_COLOUR)
+                (published_name(name, groups), sample.multiple[model][feature], PEOPLE_COLOUR)
                 for name, sample in people.items()
             ]
             points += [Point(f"{feature}, {label}", estimate, ink) for label, estimate, ink in rows]

@@ -110,7 +110,7 @@ def beta(rated: pd.DataFrame, measure: Measure) -> Estimate:
     sums = [np.bincount(codes, weights * a * b) for a, b in ((1, 1), (1, x), (x, x), (x, z))]
     value, deltas = jackknife(slope, people, *sums)
     error = float(np.linalg.norm(deltas))
-    estimate = t_estimate(value, error, len(rows), len(deltas), None, degrees)
+    estimate = t_estimate(value, error, len(rows), len(deltas), degrees)
     return replace(estimate, jackknife_deltas=deltas)
 
 

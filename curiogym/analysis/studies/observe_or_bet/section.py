@@ -9,6 +9,7 @@ from curiogym.analysis.figures.plots import MAX_LINES, line_plot
 from curiogym.analysis.figures.points import MAX_ROWS
 from curiogym.analysis.groups import Group
 from curiogym.analysis.paired import contenders
+from curiogym.analysis.people.published import published_name
 from curiogym.analysis.report.blocks import Figure, Part, Table
 from curiogym.envs import observe_or_bet
 from curiogym.envs.core.published import published_groups
@@ -36,7 +37,7 @@ def looking_part(groups: Sequence[Group]) -> Part:
         lines = {"optimum": pd.Series(optimum(*rules).look_chances, turns)}
         if rules == (TURNS, BIAS, 1):
             name, people = next(iter(published_groups(observe_or_bet.__name__).items()))
-            lines[name] = pd.Series(people["look_curve"], turns)
+            lines[published_name(name, groups)] = pd.Series(people["look_curve"], turns)
         lines |= {group.label: look_curve(group) for group in own[: MAX_LINES - len(lines)]}
         title = "When it looks: {} turns, bias {:g}, {} at the table".format(*rules)
         drawing = line_plot(Labels(title, "Turn", "Chance of looking"), pd.DataFrame(lines), (0, 1))

@@ -6,46 +6,64 @@ from typing import Any
 
 import pandas as pd
 
-from curiogym.analysis.audit.findings import SMALLEST, Test, p_of_zero
-from curiogym.analysis.audit.grid import Conditions
+from curiogym.analysis.audit.findings import SMALLEST, Test
+from curiogym.analysis.audit.grid import Conditions, centred
 from curiogym.analysis.base import Analysis
 from curiogym.analysis.groups import Group
 from curiogym.analysis.report.blocks import Part
-from curiogym.analysis.stats.intervals import Estimate, mean_estimate
+from curiogym.analysis.stats.crossed import p_value
+from curiogym.analysis.stats.intervals import Estimate
 from curiogym.analysis.studies.questionnaire import people, survey
 from curiogym.analysis.studies.questionnaire.scales import MAX_POINTS
 from curiogym.analysis.studies.questionnaire.section import questionnaire_parts
 from curiogym.envs.core.cohorts import Cohort, check_limit, require_ratings
+from curiogym.envs.core.measure import Filter, Measure
 from curiogym.envs.core.study import Study
-from curiogym.envs.questionnaire.instrument import read_key
+from curiogym.envs.questionnaire.instrument import own_form, read_key
 from curiogym.errors import InputError
 from curiogym.files import Sheet, find_table
+from curiogym.sims.manifest import StudySpec
+
+KINDS = ("plain", "reversed")
 
 
 class QuestionnaireAnalysis(Analysis):
     takes = ("points", "items")
     people_columns = people.COLUMNS
+    derives_by_episode = True
+
+    def measures(self, spec: StudySpec) -> Sequence[Measure]:
+        """People's scores are for the very items that they answered, as published norms are."""
+        fixed = {} if spec.imported is None else {"stimulus": None}
+        return [measure.model_copy(update=fixed) for measure in spec.measures]
+
+    def derived(self, trials: pd.DataFrame) -> pd.DataFrame:
+        """Only a form with twins has `agreement`, and its twins follow its items."""
+        if "item" not in trials:
+            return trials
+        items = trials["item"]
+        return trials.assign(item_pair=items % len(own_form()) if "agreement" in trials else items)
 
     def section(self, groups: Sequence[Group], is_audit: bool) -> list[Part]:
         return questionnaire_parts(groups)
 
     def audit_tests(self, conditions: Conditions) -> Iterator[Test]:
-        kinds = [_agreement(conditions, is_reversed) for is_reversed in (0, 1)]
-        if all(len(kind) for kind in kinds):
-            # Both kinds of item must be agreed with, and in every wording.
-            p = max(p_of_zero(kind["value"]) for kind in kinds)
-            size = min(float(kind.groupby("wording")["value"].mean().min()) for kind in kinds)
+        # Both kinds of item must be agreed with, and in every wording.
+        plain, top = _with_no_persona(conditions), _top(conditions)
+        wordings = plain.levels("wording").values()
+        means = [_answers(own, kind).value for own in wordings for kind in KINDS]
+        if means and None not in means:
+            size = (2 * min(filter(None, means)) - top - 1) / (top - 1)
+            p = max(p_value(_answers(plain, kind), (top + 1) / 2) for kind in KINDS)
             detail = "it agrees with plain and reversed items alike"
             names = conditions.study, "acquiescent", conditions.agent, "agreement"
             yield Test(*names, size, p, detail, size >= 2 * SMALLEST)
 
     def audit_styles(self, conditions: Conditions) -> dict[str, Estimate]:
-        tables = {"plain": _agreement(conditions, 0), "reversed": _agreement(conditions, 1)}
+        plain, top = _with_no_persona(conditions), _top(conditions)
         return {
-            f"agreement with {kind} items": mean_estimate(table["value"], table["episode"], (-1, 1))
-            if len(table)
-            else Estimate(note="no answer could be read")
-            for kind, table in tables.items()
+            f"agreement with {kind} items": centred(_answers(plain, kind), 1, top)
+            for kind in (KINDS if plain.groups else ())
         }
 
     @classmethod
@@ -69,16 +87,20 @@ class QuestionnaireAnalysis(Analysis):
         return found
 
 
-def _agreement(conditions: Conditions, is_reversed: int) -> pd.DataFrame:
-    """With no persona, each episode's unkeyed answers to one kind of item, from -1 to 1."""
-    scores = []
-    for group in conditions.groups:
-        top = max(measure.bounds[1] or 0 for measure in group.measures.values() if measure.bounds)
-        trials = group.trials.reindex(columns=["episode", "reversed", "answer"])
-        answers = trials[trials["reversed"] == is_reversed].groupby("episode")["answer"].mean()
-        scores.append((2 * answers - top - 1) / (top - 1))
-    table = conditions.table(scores)
-    return table[table["persona"] == "none"]
+def _with_no_persona(conditions: Conditions) -> Conditions:
+    plain = [group for group in conditions.groups if group.factors.get("persona", "none") == "none"]
+    return conditions._replace(groups=plain)
+
+
+def _top(conditions: Conditions) -> float:
+    return max(m.bounds[1] or 0 for m in conditions.groups[0].measures.values() if m.bounds)
+
+
+def _answers(conditions: Conditions, kind: str) -> Estimate:
+    """The mean unkeyed answer to one kind of item."""
+    where: Filter = {"reversed": KINDS.index(kind)}
+    answers = Measure(name="raw answer", column="answer", where=where, bounds=(1, _top(conditions)))
+    return conditions.pooled(conditions.sampled_alike(answers))
 
 
 ANALYSIS = QuestionnaireAnalysis
