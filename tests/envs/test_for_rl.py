@@ -182,6 +182,69 @@ def test_it_says_why_a_study_has_no_numeric_form(study, why):
         NumericEnv(StudyEnv(study))
 
 
+@pytest.mark.parametrize("other", [{"turns": 20}, {"pool": "train"}, {"text": {"look": "peek"}}])
+def test_an_encoding_reads_a_game_with_other_options_as_that_games_own_does(other):
+    trained = NumericEnv(StudyEnv("observe-or-bet", turns=5)).encoding
+    env = NumericEnv(StudyEnv("observe-or-bet", **{"turns": 5} | other))
+    observation, _ = env.reset(seed=0)
+    while turn := env.unwrapped.turn():
+        assert trained.observe(turn).tolist() == observation.tolist()
+        assert trained.reply(turn, 0) == env.encoding.reply(turn, 0) != ""
+        observation, *_ = env.step(0)
+
+
+class Shelves(Study):
+    """Later tasks bring new labels, new texts and longer lists."""
+
+    size: int = 3_000
+
+    def task_count(self):
+        return self.size
+
+    def play(self, task, rng):
+        state = {"shelf": f"shelf {task // 10}", "books": [1] * (task % 3_000 // 1_000)}
+        yield Ask("Which?", self.listed(["none", f"row{task % 3_000 // 500}"]), state=state)
+        yield Trial()
+
+    def measures(self):
+        return []
+
+
+class Counted(Shelves):
+    def features(self, turn):
+        return {"books left": self.size - len(turn.state["books"])}
+
+    def action_labels(self, turn):
+        return ["none", *(f"row{row}" for row in range(2 * len(turn.state["books"]) + 2))]
+
+
+@pytest.mark.parametrize(
+    ("study", "options"),
+    [
+        *[(Shelves, {}), (Counted, {}), ("questionnaire", {"controls": True})],
+        ("reasoning", {"instruction": "direct", "split": "train", "sample": 300}),
+    ],
+)
+def test_every_task_has_its_numbers(study, options):
+    env = NumericEnv(StudyEnv(study, **options))
+    for task in range(env.unwrapped.study.task_count()):
+        observation, info = env.reset(seed=task + 1, options={"task": task})
+        mask = env.action_masks()
+        assert observation.any() and (len(mask), mask.sum()) == (
+            env.action_space.n,
+            len(info["choices"]),
+        )
+
+
+def test_endless_tasks_are_not_all_played():
+    assert NumericEnv(StudyEnv(Shelves, size=10**12)).action_space.n == 2
+
+
+def test_features_that_rest_on_an_option_fail_the_check():
+    with pytest.raises(AssertionError, match="`features` depends on the option 'size'"):
+        curiogym.check_study(Counted)
+
+
 def test_ppo_learns_to_look_and_then_plays_in_a_run(tmp_path):
     example, short = runpy.run_path(f"{ROOT}/examples/ppo.py"), {"turns": 3, "bias": 0.9}
     results = example["evaluate"](example["train"](48_000, **short), tmp_path, repeats=40, **short)

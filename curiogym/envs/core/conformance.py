@@ -1,8 +1,10 @@
 """The checks that every study must pass, a user's own included."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
+from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -59,6 +61,7 @@ def check_rules(study: str | type[Study], options: dict[str, Any]) -> tuple[Stud
     require(max(silence.rewards) <= 0, "saying nothing at all earns a reward")
     _check_order(*(make_study(study, options | {"order": o}) for o in ("normal", "reversed")))
     _check_phrasings(made)
+    _check_numbers(made, study, options)
 
     everything = [*played.values(), nonsense]
     trials = [
@@ -136,6 +139,31 @@ def _check_phrasings(study: Study) -> None:
                 f"the reply {text!r} is read as {read!r}, not {label!r}: choose labels that are "
                 "plain words, letters or numbers, and that differ in more than case",
             )
+
+
+def _check_numbers(made: Study, study: str | type[Study], options: dict[str, Any]) -> None:
+    """A trained policy keeps its encoding in a run with other options, so try some others."""
+    methods = [name for name in ("features", "action_labels") if hasattr(made, name)]
+    played = rehearse(Game(made, 0, 0), chance_player(made)) if methods else ()
+    turns = [turn for seat, turn in played if seat == SUBJECT and turn.choices]
+    for option, value in made if turns else ():
+        with suppress(InputError):  # the study may not take that value
+            if type(value) not in (int, float):
+                continue
+            other = make_study(
+                study, options | {option: value + (1 if type(value) is int else 0.01)}
+            )
+            for method, turn in product(methods, turns):
+                ours, theirs = (_by_place(getattr(each, method)(turn)) for each in (made, other))
+                require(
+                    all(ours[place] == theirs[place] for place in ours.keys() & theirs.keys()),
+                    f"`{method}` depends on the option {option!r}, which a run may set otherwise: "
+                    "put what it needs in the question's `state`, and read it from the turn",
+                )
+
+
+def _by_place(values: Any) -> Mapping[Any, Any]:
+    return values if isinstance(values, Mapping) else dict(enumerate(values))
 
 
 def _phrased(ask: Ask) -> Iterator[tuple[str, str]]:

@@ -1,6 +1,7 @@
 """A study's questions as numbers, and its labels as numbered actions."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -13,8 +14,9 @@ from curiogym.envs.core.study import SUBJECT, Study
 from curiogym.envs.core.turn import Turn
 from curiogym.errors import InputError
 
-MOST_EPISODES, MOST_TURNS = 128, 5_000  # of the rehearsal that finds the labels and features
-MOST_VALUES = 40  # of a text in `state`. With more, it is no category
+# The labels and features are found by playing each task, and more episodes if those are few.
+EPISODES, TURNS, MOST_TASKS = 128, 5_000, 50_000
+MOST_VALUES = 40  # of a text in `state`. With more, it is a category only if no new ones turn up
 
 
 class Encoding:
@@ -30,17 +32,18 @@ class Encoding:
 
     def __init__(self, study: Study) -> None:
         self._study = study
-        turns = list(_rehearsed(study))
-        for turn in turns:
+        self._labels: list[str] = []  # unless the study has its own
+        labels, names, most = set[str](), dict[str, float](), 0
+        for turn in _rehearsed(study, 0):
             self._require_labels(turn)
-        self._labels = sorted({label for turn in turns for label in turn.choices})
-        self.action_count = len(self.labels(turns[0]))
-        self.features = list(dict.fromkeys(name for turn in turns for name in self._read(turn)))
-        self._places = {name: place for place, name in enumerate(self.features)}
-        texts = [name.partition(" = ")[0] for name in self.features if " = " in name]
-        for path in texts if not hasattr(study, "features") else ():
-            if texts.count(path) > MOST_VALUES:
-                raise self._needs("features", f"{path} in its state is free text")
+            labels.update(turn.choices)
+            names.update(self._read(turn))
+            most = max(most, len(self.labels(turn)))
+        self._labels, self.features = sorted(labels), list(names)
+        self.action_count = most or len(labels)
+        self._places = {name: place for place, name in enumerate(names)}
+        if not hasattr(study, "features"):
+            self._refuse_free_text()
 
     def labels(self, turn: Turn) -> Sequence[str]:
         """What each action says on this turn."""
@@ -51,9 +54,10 @@ class Encoding:
         """Which actions are valid."""
         self._require_labels(turn)
         labels = self.labels(turn)
-        for label in set(turn.choices).difference(labels):
+        for label in set(turn.choices).difference(labels[: self.action_count]):
             raise self._needs("action_labels", f"no action says {label!r}")
-        return np.array([label in turn.choices for label in labels])
+        mask = [label in turn.choices for label in labels] + [False] * self.action_count
+        return np.array(mask[: self.action_count])
 
     def observe(self, turn: Turn) -> NDArray[np.float32]:
         observation = np.zeros(len(self.features), np.float32)
@@ -82,6 +86,14 @@ class Encoding:
         offered = {f"{label} is offered": 1.0 for label in turn.choices}
         return dict(_flattened(turn.state, "state")) | offered | {"replies so far": replies}
 
+    def _refuse_free_text(self) -> None:
+        values = Counter(name.partition(" = ")[0] for name in self.features)
+        many = {path for path, count in values.items() if count > MOST_VALUES}
+        for turn in _rehearsed(self._study, MOST_TASKS) if many else ():
+            for name in self._read(turn):
+                if name not in self._places and (path := name.partition(" = ")[0]) in many:
+                    raise self._needs("features", f"{path} in its state is free text")
+
     def _require_labels(self, turn: Turn) -> None:
         if turn.tools or not turn.choices:
             kind = "tool calls with arguments" if turn.tools else "free text"
@@ -95,14 +107,16 @@ class Encoding:
         return InputError(f"{self._study.name} {needs} method `{method}(turn)`: {why}")
 
 
-def _rehearsed(study: Study) -> Iterator[Turn]:
+def _rehearsed(study: Study, first_seed: int) -> Iterator[Turn]:
     turns, tasks = 0, study.task_count()
-    for seed in range(MOST_EPISODES):
-        for seat, turn in rehearse(Game(study, seed % tasks, seed), chance_player(study)):
+    needed = tasks if tasks <= MOST_TASKS else EPISODES
+    for number in range(max(needed, EPISODES)):
+        game = Game(study, number % tasks, first_seed + number)
+        for seat, turn in rehearse(game, chance_player(study)):
             turns += 1
             if seat == SUBJECT:
                 yield turn
-        if turns > MOST_TURNS and seed >= min(tasks, 8):
+        if turns > TURNS and number >= needed:
             return
 
 

@@ -55,9 +55,9 @@ class ObserveOrBet(Study):
 
     Tasks: 0, that game. 1, the control: the player is told the usual colour.
 
-    Observations: the turn, after what any look showed. `state` has the `turn` (from 0),
-    the two `colours`, how often each was `seen`, the colour that it was `told` (or ""), and which
-    `player` it is (from 0).
+    Observations: the turn, after what any look showed. `state` has the `turn` (from 0) of so many
+    `turns`, the two `colours`, how often each was `seen`, the colour that it was `told` (or ""),
+    and which `player` it is (from 0).
 
     Actions: "look", or a colour.
 
@@ -160,6 +160,7 @@ class ObserveOrBet(Study):
             for player, seat, _, _ in players:
                 state = {
                     "turn": turn,
+                    "turns": self.turns,
                     "colours": colours,
                     "seen": seen,
                     "told": told,
@@ -235,13 +236,14 @@ class ObserveOrBet(Study):
         return {
             "first colour seen / 10": seen[0] / 10,
             "second colour seen / 10": seen[1] / 10,
-            "turns left / 10": (self.turns - state["turn"]) / 10,
+            "turns left / 10": (state["turns"] - state["turn"]) / 10,
             "told the first": told[0],
             "told the second": told[1],
         }
 
     def action_labels(self, turn: Turn) -> list[str]:
-        return [self.phrases["look"], *turn.state["colours"]]
+        colours = turn.state["colours"]
+        return [*set(turn.choices).difference(colours), *colours]
 
     def scripted(self, seat: str) -> Player:
         return self.curious
