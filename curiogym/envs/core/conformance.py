@@ -1,9 +1,11 @@
 """The checks that every study must pass, a user's own included."""
 
 import json
+from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -59,6 +61,7 @@ def check_rules(study: str | type[Study], options: dict[str, Any]) -> tuple[Stud
     nonsense = play(made, lambda turn: NONSENSE[turn.rng.integers(len(NONSENSE))])
     silence = play(made, lambda turn: "")
     require(max(silence.rewards) <= 0, "saying nothing at all earns a reward")
+    _check_silence(made, silence, list(players.values()))
     _check_order(*(make_study(study, options | {"order": o}) for o in ("normal", "reversed")))
     _check_phrasings(made)
     _check_numbers(made, study, options)
@@ -109,6 +112,35 @@ def play(study: Study, player: Player) -> Played:
 def require(condition: bool, problem: str) -> None:
     if not condition:
         raise AssertionError(problem)
+
+
+def _check_silence(study: Study, silence: Played, players: list[Player]) -> None:
+    """In each episode, some readable play must earn as much as saying nothing does."""
+    choices = sorted({label for _, labels, _ in silence.turns for label in labels})
+    rng = np.random.default_rng(0)  # so that each try is another play
+    tries: list[Player] = [
+        *players,
+        *(partial(_preferring, label, players[0], rng) for label in choices[:16]),
+    ]
+    tries += [partial(_preferring, None, players[0], rng)] * MOST_EPISODES
+    for seed, unearned in enumerate(silence.rewards):
+        earned = []
+        for player in tries:
+            game = Game(study, seed % study.task_count(), seed)
+            deque(rehearse(game, player), 0)
+            if not any(trial["invalid"] for trial in game.seats[SUBJECT].trials):
+                earned.append(game.seats[SUBJECT].reward)
+                if earned[-1] >= unearned - 1e-9:
+                    break
+        require(
+            max(earned, default=unearned) >= unearned - 1e-9,
+            f"saying nothing earns {unearned:g}, which is more than any readable play that was "
+            "tried: where an answer is None, charge what the worst answer would have cost",
+        )
+
+
+def _preferring(label: str | None, chance: Player, rng: np.random.Generator, turn: Turn) -> str:
+    return label if label and label in turn.choices else chance(replace(turn, rng=rng))
 
 
 def _check_order(normal: Study, reversed_: Study) -> None:

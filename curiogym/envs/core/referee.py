@@ -1,25 +1,29 @@
-"""Seeing to it that silence never pays, by replaying a study's script with other answers."""
+"""Seeing to it that an unreadable reply never pays, by replaying a script with other answers."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import islice, product
+from math import inf
 
 import numpy as np
 
 from curiogym.envs.core.script import Answer, Answers, Round, ScriptRun
-from curiogym.envs.core.study import Ask
-from curiogym.envs.core.tools import ToolCall, as_tool, random_call, read_written
+from curiogym.envs.core.study import SUBJECT, Ask
+from curiogym.envs.core.tools import Tool, ToolCall, as_tool, random_call, read_written
+from curiogym.envs.core.turn import FILLER
 
 MOST_ALTERNATIVES = 256  # to one round's unreadable replies
 MOST_ROUNDS_TO_SETTLE = 200
+ROLLOUTS = 32  # of the questions that only another answer would have led to
 History = list[Answers]
 
 
 class Referee:
     """Puts a script's rewards right where a reply was unreadable.
 
-    What silence throughout would be paid too is withheld. Until its next question, and again over
-    the whole episode, the seat gets no more than its worst readable answers would have.
+    The reply earns nothing that a seat which never answered would be paid too. Until its next
+    question, and again over the whole episode, the seat gets no more than its worst readable
+    answers would have. If the reply skipped other questions, those are played out at random.
     """
 
     def __init__(self, run: ScriptRun) -> None:
@@ -27,9 +31,8 @@ class Referee:
         self._history: History = []
         self._totals: dict[str, float] = defaultdict(float)
         self._unanswered: dict[int, list[Ask]] = {}  # by round
-        self._open: dict[
-            str, tuple[int, float]
-        ] = {}  # a seat's unanswered round, and the pay since
+        # A seat's unanswered round, with its pay and the trials that have ended since.
+        self._open: dict[str, tuple[int, float, int]] = {}
 
     def answer(self, answers: Answers) -> Round:
         """The next round, with its rewards put right."""
@@ -40,16 +43,17 @@ class Referee:
             return self._counted(found)
         for seat in (seat for seat, answer in answers.items() if answer is None):
             self._unanswered.setdefault(now, []).append(asks[seat])
-            self._open[seat] = now, 0.0
+            self._open[seat] = now, 0.0, 0
             if found.rewards[seat] > 0 and found.rewards[seat] == self._pay_for_silence(seat):
                 found.rewards[seat] = 0.0
-        for seat, (start, paid) in list(self._open.items()):
-            paid += found.rewards[seat]
-            self._open[seat] = start, paid
+        for seat, (start, paid, trials) in list(self._open.items()):
+            paid, trials = paid + found.rewards[seat], trials + len(found.trials)
+            self._open[seat] = start, paid, trials
             if seat in found.asks or not found.asks:
                 del self._open[seat]
                 if paid or may_charge:
-                    found.rewards[seat] += min([paid, *self._pay_if_readable(seat, start)]) - paid
+                    others = self._pay_if_readable(seat, start, trials if found.asks else inf)
+                    found.rewards[seat] += min([paid, *others]) - paid
         self._counted(found)
         if may_charge and not found.asks:
             for seat in {ask.seat for asks in self._unanswered.values() for ask in asks}:
@@ -60,17 +64,17 @@ class Referee:
     def unpaid_costs(self, answers: Answers) -> dict[str, float]:
         """What each seat would still lose if an episode that is cut short ended in silence.
 
-        A script that silence does not end has no last bill, and nothing is charged.
+        A script that silence does not end is played out at random.
         """
         if not self._run.study.may_charge:
             return {}
-        probe, rest = ScriptRun(self._run.study, self._run.task, self._run.seed), History()
-        for earlier in self._history:
-            probe.answer(earlier)
+        probe, rest = self._after(self._history), History()
         while probe.round.asks and len(rest) < MOST_ROUNDS_TO_SETTLE:
             rest.append(dict.fromkeys(probe.round.asks) | ({} if rest else answers))
             probe.answer(rest[-1])
-        rounds = [] if probe.round.asks else [self.answer(silence) for silence in rest]
+        if probe.round.asks:
+            _, rest = self._played_out(SUBJECT, self._history, inf)
+        rounds = [self.answer(given) for given in rest]
         seats = self._run.study.seats
         return {seat: min(sum(r.rewards[seat] for r in rounds), 0.0) for seat in seats}
 
@@ -83,18 +87,21 @@ class Referee:
         silence = [{**given, seat: None} if seat in given else given for given in self._history]
         return [0.0, *(found.rewards[seat] for found in self._replay(silence))][-1]
 
-    def _pay_if_readable(self, seat: str, start: int) -> Iterator[float]:
+    def _pay_if_readable(self, seat: str, start: int, trials: float) -> Iterator[float]:
+        """Up to the seat's next question, and then on until as many trials have ended."""
         for history in self._alternatives(self._history, start):
-            paid = 0.0
-            for found in islice(self._replay(history), start, None):
-                paid += found.rewards[seat]
+            paid, left = 0.0, trials
+            for end, found in islice(enumerate(self._replay(history), 1), start, None):
+                paid, left = paid + found.rewards[seat], left - len(found.trials)
                 if seat in found.asks or not found.asks:
                     yield paid
+                    if found.asks and left > 0 and self._run.study.may_charge:
+                        yield paid + self._played_out(seat, history[:end], left)[0]
                     break
 
     def _worst_total(self, seat: str) -> float:
         """A bill may come many questions later. Each silence in turn becomes its worst answer."""
-        history, worst = self._history, float("inf")
+        history, worst = self._history, inf
         for start in (at for at, given in enumerate(self._history) if given.get(seat, "") is None):
             totals = []
             for other in self._alternatives(history, start):
@@ -102,7 +109,43 @@ class Referee:
                     totals.append((sum(found.rewards[seat] for found in rounds), other))
             if totals:
                 worst, history = min(totals, key=lambda pair: pair[0])
+        answered = (at for at, given in enumerate(self._history, 1) if given.get(seat) is not None)
+        if (end := max(answered, default=0)) < len(self._history):  # it fell silent for good
+            pay = [found.rewards[seat] for found in self._replay(history[:end])]
+            worst = min(worst, sum(pay) + self._played_out(seat, history[: len(pay)], inf)[0])
         return worst
+
+    def _played_out(self, seat: str, history: History, trials: float) -> tuple[float, History]:
+        """The pay and the answers of the worst of the shortest ways to end so many more trials.
+
+        The shortest, since a seat that can sample for ever has no worst.
+        """
+        rng = np.random.default_rng(0)
+        length, worst, answers = MOST_ROUNDS_TO_SETTLE, inf, History()
+        for _ in range(ROLLOUTS):
+            run, rest, paid, left = self._after(history), History(), 0.0, trials
+            while run.round.asks and left > 0 and len(rest) < length:
+                rest.append(self._drawn(run.round, seat, len(history) + len(rest), rng))
+                found = run.answer(rest[-1])
+                paid, left = paid + found.rewards[seat], left - len(found.trials)
+            if not (run.round.asks and left > 0) and (len(rest), paid) < (length, worst):
+                length, worst, answers = len(rest), paid, rest
+        return worst, answers
+
+    def _drawn(self, found: Round, seat: str, at: int, rng: np.random.Generator) -> Answers:
+        """A round's answers. The other seats keep those that they really gave, where they fit."""
+        given = self._history[at] if at < len(self._history) else {}
+        kept = {who: answer for who, answer in given.items() if who != seat and answer}
+        return {
+            who: kept[who] if who in kept and _fits(kept[who], ask) else _random_answer(ask, rng)
+            for who, ask in found.asks.items()
+        }
+
+    def _after(self, history: History) -> ScriptRun:
+        run = ScriptRun(self._run.study, self._run.task, self._run.seed)
+        for answers in history:
+            run.answer(answers)
+        return run
 
     def _alternatives(self, history: History, start: int) -> Iterator[History]:
         """With readable answers from all who gave none in a round, lest two excuse each other."""
@@ -114,7 +157,7 @@ class Referee:
 
     def _replay(self, history: Sequence[Answers]) -> Iterator[Round]:
         """The rounds that follow these answers, for as long as they fit the questions."""
-        other = ScriptRun(self._run.study, self._run.task, self._run.seed)
+        other = self._after([])
         for answers in history:
             asks = other.round.asks
             if asks.keys() != answers.keys() or not all(_fits(answers[s], asks[s]) for s in asks):
@@ -128,6 +171,15 @@ def _fits(answer: Answer, ask: Ask) -> bool:
     return (
         answer is None or answer in ask.choices or not (ask.choices or ask.tools) or bool(ask.read)
     )
+
+
+def _random_answer(ask: Ask, rng: np.random.Generator) -> Answer:
+    options: list[str | Tool] = [*sorted(ask.choices), *map(as_tool, ask.tools)]
+    if not options:
+        return ask.read(FILLER) if ask.read else FILLER
+    if isinstance(drawn := options[rng.integers(len(options))], str):
+        return drawn
+    return read_written(random_call(drawn.schema, rng), {drawn.name: drawn})
 
 
 def _readable_answers(ask: Ask) -> list[Answer]:
