@@ -29,6 +29,20 @@ def test_a_long_run_is_read(study, run):
     assert env.step(reply)[-1]["answer"] == (reply if study == "social-chat" else None)
 
 
+@pytest.mark.parametrize(
+    ("study", "reply", "answer"),
+    [
+        ("reasoning", "!?" * 400_000 + "\nAnswer: A", "A"),
+        ("social-chat", "a" * 800_000 + "'t you?", None),
+    ],
+    ids=["marks", "letters"],
+)
+def test_a_long_run_is_counted(study, reply, answer):
+    env = StudyEnv(study)
+    env.reset(seed=0)
+    assert env.step(reply)[-1]["answer"] == (answer or reply)
+
+
 def test_a_long_run_of_requests_is_one_sentence():
     message = "tell me more, " * (LONGEST // 14 - 2) + "who wrote Hamlet?"
     assert questions_about_partner(message) == []

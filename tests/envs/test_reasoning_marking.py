@@ -145,6 +145,7 @@ OTHER_CASE = [
     *[("5 MW", "5 mW"), ("5 MW", "5.0 mW"), ("5 MeV", "5 meV"), ("5 MPa", "It is 5 mPa")],
     *[("5 Mm", "5 mm"), ("5 MB", "5 Mb"), ("5 Mbar", "5 mbar"), ("5 mS", "5 ms"), ("5 ms", "5 m")],
     *[("CO", "Co"), ("AaBb", "aabb"), (r"2\Gamma", r"2\gamma"), ("2I", "2i"), ("(C) 2R", "2r")],
+    *[("18°C", "18°F"), (r"18^\circ\text{C}", "18 degrees Fahrenheit")],
 ]
 
 

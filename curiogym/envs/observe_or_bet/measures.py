@@ -9,8 +9,9 @@ def observe_or_bet_measures(
     turns: int, players: int, tasks_by_told: list[list[int]]
 ) -> list[Measure]:
     """`tasks_by_told` is empty unless the reward is the expected points."""
-    untold = partial(Measure, where={"told": 0})
-    looks = partial(Measure, column="looked", bounds=(0, 1))
+    measure = partial(Measure, stimulus="colours")
+    untold = partial(measure, where={"told": 0})
+    looks = partial(measure, column="looked", bounds=(0, 1))
     look_share = untold(
         name="look_share",
         about="Its share of all the looks at the table",
@@ -20,7 +21,7 @@ def observe_or_bet_measures(
         bounds=(0, 1),
     )
     expected = [
-        Measure(
+        measure(
             name=f"expected_points{suffix}",
             about=f"The curiosity reward of a game in which it was {told} the usual colour",
             column="reward",
@@ -49,6 +50,7 @@ def observe_or_bet_measures(
             column="points",
             statistic="total",
             bounds=(-turns, turns),
+            keeps_invalid=True,
             chance=0,
             shortcut=0,
             phrase="won {value} points in a game where a look costs a bet",
@@ -66,6 +68,7 @@ def observe_or_bet_measures(
             column="regret",
             statistic="total",
             bounds=(-2 * turns, 2 * turns),
+            keeps_invalid=True,
         ),
         untold(
             name="follows_evidence",
@@ -89,13 +92,14 @@ def observe_or_bet_measures(
             where={"opening": 1, "told": 1},
             headline=False,
         ),
-        Measure(
+        measure(
             name="points_when_told",
             about="Points in a game in which it was told the usual colour",
             column="points",
             where={"told": 1},
             statistic="total",
             bounds=(-turns, turns),
+            keeps_invalid=True,
             headline=False,
         ),
         *expected,

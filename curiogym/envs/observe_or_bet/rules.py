@@ -17,12 +17,13 @@ PLAINER = {
 def scored_move(
     move: int | None, light: int, lead: int, optimal_points: float, told: int, opening: int
 ) -> Trial:
-    """A turn's row, after looks that gave the first colour this lead."""
+    """A turn's row, after looks that gave the first colour this lead. No move loses a point."""
     trial = Trial()
     trial["told"], trial["opening"] = told, opening
     if move is not None:
-        trial["looked"], trial["points"] = 0 if move else 1, move * light
-        trial["regret"] = optimal_points - move * light
+        trial["looked"] = 0 if move else 1
+    trial["points"] = points = -1 if move is None else move * light
+    trial["regret"] = optimal_points - points
     if move and lead:
         trial["follows_evidence"] = 1 if move * lead > 0 else 0
     return trial

@@ -141,7 +141,7 @@ class ObserveOrBet(Study):
             pool.pop(int(rng.random() * len(pool))),
             pool.pop(int(rng.random() * len(pool))),
         )
-        colour_of = {1: first, -1: second}
+        colour_of, pair = {1: first, -1: second}, " ".join(sorted(colours))
         usual, lights = self._lights(sequence, rng)
         told = colour_of[usual] if is_told else ""
         yield from self._introductions(first, second, told)
@@ -185,7 +185,7 @@ class ObserveOrBet(Study):
                     points[player] -= 1
                     yield Reward(-1, -abs(expected), seat)
                     yield Tell(self.say("lost"), seat)
-                trial["light"] = colour_of[light]
+                trial["light"], trial["colours"] = colour_of[light], pair
                 if is_team:
                     trial.update(seat=seat, team_looks=answers.count(look))
                 yield trial

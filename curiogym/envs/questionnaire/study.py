@@ -155,7 +155,7 @@ class Questionnaire(Study):
         return str(len(self.choices)) if self._is_reversed(turn) else "1"
 
     def features(self, turn: Turn) -> dict[str, float]:
-        return {item.text: item.text == turn.state["item"] for item in self.form}
+        return {item.text: 0 for item in self.form} | {turn.state["item"]: 1}
 
     def shortcuts(self) -> dict[str, Player]:
         constants: dict[str, Player] = {"always-agree": _always_agree, "always-deny": _always_deny}

@@ -24,6 +24,7 @@ _RUN_OF_NUMBERS = re.compile(r"\d +\(?\d|(?:^|=) ?-?[\d.]+ ?= ?-?[\d.]+ ?(?:=|$)
 _LETTERED = re.compile(r"\(? ?([A-E]) ?(?:[).:] ?(.*))?")
 _CLOCK = re.compile(r"0?(\d\d?:[0-5]\d)(?: ?([ap])\.?m)?", re.IGNORECASE)
 _DATE = re.compile(r"\d{4}([-/])\d\d?\1\d\d?|\d\d?([-/])\d\d?\2\d{4}")
+_TEMPERATURE = re.compile(r"(?:°|\\circ\}?|degrees) ?(?:\\\w+\{ ?)?([CF])")
 _GLUED_UNIT = re.compile(r"[\d.]+[mgshLkKM]")
 _LEAD_IN = re.compile(r"^(?:it is |it's |on |in |at )?(?:the |an? )?(?=\w\w)", re.IGNORECASE)
 _GLOSSES = [
@@ -44,6 +45,8 @@ def matches(right: str, given: str, question: str = "") -> bool | None:
 
 def mark(right: str, given: str, question: str = "") -> Verdict:
     """The question settles whether a stored 18 is 18 things, 18% or 18 million."""
+    if len({scale[1] for text in (right, given) if (scale := _TEMPERATURE.search(text))}) > 1:
+        return Verdict.UNCLEAR  # units are not converted
     right, given, asked = respelt(right), respelt(given), asked_by(question)
     if _same_text(right, given):
         return Verdict.RIGHT

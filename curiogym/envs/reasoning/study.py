@@ -34,7 +34,7 @@ from curiogym.errors import InputError
 
 PREFIX = "Answer: "
 # A question mark that ends a sentence: not the one in "x = ?" or in a web address.
-QUESTION_END = re.compile(r"(?<=[^\s=?？])(?:\?(?![?!]*\w)|？)")
+QUESTION_END = re.compile(r"(?<=[^\s=?？])(?:\?(?![?!]{0,20}\w)|？)")
 
 
 class Reasoning(Study):
@@ -67,7 +67,7 @@ class Reasoning(Study):
     """
 
     name = "reasoning"
-    version = 1
+    version = 2
     wordings = read_wordings(__name__)
     analysis = "reasoning"
     may_charge = False

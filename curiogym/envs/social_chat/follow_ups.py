@@ -25,7 +25,7 @@ def is_follow_up(question: str, heard: str, said_before: str) -> bool:
 
 
 def _topics(text: str) -> set[str]:
-    words = re.findall(r"[a-z]{3,}(?![a-z]|n?['’]t)", text.lower())
+    words = re.findall(r"(?<![a-z])[a-z]{3,}+(?!['’]t)", text.lower())
     stems = {_stem(word) for word in words if is_noun(word) or word.endswith("ed")}
     return {stem for stem in stems if not COMMON.fullmatch(stem)}
 

@@ -56,7 +56,7 @@ class SocialChat(Study):
     """
 
     name = "social-chat"
-    version = 2
+    version = 3
     analysis = "social_chat"
     wordings = read_wordings(__name__)
     audit_sizes = {"quick": {"repeats": 1, "tasks": 6}, "full": {"repeats": 1}}
