@@ -1,7 +1,7 @@
 """A run's config: a file or a dict, with the command line's choices laid over it."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -100,12 +100,23 @@ def resolve_config(
     config.sweep = dict(flattened(config.sweep))
     if isinstance(models := config.sweep.get(MODEL), list | tuple) and models:
         entries = config.agents or {"agent": {}}
+        for name, entry in entries.items():
+            _require_replaceable(name, entry.get(MODEL), models)
         config.agents = {name: {MODEL: models[0]} | entry for name, entry in entries.items()}
     if not config.agents:
         raise InputError("no agent is named; try --agent random, or see `curiogym list`")
     for name, options in config.agents.items():
         config.agents[name] = agent_options(options, f"agents.{name}")
     return config
+
+
+def _require_replaceable(name: str, model: Any, models: Sequence[Any]) -> None:
+    is_code = callable(model) or str(model).startswith(("python:", "autogen:"))
+    if is_code and model not in models:
+        raise InputError(
+            f"sweep.model would replace your own code in agents.{name}; to give that code each "
+            "model in turn, let it take a parameter `model`, and sweep params.model"
+        )
 
 
 def read_config(source: ConfigSource) -> tuple[dict[str, Any], str]:

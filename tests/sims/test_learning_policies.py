@@ -53,6 +53,10 @@ def test_params_reach_a_class_or_a_function_and_can_be_swept(tmp_path):
         ({"model": fixed, "life": 2}, {"repeats": 2}, "needs a class"),
         ({"model": Diver, "life": 4}, {"repeats": 6}, "a multiple of that"),
         ({}, {"sweep": {"model": ["first", "first"]}}, "lists a name twice"),
+        *(
+            ({"model": own}, {"sweep": {"model": ["openai:a", "openai:b"]}}, r"sweep params\.model")
+            for own in (fixed, "python:mine.py:policy", "autogen:mine.py:team")
+        ),
     ],
 )
 def test_a_mistake_is_found_before_anything_is_played(agent, config, message, tmp_path):
