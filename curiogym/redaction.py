@@ -23,7 +23,15 @@ KNOWN_SHAPES = (
 VARIABLE = re.compile(r"\$\{(\w+)\}")  # in a header, it stands for the variable's value
 SECRET_OPTION = re.compile(
     r"extra_headers\..*(auth|key|token|secret|cookie|pass|credential|signature)"
-    r"|extra_body.*\.((\w*[_-])?(api[_-]?key|secret|password|access_token)|key|token|authorization)$",
+    r"|extra_body.*\.((\w*[_-])?(api[_-]?key|secret|password|access_token)|key|token|authorization)$"
+    r"|\.params\..*(api[_-]?key|password|(access|auth|api)[_-]?token|authorization)$",
+    re.IGNORECASE,
+)
+# Any other option, such as `key` or `eos_token`, is a secret only if its value looks like one too.
+MAYBE_SECRET_OPTION = re.compile(rf"{SECRET_NAME.pattern}[\d_]*(\.|$)", re.IGNORECASE)
+KEY_LIKE = re.compile(rf"(?!.*\.\w{{1,11}}$)[\w.~+/=:-]{{{SHORTEST},}}")  # and is no file's name
+IN_A_URL = re.compile(
+    r"(://[^/@:\s]*:(?=[^/@\s]+@)|[?&][\w-]*(?:key|token|secret|password|sig|signature)=)([^@&\s]+)",
     re.IGNORECASE,
 )
 RANDOM_LOOKING = re.compile(r"^(Bearer|Basic) |(?=[A-Za-z]*\d)(?=\d*[A-Za-z])[A-Za-z\d]{16}")
@@ -75,14 +83,14 @@ class Redactor:
 
 
 def public_options(options: Any) -> Any:
-    """Options as a folder may hold them, with no secret among an agent's headers or fields."""
-    return Redactor()(_map_secrets(options, "", lambda secret: "[secret]"))
+    """Options as a folder may hold them, with no secret in any of them."""
+    return Redactor(secrets_among(options))(_map_secrets(options, "", lambda secret: "[secret]"))
 
 
 def secrets_among(options: Any) -> set[str]:
     """The secrets that `public_options` leaves out, less any word such as "Bearer"."""
-    found: list[str] = []
-    _map_secrets(options, "", found.append)
+    found: dict[str, str] = {}
+    _map_secrets(options, "", lambda secret: found.setdefault(secret, secret))
     return {words[-1] for secret in found if (words := secret.split())}
 
 
@@ -93,17 +101,21 @@ def is_credential(header: str, value: str) -> bool:
     )
 
 
-def _map_secrets(value: Any, path: str, replace: Callable[[str], Any]) -> Any:
+def _map_secrets(value: Any, path: str, replace: Callable[[str], str]) -> Any:
     if isinstance(value, dict):
         return {key: _map_secrets(item, f"{path}.{key}", replace) for key, item in value.items()}
-    if isinstance(value, list):
+    if isinstance(value, list | tuple):
         return [_map_secrets(item, path, replace) for item in value]
     if not isinstance(value, str):
         return value
     if "extra_headers." in path:
         is_secret = RANDOM_LOOKING.search(value) or SECRET_OPTION.search(path)
         return replace(value) if is_secret and not VARIABLE.search(value) else value
-    return replace(value) if SECRET_OPTION.search(path) else value
+    is_key_like = all(shape.fullmatch(value) for shape in (KEY_LIKE, SECRET_VALUE))
+    is_key_like = is_key_like and not ORDINARY_NAME.fullmatch(value)
+    if SECRET_OPTION.search(path) or (is_key_like and MAYBE_SECRET_OPTION.search(path)):
+        return replace(value)
+    return IN_A_URL.sub(lambda match: match[1] + replace(match[2]), value)
 
 
 def _any_spelling(secret: str) -> str:

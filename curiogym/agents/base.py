@@ -14,6 +14,7 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator
 from curiogym.envs.core.study import Study
 from curiogym.envs.core.turn import Message, Reply, Turn
 from curiogym.errors import unknown
+from curiogym.redaction import secrets_among
 
 AsyncPolicy = Callable[[Turn], Awaitable[Reply]]
 # An opened agent: it makes one policy for each episode of a study.
@@ -89,7 +90,7 @@ class Agent(BaseModel):
 
     def secrets(self) -> set[str]:
         """The keys that it sends, which must be kept out of all that is stored."""
-        return set()
+        return secrets_among(self.model_dump())
 
     def server(self) -> str | None:
         """Where its requests go, or may go. A run refuses to resume if that changes."""

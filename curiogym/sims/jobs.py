@@ -14,7 +14,7 @@ from curiogym.agents.base import Agent, AsyncPolicy, Players, PromptedAgent, Res
 from curiogym.envs.core.study import SUBJECT
 from curiogym.envs.core.turn import Reply, Turn
 from curiogym.errors import EpisodeError, InputError, RunStoppedError
-from curiogym.redaction import Redactor
+from curiogym.redaction import Redactor, secrets_among
 from curiogym.sims.bills import NOTHING, Tab, Usage, bill_of, total
 from curiogym.sims.episode import Seat, play_episode, seat_rng
 from curiogym.sims.manifest import Prices
@@ -52,6 +52,7 @@ class AgentPool:
 
     async def seat(self, cells: Iterable[Cell], resources: Resources) -> None:
         for cell in cells:
+            self._keys |= secrets_among(cell.study.made.model_dump())
             for agent in cell.seats.values():
                 if id(agent) not in self._players:
                     self._players[id(agent)] = await agent.open(resources)

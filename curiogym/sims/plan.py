@@ -238,7 +238,7 @@ def _variants(
         swept = {factor: value_at(understood, factor) for factor in taken}
         variants.append(Variant(name, public_options(swept) if swept else {}, made))
     if len({variant.key for variant in variants}) < len(variants):
-        hint = "; a secret must be given as ${VARIABLE}" * ("[secret]" in variants[-1].key)
+        hint = "; keys are not stored, so they all look alike" * ("[secret]" in variants[-1].key)
         raise InputError(f"the sweep over {', '.join(taken)} lists a value twice{hint}")
     return variants
 

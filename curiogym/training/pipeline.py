@@ -115,15 +115,12 @@ def _recipe(config: TrainingConfig, rollouts: Rollouts, chats: list[Chat]) -> di
     recipe = config.model_dump(exclude={"out", "evaluation", "agent", "studies"})
     recipe["version"], agent = VERSION, config.player
     recipe["agent"] = agent.model_dump(exclude=set(agent.operational))
-    recipe["studies"] = {
-        name: public_options(study.model_dump()) for name, study in rollouts.studies.items()
-    }
-    recipe["vary"] = {name: public_options(f.vary) for name, f in rollouts.forms.items() if f.vary}
+    recipe["studies"] = {name: study.model_dump() for name, study in rollouts.studies.items()}
+    recipe["vary"] = {name: form.vary for name, form in rollouts.forms.items() if form.vary}
     materials = [(study.phrases, study.materials()) for study in rollouts.studies.values()]
     recipe["data"] = f"{digest(chats, rollouts.tasks, materials, agent.materials()):012x}"
-    return dict(
-        json.loads(json.dumps(recipe, default=lambda x: name_of(x) if callable(x) else str(x)))
-    )
+    plain = json.dumps(recipe, default=lambda x: name_of(x) if callable(x) else str(x))
+    return dict(public_options(json.loads(plain)))
 
 
 def require_own_folder(out: Path) -> None:
@@ -148,10 +145,9 @@ def _claimed(
         changed = [path for path in code if differ(earlier.get(path), code[path])]
         progress = [*out.glob("checkpoints/*/checkpoint-*"), *out.glob(TRAINED_BASE)]
         if state["finished"] or progress:
-            changes = list(
-                option_changes(state["config"], recipe | {"data": state["config"]["data"]}, "")
-            )
-            if state["config"]["data"] != recipe["data"]:
+            then = public_options(state["config"])
+            changes = list(option_changes(then, recipe | {"data": then["data"]}, ""))
+            if then["data"] != recipe["data"]:
                 changes.append(Change("its data, wording or starting weights have changed"))
             changes += [
                 c for path in code for c in code_changes(earlier.get(path), code[path], path)

@@ -11,7 +11,7 @@ from support.server import completion
 
 import curiogym
 from curiogym import Ask, InputError, Measure, Reply, Study, Trial
-from curiogym.redaction import Redactor
+from curiogym.redaction import Redactor, public_options
 
 SHORT = {"submarine": {"sets": 1}}
 KEY = "Zq81/kT4+mW9xr7Lp2-Vb5Nc3Yd6Hs0Jf"
@@ -84,6 +84,50 @@ def test_a_key_that_a_server_echoes_with_escapes_is_blanked_out(
     written = everything(tmp_path)
     assert b"[key]" in written and KEY.encode() not in written and b"005A" not in written
     assert KEY not in json.dumps(server.requests)
+
+
+def quoting(turn, **params):
+    if turn.repeat:
+        raise ValueError(f"refused: {params}")
+    return Reply("A", reasoning=str(params))
+
+
+@pytest.mark.parametrize(
+    "params",
+    [
+        {"api_key": KEY},
+        {"token": KEY, "note": f"use {KEY}"},
+        {"client": {"headers": {"X-Api-Key": KEY}}},
+        {"credentials": ["me", KEY]},
+        {"url": f"http://127.0.0.1:9/v1?key={KEY}"},
+        {"url": f"http://me:{quote(KEY, '')}@127.0.0.1:9/v1"},
+    ],
+)
+def test_a_key_in_params_is_stored_nowhere_in_any_seat_or_factor(params, tmp_path):
+    agent = {"model": quoting, "params": params}
+    studies = {"social-chat": {"rounds": 1, "stranger": agent}}
+    config = {"sweep": {f"params.{name}": [value] for name, value in params.items()}}
+    options = {"repeats": 2, "tasks": 1, "out": tmp_path, "quiet": True}
+    results = curiogym.run(config, studies=studies, agents={"m": agent}, **options)
+    assert (len(results.episodes), len(results.errors)) == (1, 1)
+    assert b"[secret]" in everything(tmp_path) and KEY[-12:].encode() not in everything(tmp_path)
+
+
+def test_a_studys_own_key_is_stored_nowhere_and_a_new_one_resumes(tmp_path):
+    class Searching(Sorting):
+        search_token: str
+
+    for repeats, key in enumerate((KEY, KEY[::-1]), 1):
+        assert not play(
+            tmp_path, {Searching: {"search_token": key}}, "first", repeats=repeats
+        ).missing
+        assert key.encode() not in everything(tmp_path)
+
+
+def test_an_option_that_is_only_named_like_a_key_is_kept():
+    params = {"key": "A", "sort_key": "more_uncertain", "eos_token": "<|reserved_token_1|>"}
+    options = {"params": params | {"s3_key": "tables/v2/q_1.npz"}, "password": "swordfish"}
+    assert public_options(options) == options
 
 
 class Sorting(Study):

@@ -273,3 +273,11 @@ def test_a_faulty_line_of_sft_data_is_named(tmp_path):
     write_chats([CHAT, {"messages": CHAT["messages"][:1]}], tmp_path / "chats.jsonl")
     with pytest.raises(InputError, match="line 2"):
         read_chats(tmp_path / "chats.jsonl")
+
+
+def test_a_key_among_the_trainers_arguments_is_not_recorded(tiny, tmp_path):
+    key = "Zq81kT4mW9xr7Lp2Vb5Nc3Yd6"
+    config = tiny_config(tiny, steps=1, args={"hub_token": key})
+    curiogym.train(config, out=tmp_path, quiet=True)
+    recipe = (tmp_path / "training.json").read_text()
+    assert "hub_token" in recipe and key not in recipe

@@ -17,7 +17,7 @@ from curiogym.agents.servers.endpoint import Connection, Endpoint
 from curiogym.envs.core.study import Study
 from curiogym.envs.core.turn import Reply
 from curiogym.errors import InputError
-from curiogym.redaction import VARIABLE, is_credential, public_options, secrets_among
+from curiogym.redaction import VARIABLE, is_credential, public_options
 
 OPENAI_URL = "https://api.openai.com/v1"
 OURS_TO_SET = ("model", "messages", "stream", "n")
@@ -107,7 +107,7 @@ class OpenAIAgent(ModelAgent):
 
     def secrets(self) -> set[str]:
         variables = {os.environ[name].strip() for name in self._header_variables()}
-        return {self.address()[1] or "", *variables, *secrets_among(self.model_dump())} - {""}
+        return {self.address()[1] or "", *variables, *super().secrets()} - {""}
 
     def environment(self) -> set[str]:
         names = self._header_variables() | (set() if self.base_url else {"OPENAI_BASE_URL"})
