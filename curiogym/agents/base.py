@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
+from curiogym.agents.lanes import Lane, Lanes
 from curiogym.envs.core.study import Study
 from curiogym.envs.core.turn import Message, Reply, Turn
 from curiogym.errors import unknown
@@ -42,7 +43,7 @@ class Resources(AsyncExitStack):
     ) -> None:
         super().__init__()
         self.on_retry = on_retry or (lambda reason: None)
-        self.network_in_use = asyncio.Lock()  # one for all, since policies can share a network
+        self.lanes = Lanes()
         self._opened: dict[Hashable, Any] = {}
         self._gap = 60 / requests_per_minute if requests_per_minute else 0.0
         self._next_request = 0.0
@@ -109,6 +110,10 @@ class Agent(BaseModel):
     def repeats_a_life(self) -> int:
         """For how many repeats one player keeps its memory. At 0, each episode has its own."""
         return 0
+
+    def lane(self) -> Lane | None:
+        """How many episodes it may play at once, if that has a limit of its own."""
+        return None
 
     def keeps_state(self) -> bool:
         """Whether its reply can depend on more of the episode than the turn that it is given."""

@@ -1,9 +1,10 @@
 """`python:FILE_OR_MODULE:NAME`: the user's own policy."""
 
 import inspect
+import math
 import os
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
-from contextlib import asynccontextmanager, nullcontext
+from contextlib import asynccontextmanager
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import partial
@@ -13,7 +14,7 @@ import numpy as np
 from pydantic import Field, JsonValue, field_validator
 
 from curiogym.agents.base import AsyncPolicy, Players, PromptedAgent, Resources, public_address
-from curiogym.agents.bindings import uses_any
+from curiogym.agents.lanes import Lane, running
 from curiogym.agents.user_calls import call_within
 from curiogym.envs.core.study import Study
 from curiogym.envs.core.turn import Ending, Reply, Turn, as_reply
@@ -21,9 +22,6 @@ from curiogym.errors import InputError
 from curiogym.imports import load_object
 
 ON_END = "on_episode_end"
-# Stable-Baselines3, for one, keeps its last output on the network. Called from two threads, it
-# gives one episode the other's action, and raises nothing.
-NETWORK_PACKAGES = frozenset({"torch", "stable_baselines3", "sb3_contrib"})
 
 
 class UserAgent(PromptedAgent):
@@ -84,11 +82,14 @@ class UserAgent(PromptedAgent):
 class PythonAgent(UserAgent):
     """A callable from a `Turn` to a reply, plain or async. A class is made anew each episode.
 
-    A plain callable runs in a thread, so one that blocks does not hold up other episodes. One that
-    uses torch plays a turn at a time. If it has a method `on_episode_end`, that is given each
+    A plain callable runs in a thread. If it has a method `on_episode_end`, that is given each
     episode's `Ending`.
     """
 
+    operational = UserAgent.operational | frozenset({"concurrency"})
+
+    # Episodes at once. By default 1, but async code with no shared instance has no limit.
+    concurrency: int | None = Field(None, ge=1, strict=True)
     # One instance of the class plays every task of this many repeats, one after another.
     life: int | None = Field(None, ge=1, strict=True)
 
@@ -102,9 +103,14 @@ class PythonAgent(UserAgent):
     def repeats_a_life(self) -> int:
         return self.life or 0
 
+    def lane(self) -> Lane:
+        source = self.source()
+        is_safe = _is_async(source) and not _is_shared(source)
+        return Lane(id(owner_of(source)), self.concurrency or (math.inf if is_safe else 1))
+
     def keeps_state(self) -> bool:
         source = self.source()
-        return inspect.isclass(source) or hasattr(source, ON_END)
+        return inspect.isclass(source) or _is_shared(source)
 
     def check(self, study: Study) -> None:
         super().check(study)
@@ -114,13 +120,14 @@ class PythonAgent(UserAgent):
             )
 
     async def open(self, resources: Resources) -> Players:
-        source = self.source()
-        takes_turns = not _is_async(source) and uses_any(NETWORK_PACKAGES, source)
+        source, lane = self.source(), self.lane()
+        resources.lanes.add(lane)
+        inside = partial(running, lane, self.timeout)
 
         async def call(function: Callable[..., Any], *arguments: Any) -> Any:
-            """The wait for a network is no part of the time limit."""
-            async with resources.network_in_use if takes_turns else nullcontext():
-                return await call_within(self.timeout, function, *arguments)
+            """The wait for another call to end is no part of the time limit."""
+            async with resources.lanes.calling(lane):
+                return await call_within(self.timeout, function, *arguments, inside=inside)
 
         @asynccontextmanager
         async def player(study: Study) -> AsyncIterator[AsyncPolicy]:
@@ -130,6 +137,19 @@ class PythonAgent(UserAgent):
             yield _UsersPolicy(respond, getattr(owner, ON_END, None), call, resources)
 
         return player
+
+
+def owner_of(code: Any) -> Any:
+    """The function, class or object behind a `partial` or a bound method."""
+    while isinstance(code, partial):
+        code = code.func
+    return code.__self__ if inspect.ismethod(code) else code
+
+
+def _is_shared(source: Callable[..., Any]) -> bool:
+    """Whether all episodes meet one object, which could keep something of each."""
+    is_bare_function = inspect.isfunction(owner_of(source)) and not hasattr(source, ON_END)
+    return not (is_bare_function or inspect.isclass(source))
 
 
 def _is_async(source: Callable[..., Any]) -> bool:

@@ -5,6 +5,7 @@ import inspect
 import os
 import threading
 from collections.abc import Awaitable, Callable
+from contextlib import AbstractContextManager, nullcontext
 from functools import cache
 from typing import Any
 
@@ -12,20 +13,26 @@ from curiogym.agents.threads import start_loop
 from curiogym.errors import EpisodeError
 
 SECONDS_TO_RESPOND = 1.0
+Around = Callable[[], AbstractContextManager[None]]
 
 
-async def call_within(seconds: float, function: Callable[..., Any], *arguments: Any) -> Any:
-    """Call a function, plain or async. After `seconds` it is left behind, and its episode fails."""
+async def call_within(
+    seconds: float, function: Callable[..., Any], *arguments: Any, inside: Around = nullcontext
+) -> Any:
+    """Call a function, plain or async. After `seconds` it is left behind, and its episode fails.
+
+    `inside` is entered for as long as the function really runs.
+    """
     loop = None
     try:
         async with asyncio.timeout(seconds) as limit:
             if inspect.iscoroutinefunction(function):
                 result = function(*arguments)
             else:
-                result = await asyncio.to_thread(_guarded, function, *arguments)
+                result = await asyncio.to_thread(_guarded, inside, function, *arguments)
             if inspect.isawaitable(result):
                 loop = _users_loop()
-                result, error = await _on(loop, result)
+                result, error = await _on(loop, inside, result)
                 if error:
                     raise error
             return result
@@ -58,18 +65,22 @@ async def _replace_if_blocked(loop: asyncio.AbstractEventLoop) -> None:
         _users_loop.cache_clear()
 
 
-def _on(loop: asyncio.AbstractEventLoop, awaitable: Awaitable[Any]) -> asyncio.Future[Any]:
+def _on(
+    loop: asyncio.AbstractEventLoop, inside: Around, awaitable: Awaitable[Any]
+) -> asyncio.Future[Any]:
     async def outcome() -> tuple[Any, BaseException | None]:
         try:
-            return await awaitable, None
+            with inside():
+                return await awaitable, None
         except (SystemExit, KeyboardInterrupt) as error:  # these would end the loop
             return None, error
 
     return asyncio.wrap_future(asyncio.run_coroutine_threadsafe(outcome(), loop))
 
 
-def _guarded(function: Callable[..., Any], *arguments: Any) -> Any:
+def _guarded(inside: Around, function: Callable[..., Any], *arguments: Any) -> Any:
     try:
-        return function(*arguments)
+        with inside():
+            return function(*arguments)
     except (StopIteration, SystemExit) as error:  # a future cannot carry these back
         raise EpisodeError(f"the policy raised {error!r}") from error

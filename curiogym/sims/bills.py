@@ -1,9 +1,11 @@
 """What calls and episodes cost."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping
 from typing import NamedTuple
 
 from curiogym.envs.core.study import SUBJECT
+from curiogym.envs.core.turn import Reply
+from curiogym.errors import InputError
 from curiogym.sims.manifest import Manifest, Prices
 from curiogym.sims.records import Episode, seats_of
 
@@ -22,10 +24,47 @@ class Tab(NamedTuple):
 
     spent: Bill
     last_call: Bill
-    in_flight: bool
+    in_flight: int  # calls
 
 
 NOTHING = Bill(0, None)
+OnTab = Callable[[Tab], Awaitable[None]]
+
+
+class Meter:
+    """Adds up the calls of all a job's seats. `on_tab` may raise, and so refuse a call."""
+
+    def __init__(self, agent: str, on_tab: OnTab | None, limits: Collection[str]) -> None:
+        self._agent, self._on_tab, self._limits = agent, on_tab, limits
+        self.spent = self._last_call = NOTHING
+        self._in_flight = 0
+
+    async def before_call(self) -> None:
+        self._in_flight += 1
+        if self._on_tab:
+            await self._on_tab(Tab(self.spent, self._last_call, self._in_flight))
+
+    async def after_call(self, usage: Usage, price: Prices | None) -> None:
+        """Also for a call that was refused, or that failed."""
+        self._in_flight -= 1
+        if usage:
+            self._last_call = bill_of(usage, price)
+            self.spent = total([self.spent, self._last_call])
+        if self._on_tab:
+            await self._on_tab(Tab(self.spent, self._last_call, self._in_flight))
+
+    def excuse(self, reply: Reply, price: Prices | None) -> None:
+        """Raise unless the budgets can do without the counts that a reply lacks."""
+        is_paid = bool(self._limits and price and any(price.values()))
+        is_served = "token_budget" in self._limits and "server" in reply.served
+        # A server may report a reply that was cut off as an error, with no words and no counts.
+        if (is_paid or is_served) and (reply.text or not reply.is_cut_off):
+            who = reply.served.get("server") or f"a seat in an episode of {self._agent}"
+            raise InputError(f"{who} reports no token counts, which a budget needs")
+
+
+def scaled(spent: Bill, factor: float) -> Bill:
+    return Bill(round(spent.tokens * factor), spent.cost and spent.cost * factor)
 
 
 def total(bills: Iterable[Bill]) -> Bill:
@@ -51,14 +90,9 @@ def bill_of(usage: Usage, price: Prices | None) -> Bill:
 
 def bill(record: Episode, manifest: Manifest) -> Bill:
     """What all the seats of an episode used."""
-    return total(bill_of(*seat) for seat in seat_usage(record, manifest))
-
-
-def seat_usage(record: Episode, manifest: Manifest) -> Iterator[tuple[Usage, Prices | None]]:
-    """Each seat's usage, and the price that holds for it if it has no cost on record."""
     # An episode that only ever failed may belong to an entry that has since been dropped.
     study = manifest.studies.get(record["study_variant"])
     subject = manifest.agents.get(record["agent_variant"])
     agents = study.seated(subject) if study and subject else {SUBJECT: subject}
-    for seat, side in seats_of(record).items():
-        yield side["usage"], agent.fallback_price if (agent := agents.get(seat)) else None
+    prices = {seat: agent.fallback_price for seat, agent in agents.items() if agent}
+    return total(bill_of(side["usage"], prices.get(s)) for s, side in seats_of(record).items())

@@ -1,93 +1,95 @@
 """Keeping a run within its budget."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Hashable
 
-from curiogym.errors import InputError, RunStoppedError
-from curiogym.sims.bills import Bill, bill, seat_usage
+from curiogym.errors import RunStoppedError
+from curiogym.sims.bills import NOTHING, Bill, Tab, bill, scaled, total
 from curiogym.sims.config import Config
 from curiogym.sims.folder import EPISODES, ERRORS, RunFolder, read_lines
+from curiogym.sims.jobs import Outcome
 from curiogym.sims.plan import Cell
-from curiogym.sims.records import Episode
+from curiogym.sims.records import seats_of
+
+ROUNDING = 1 + 1e-9
 
 
 class Budget:
-    """Starts an episode only if it and those in flight are likely to fit. None is cut short.
+    """The whole folder's, which counts every call of every run, and is checked before each.
 
-    The budget is the whole folder's: it counts every call of every run.
+    An episode that is cut short is money lost. So one starts only if it is likely to fit.
     """
 
     def __init__(self, config: Config, folder: RunFolder) -> None:
-        limits = {"token_budget": config.token_budget, "budget": config.budget}
-        self._limits = {name: limit for name, limit in limits.items() if limit is not None}
-        self._manifest = folder.manifest
-        self._ledger = folder.ledger
-        self._recorded = dict.fromkeys(self._limits, 0.0)
-        self._max_episode_cost: dict[tuple[str, str], dict[str, float]] = {}
+        self._limits, self._ledger, self._recorded = config.limits, folder.ledger, NOTHING
+        # The costliest episode so far: by a cell's keys, and by the names that a sweep shares.
+        self._costliest: dict[tuple[str, str], Bill] = {}
         self._in_flight: list[Cell] = []
-        self._landed = asyncio.Event()
+        self._landed, self._queue = asyncio.Event(), asyncio.Lock()
         for name in (EPISODES, ERRORS) if self._limits else ():
             for _, record in read_lines(folder.path / name):
-                self._add(record, finished=name == EPISODES)
+                spent, names = bill(record, folder.manifest), (record["study"], record["agent"])
+                self._recorded = total([self._recorded, spent])
+                usages = [side["usage"] for side in seats_of(record).values()]
+                is_reused = not spent.tokens and any(usage.get("reused") for usage in usages)
+                if name == EPISODES and not is_reused:  # which says nothing of what the next costs
+                    self._learn(spent, names, (record["study_variant"], record["agent_variant"]))
+                if calls := sum(u.get("calls", 0) for u in usages if u.get("prompt_tokens")):
+                    self._ledger.expect(names, scaled(spent, 1 / calls))
 
-    def __bool__(self) -> bool:
-        return bool(self._limits)
+    def count(self, attempt: Hashable, cell: Cell, tab: Tab) -> None:
+        """Take note of a call, or raise if it is about to be made and would not fit."""
+        self._ledger.update(attempt, cell.names, tab._replace(in_flight=max(tab.in_flight - 1, 0)))
+        if tab.in_flight:
+            if problem := self._no_room("call", self._ledger.next_call(cell.names)):
+                raise problem
+            self._ledger.update(attempt, cell.names, tab)
 
     async def admit(self, cell: Cell) -> None:
         """Wait for room. If there will be none, raise once the episodes in flight have landed."""
-        while True:
-            expected = [self._expected(started) for started in (*self._in_flight, cell)]
-            over = [
-                name
-                for name, limit in self._limits.items()
-                if self._spent(name) + sum(costs.get(name, 0) for costs in expected) > limit
-            ]
-            # Until one episode has shown what it costs, it is played alone.
-            if not over and (all(expected) or not self._in_flight):
-                self._in_flight.append(cell)
-                return
-            if not self._in_flight:
-                raise RunStoppedError(
-                    f"the {over[0]} of {self._limits[over[0]]:,g} has no room for another episode, "
-                    f"with {self._spent(over[0]):,.6g} spent: raise it"
-                )
-            self._landed.clear()
-            await self._landed.wait()
+        async with self._queue:
+            while self._limits and not self._may_start(cell):
+                self._landed.clear()
+                await self._landed.wait()
+            self._in_flight.append(cell)
 
-    def settle(self, cell: Cell, records: Sequence[Episode]) -> None:
-        """Count an episode that has landed, or those of a whole life."""
+    def settle(self, attempt: Hashable, cell: Cell, outcome: Outcome) -> None:
+        """Count an episode whose line has been written, or those of a whole life."""
+        self._ledger.settle(attempt)
+        self._recorded = total([self._recorded, outcome.spent])
+        if outcome.error is None and (outcome.spent.tokens or not outcome.reused):
+            self._learn(scaled(outcome.spent, 1 / cell.life), cell.names, cell.keys)
         self._in_flight.remove(cell)
-        for record in records:
-            self._add(record, finished="error" not in record)
         self._landed.set()
-        # A server may report a reply that was cut off as an error, with no counts.
-        last = records[-1]
-        is_whole = "error" not in last and not any(t["truncated"] for t in last["trials"])
-        for usage, price in seat_usage(last, self._manifest) if is_whole else ():
-            if price and usage.get("calls") and not usage["prompt_tokens"]:
-                raise InputError(f"{cell.agent.name} reports no token counts, which a budget needs")
 
-    def _spent(self, limit: str) -> float:
-        return self._recorded[limit] + _amount(self._ledger.unfinished, limit)
+    def _may_start(self, cell: Cell) -> bool:
+        cells = [*self._in_flight, cell]
+        known = [self._costliest.get(c.keys) or self._costliest.get(c.names) for c in cells]
+        expected = (scaled(one or NOTHING, c.life) for c, one in zip(cells, known, strict=True))
+        if (problem := self._no_room("episode", *expected)) and not self._in_flight:
+            raise problem
+        # Until one episode has shown what its kind costs, it is played alone.
+        is_sure = all(known) and (cell.keys in self._costliest or cell not in self._in_flight)
+        return not problem and (is_sure or not self._in_flight)
 
-    def _add(self, record: Episode, finished: bool) -> None:
-        spent, kind = bill(record, self._manifest), (record["study"], record["agent"])
-        usages = [usage for usage, _ in seat_usage(record, self._manifest)]
-        is_reused = any(usage.get("reused") for usage in usages)
-        for name in self._limits:
-            self._recorded[name] += _amount(spent, name)
-            # An episode that was wholly reused says nothing of what the next will cost.
-            if finished and (spent.tokens or not is_reused):
-                largest = self._max_episode_cost.setdefault(kind, {})
-                largest[name] = max(largest.get(name, 0), _amount(spent, name))
-        if calls := sum(usage.get("calls", 0) for usage in usages if usage.get("prompt_tokens")):
-            mean_call = Bill(round(spent.tokens / calls), spent.cost and spent.cost / calls)
-            self._ledger.expect(kind, mean_call)
+    def _learn(self, spent: Bill, *kinds: tuple[str, str]) -> None:
+        for kind in kinds:
+            self._costliest[kind] = max(self._costliest.get(kind, spent), spent, key=_size)
 
-    def _expected(self, cell: Cell) -> dict[str, float]:
-        largest = self._max_episode_cost.get(cell.names, {})
-        return {name: cell.life * cost for name, cost in largest.items()}
+    def _no_room(self, what: str, *more: Bill) -> RunStoppedError | None:
+        spent = total([self._recorded, self._ledger.unfinished])
+        for name, limit in self._limits.items():
+            if _amount(total([spent, *more]), name) > limit * ROUNDING:
+                return RunStoppedError(
+                    f"the {name} of {limit:,g} has no room for another {what}, "
+                    f"with {_amount(spent, name):,.6g} spent: raise it"
+                )
+        return None
 
 
 def _amount(spent: Bill, limit: str) -> float:
     return spent.tokens if limit == "token_budget" else spent.cost or 0.0
+
+
+def _size(spent: Bill) -> tuple[float, int]:
+    return spent.cost or 0.0, spent.tokens

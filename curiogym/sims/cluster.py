@@ -20,9 +20,9 @@ from curiogym.agents.threads import DaemonThreads
 from curiogym.errors import InputError, RunStoppedError
 from curiogym.imports import UserCode, pack_user_code, unpack_user_code
 from curiogym.sims.bills import Tab
+from curiogym.sims.budget import Budget
 from curiogym.sims.config import Config
-from curiogym.sims.jobs import AgentPool, Outcome, PlayJob
-from curiogym.sims.ledger import Ledger
+from curiogym.sims.jobs import AgentPool, Outcome, Place
 from curiogym.sims.plan import Cell, Job
 from curiogym.sims.progress import Progress
 from curiogym.sims.reuse import Views
@@ -62,7 +62,7 @@ class Worker:
         """Returns once the cluster has found room for this worker."""
 
     async def open(
-        self, code: UserCode, cells: bytes, variables: dict[str, str], pace: Any
+        self, code: UserCode, cells: bytes, variables: dict[str, str], pace: Any, limits: list[str]
     ) -> None:
         os.environ.update(variables)
         unpack_user_code(code)
@@ -70,38 +70,51 @@ class Worker:
         self._cells: list[Cell] = pickle.loads(cells)
         self._retries: list[str] = []
         self._tabs: dict[int, Tab] = {}
+        self._must_ask = bool(limits)
+        self._asking: list[asyncio.Future[str | None]] = []
+        self._asked: list[asyncio.Future[str | None]] = []
         self._changed = asyncio.Event()
         self._resources = Resources(self._retries.append, pace)
-        self._agents = AgentPool()
+        self._agents = AgentPool(limits)
         await self._agents.seat(self._cells, self._resources)
 
     async def play(
         self, attempt: int, cell: int, task: int, repeat: int, stored: Views
     ) -> tuple[Outcome, list[str]]:
-        def on_tab(tab: Tab) -> None:
+        async def on_tab(tab: Tab) -> None:
             self._tabs[attempt] = tab
             self._changed.set()
+            if tab.in_flight and self._must_ask:  # only the driver knows what all have spent
+                self._asking.append(answer := asyncio.get_running_loop().create_future())
+                if refusal := await answer:
+                    raise RunStoppedError(refusal)
 
         outcome = await self._agents.play(Job(self._cells[cell], task, repeat), on_tab, stored)
         retries = self._retries.copy()
         self._retries.clear()
         return outcome, retries
 
-    async def tabs(self) -> dict[int, Tab]:
-        """Where each attempt stands that has made a call since this was last asked."""
+    async def tabs(self, refusal: str | None) -> dict[int, Tab]:
+        """Where each attempt stands that has made a call since this was last asked.
+
+        The calls that were then waiting go ahead, unless there is a `refusal`.
+        """
+        for answer in self._asked:
+            answer.set_result(refusal)
         await self._changed.wait()
         self._changed.clear()
         tabs, self._tabs = self._tabs, {}
+        self._asked, self._asking = self._asking, []
         return tabs
 
 
 class _Pool:
     """Gives each job to the least busy worker, and to another if that one is lost."""
 
-    def __init__(self, cells: Sequence[Cell], progress: Progress, ledger: Ledger) -> None:
+    def __init__(self, cells: Sequence[Cell], progress: Progress, budget: Budget) -> None:
         self._index = {cell: index for index, cell in enumerate(cells)}
         self._progress = progress
-        self._ledger = ledger
+        self._budget = budget
         self._attempts: dict[int, Job] = {}  # those in flight
         self._listeners: list[asyncio.Task[None]] = []
         self._load: dict[Any, int] = {}
@@ -135,11 +148,15 @@ class _Pool:
             return outcome, attempt
 
     async def _count_calls(self, worker: Any) -> None:
+        refusal = None
         with suppress(RayError):  # its episodes notice that it is lost
             while True:
-                for attempt, tab in (await worker.tabs.remote()).items():
-                    if job := self._attempts.get(attempt):
-                        self._ledger.update(attempt, job.cell.names, tab)
+                for attempt, tab in (await worker.tabs.remote(refusal)).items():
+                    try:
+                        if job := self._attempts.get(attempt):
+                            self._budget.count(attempt, job.cell, tab)
+                    except RunStoppedError as error:
+                        refusal = str(error)
 
     async def _least_busy(self) -> Any:
         while True:
@@ -168,8 +185,8 @@ class _Pool:
 
 @asynccontextmanager
 async def on_cluster(
-    config: Config, cells: Sequence[Cell], progress: Progress, ledger: Ledger
-) -> AsyncIterator[PlayJob]:
+    config: Config, cells: Sequence[Cell], progress: Progress, budget: Budget
+) -> AsyncIterator[Place]:
     """Workers for some cells, which last until the block ends."""
     count = min(_worker_count(config), config.concurrency)
     agents = [agent for cell in cells for agent in cell.seats.values()]
@@ -182,7 +199,7 @@ async def on_cluster(
     if not config.ray.gpus:  # Ray leaves every GPU visible to a worker that reserved none
         variables |= dict.fromkeys(VISIBLE_GPUS, "")
     pace = config.requests_per_minute and config.requests_per_minute / count
-    arguments = (pack_user_code(packed), packed, variables, pace)
+    arguments = (pack_user_code(packed), packed, variables, pace, list(config.limits))
 
     actor: Callable[[], Any] = (
         ray.remote(Worker)
@@ -194,12 +211,12 @@ async def on_cluster(
         )
         .remote
     )
-    pool, workers = _Pool(cells, progress, ledger), [actor() for _ in range(count)]
+    pool, workers = _Pool(cells, progress, budget), [actor() for _ in range(count)]
     try:
         await _until_one_starts(workers, config, progress)
         for worker in workers:
             pool.add(worker, worker.open.remote(*arguments))
-        yield pool.play
+        yield Place(pool.play, count)
     finally:
         pool.close()
         for worker in workers:

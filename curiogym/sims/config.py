@@ -54,6 +54,12 @@ class Config(Sizes):
     _listed: dict[Any, Any] = PrivateAttr(default_factory=dict)
 
     @property
+    def limits(self) -> dict[str, float]:
+        """The budgets that are set."""
+        limits = {"token_budget": self.token_budget, "budget": self.budget}
+        return {name: limit for name, limit in limits.items() if limit is not None}
+
+    @property
     def roster(self) -> dict[str, Any]:
         """The agents that a seat can name, including any that this run leaves out."""
         return self._listed | self.agents

@@ -17,7 +17,7 @@ from curiogym.envs.core.study import SCRIPTED, SUBJECT, Study
 from curiogym.envs.core.turn import NO_SYSTEM_ROLE, Message, Reply, Turn, token_counts
 from curiogym.envs.core.unreadable import why_unreadable
 from curiogym.errors import EpisodeError
-from curiogym.sims.bills import Usage, cost_of
+from curiogym.sims.bills import Meter, cost_of
 from curiogym.sims.manifest import Prices
 from curiogym.sims.records import Play, SeatRecord, TurnRecord
 
@@ -29,15 +29,15 @@ Result = TypeVar("Result")
 class Seat:
     """Who sits in a seat for one episode, and what they have said and used so far.
 
-    `on_call` is told `None` as a call goes out, and then what the call used. `recall` is given a
-    turn and its number, and may have a stored reply to it, which then costs no call.
+    `meter` is told of each call, and may refuse it. `recall` is given a turn and its number, and
+    may have a stored reply to it, which then costs no call.
     """
 
     policy: AsyncPolicy
     rng: np.random.Generator
     system: str = ""
     price: Prices | None = None
-    on_call: Callable[[Usage | None], None] = lambda usage: None
+    meter: Meter | None = None
     recall: Callable[[Turn, int], Reply | None] = lambda turn, number: None
     turns: list[TurnRecord] = field(default_factory=list)
     replies: list[Reply] = field(default_factory=list)
@@ -55,14 +55,17 @@ class Seat:
         if stored := self.recall(turn, len(self.turns)):
             self._used["reused"] += 1
             return stored.parted()
-        self.on_call(None)
         try:
+            if self.meter:
+                await self.meter.before_call()
             reply = await self.policy(turn)
         except Exception as error:
-            self._count(error.usage if isinstance(error, EpisodeError) else {})
+            await self._count(error.usage if isinstance(error, EpisodeError) else {})
             raise
-        self._count(usage := token_counts(reply.usage))
+        await self._count(usage := token_counts(reply.usage))
         self._used["calls"] += 1
+        if self.meter and not usage.get("prompt_tokens"):
+            self.meter.excuse(reply, self.price)
         if len(reply.text) > MAX_REPLY_CHARACTERS:
             raise EpisodeError(f"a reply is over the limit of {MAX_REPLY_CHARACTERS:,} characters")
         if not (reply.is_complete or reply.is_cut_off):
@@ -96,10 +99,11 @@ class Seat:
             view["adaptations"] = adaptations
         return view
 
-    def _count(self, usage: Mapping[str, int]) -> None:
+    async def _count(self, usage: Mapping[str, int]) -> None:
         for name, tokens in usage.items():
             self._used[name] += tokens
-        self.on_call(usage)
+        if self.meter:
+            await self.meter.after_call(usage, self.price)
 
 
 def opening(system: str) -> list[Message]:

@@ -3,21 +3,20 @@
 import asyncio
 import json
 import traceback
-from collections.abc import Awaitable, Callable, Hashable, Iterable
-from contextlib import AsyncExitStack
-from dataclasses import dataclass
+from collections.abc import Awaitable, Callable, Collection, Hashable, Iterable
+from contextlib import AbstractAsyncContextManager, AsyncExitStack
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from curiogym.agents.base import Agent, AsyncPolicy, Players, PromptedAgent, Resources
 from curiogym.envs.core.study import SUBJECT
 from curiogym.envs.core.turn import Reply, Turn
 from curiogym.errors import EpisodeError, InputError, RunStoppedError
 from curiogym.redaction import Redactor, secrets_among
-from curiogym.sims.bills import NOTHING, Tab, Usage, bill_of, total
+from curiogym.sims.bills import NOTHING, Bill, Meter, OnTab
 from curiogym.sims.episode import Seat, play_episode, seat_rng
-from curiogym.sims.manifest import Prices
 from curiogym.sims.plan import Cell, Job, digest
 from curiogym.sims.records import Identity, Play, SeatRecord, decode, encode
 from curiogym.sims.reuse import StoredReplies, Views
@@ -36,22 +35,29 @@ class Outcome:
     invalid: int = 0
     reused: int = 0
     episodes: int = 1
+    spent: Bill = NOTHING
 
 
-# Plays a job, and gives its outcome with the ledger's name for the attempt that led to it.
-PlayJob = Callable[[Job, Views], Awaitable[tuple[Outcome, Hashable]]]
+class Place(NamedTuple):
+    """Where jobs are played. `play` also gives the ledger's name for the attempt that it made."""
+
+    play: Callable[[Job, Views], Awaitable[tuple[Outcome, Hashable]]]
+    processes: int
 
 
 class AgentPool:
     """The agents of some cells, opened and ready to play their jobs."""
 
-    def __init__(self) -> None:
+    def __init__(self, limits: Collection[str] = ()) -> None:
+        self._limits = limits  # the names of the budgets that are set
         self._players: dict[int, Players] = {}
         self._keys: set[str] = set()
         self._redact: Redactor
+        self._room: dict[Cell, Callable[[], AbstractAsyncContextManager[None]]] = {}
 
     async def seat(self, cells: Iterable[Cell], resources: Resources) -> None:
         for cell in cells:
+            self._room[cell] = partial(resources.lanes.playing, *cell.lanes())
             self._keys |= secrets_among(cell.study.made.model_dump())
             for agent in cell.seats.values():
                 if id(agent) not in self._players:
@@ -62,35 +68,38 @@ class AgentPool:
     async def play(
         self,
         job: Job,
-        on_tab: Callable[[Tab], None] = lambda tab: None,
+        on_tab: OnTab | None = None,
         stored: Views | None = None,
     ) -> Outcome:
         """Play a job. Only an error that would fail every other episode too is raised.
 
         `stored` has the seats' parts of an earlier episode, whose replies are to be reused.
         """
-        meter = _Meter(on_tab)
-        if not job.cell.agent.made.repeats_a_life:
-            return await self._episode(job, meter, stored or {}, None)
+        meter = Meter(job.cell.agent.name, on_tab, self._limits)
+        async with self._room[job.cell]():
+            if job.cell.agent.made.repeats_a_life:
+                outcome = await self._life(job, meter)
+            else:
+                outcome = await self._episode(job, meter, stored or {}, None)
+        return replace(outcome, spent=meter.spent)
+
+    async def _life(self, job: Job, meter: Meter) -> Outcome:
+        """A memory cannot be picked up midway, so a life counts only if all its episodes do."""
         outcomes = []
         async with _Life() as life:
             for episode in job.cell.life_from(job.repeat):
                 outcomes.append(await self._episode(episode, meter, {}, life))
                 if outcomes[-1].error is not None:
                     break
-        return self._whole_life(outcomes, job.cell.life)
-
-    def _whole_life(self, outcomes: list[Outcome], size: int) -> Outcome:
-        """A memory cannot be picked up midway, so a life counts only if all its episodes do."""
         lines = [outcome.line for outcome in outcomes]
         if (error := outcomes[-1].error) is not None:
             why = f"its life failed later, in {decode(lines[-1])['id']}"
             lines[:-1] = [json.dumps(decode(line) | {"error": why}).encode() for line in lines[:-1]]
         trials, invalid = (sum(getattr(own, n) for own in outcomes) for n in ("trials", "invalid"))
-        return Outcome(b"\n".join(lines), error, trials, invalid, episodes=size)
+        return Outcome(b"\n".join(lines), error, trials, invalid, episodes=job.cell.life)
 
     async def _episode(
-        self, job: Job, meter: "_Meter", stored: Views, life: "_Life | None"
+        self, job: Job, meter: Meter, stored: Views, life: "_Life | None"
     ) -> Outcome:
         seats: dict[str, Seat] = {}
         head = _identity(job)
@@ -125,7 +134,7 @@ class AgentPool:
         job: Job,
         seats: dict[str, Seat],
         stored: Views,
-        meter: "_Meter | None",
+        meter: Meter | None,
         life: "_Life | None" = None,
     ) -> Play:
         """Fill `seats`, and play. With no meter this is a rehearsal, in which no call is made."""
@@ -140,7 +149,7 @@ class AgentPool:
                     if meter is None:
                         continue
                     seat.price = agent.price.model_dump() if agent.price else None
-                    seat.on_call = partial(meter.count, seat.price)
+                    seat.meter = meter
                 player = partial(self._players[id(agent)], cell.study.made)
                 if life and agent.repeats_a_life:
                     seat.policy = await life.policy(name, player)
@@ -174,20 +183,6 @@ def _recall(replies: StoredReplies, agent: Agent, turn: Turn, number: int) -> Re
     if reply := replies.reply(number, turn.messages):
         agent.skip_draws(turn.rng, reply)
     return reply
-
-
-class _Meter:
-    """Adds up the calls of all an episode's seats."""
-
-    def __init__(self, on_tab: Callable[[Tab], None]) -> None:
-        self._on_tab = on_tab
-        self._spent = self._last_call = NOTHING
-
-    def count(self, price: Prices | None, usage: Usage | None) -> None:
-        if usage:
-            self._last_call = bill_of(usage, price)
-            self._spent = total([self._spent, self._last_call])
-        self._on_tab(Tab(self._spent, self._last_call, in_flight=usage is None))
 
 
 def _identity(job: Job) -> Identity:

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from curiogym.errors import InputError, RunStoppedError
-from curiogym.sims.bills import NOTHING, Bill, Tab, total
+from curiogym.sims.bills import NOTHING, Bill, Tab, scaled, total
 
 UNFINISHED = "unfinished.json"
 WIDTH = 100  # each write covers the last one whole, and so needs no second step
@@ -39,12 +39,16 @@ class Ledger:
 
     def expect(self, kind: Hashable, call: Bill) -> None:
         """Take note of what a call in one kind of episode has cost."""
-        if call.tokens > self._largest_call.get(kind, NOTHING).tokens:
+        if call.tokens > self.next_call(kind).tokens:
             self._largest_call[kind] = call
+
+    def next_call(self, kind: Hashable) -> Bill:
+        """What a call is taken to cost until its reply arrives."""
+        return self._largest_call.get(kind, NOTHING)
 
     def update(self, attempt: Hashable, kind: Hashable, tab: Tab) -> None:
         self.expect(kind, tab.last_call)
-        pending = self._largest_call.get(kind, NOTHING) if tab.in_flight else NOTHING
+        pending = scaled(self.next_call(kind), tab.in_flight) if tab.in_flight else NOTHING
         if (amount := total([tab.spent, pending])) != self._attempts.get(attempt, NOTHING):
             self._attempts[attempt] = amount
             self._write()

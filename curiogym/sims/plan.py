@@ -12,6 +12,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 from curiogym.agents.base import Agent, PromptedAgent
 from curiogym.agents.baselines import is_baseline
+from curiogym.agents.lanes import Lane
 from curiogym.agents.registry import KINDS, agent_class, agent_options, make_agent, partner_agents
 from curiogym.envs import BUILT_IN
 from curiogym.envs.core.registry import study_class
@@ -43,7 +44,7 @@ COLUMNS = {
     "failed",
     "note",
 }
-NOT_FACTORS = {"loaded", "price", "api_key_env"}
+NOT_FACTORS = {"loaded", "price", "api_key_env", "concurrency"}
 Configured = TypeVar("Configured", Study, Agent)
 
 
@@ -82,6 +83,13 @@ class Cell:
     def seats(self) -> dict[str, Agent]:
         own = self.agent.made
         return {SUBJECT: own} | {s: own if a.model == SELF else a for s, a in self.partners.items()}
+
+    def lanes(self) -> list[Lane | None]:
+        return [agent.lane() for agent in self.seats.values()]
+
+    @property
+    def keys(self) -> tuple[str, str]:
+        return self.study.key, self.agent.key
 
     @property
     def names(self) -> tuple[str, str]:

@@ -12,9 +12,11 @@ from rich.text import Text
 
 from curiogym.errors import printable
 from curiogym.sims.jobs import Outcome
+from curiogym.sims.plan import Cell
 
 SECONDS_BETWEEN_LINES = 15.0
 REASONS_SHOWN = 10
+SLOW_EPISODE, SLOW_IN_ALL = 0.02, 1.0  # seconds, from which more episodes at once are worth it
 
 
 class Progress:
@@ -25,7 +27,7 @@ class Progress:
         self._reasons: set[str] = set()
         self._title = ""
         self.failed = self._total = self._done = self._retries = self._trials = self._invalid = 0
-        self.reused = 0
+        self.reused, self._slow_seconds, self._hint = 0, 0.0, ""
         self._started = self._printed = time.monotonic()
         self._live = Live(console=self._console, get_renderable=self._bar, transient=True)
         self._is_live = self._console.is_terminal and not quiet
@@ -39,12 +41,23 @@ class Progress:
         self._live.stop()
 
     def open_stage(self, title: str, episodes: int) -> None:
-        self._title, self._total = title, episodes
+        self._title, self._total, self._hint = title, episodes, ""
         self._done = self._retries = self._trials = self._invalid = 0
 
     def start_clock(self) -> None:
         """Call this once the models are loaded, which says nothing about the time left."""
         self._started = self._printed = time.monotonic()
+
+    def played_alone(self, cell: Cell, seconds: float) -> None:
+        """Take note of an episode that no other of its lane could play beside."""
+        if seconds < SLOW_EPISODE:
+            return
+        self._slow_seconds += seconds
+        for seat, agent in cell.seats.items() if self._slow_seconds > SLOW_IN_ALL else ():
+            if (lane := agent.lane()) and lane.width == 1 and not agent.model_dump()["concurrency"]:
+                is_subject, (study, name) = agent is cell.agent.made, cell.names
+                path = f"agents.{name}" if is_subject else f"studies.{study}.{seat}"
+                self._hint = f"; one at a time: if it is thread-safe, set {path}.concurrency"
 
     def finished(self, outcome: Outcome) -> None:
         self._done += outcome.episodes
@@ -81,7 +94,8 @@ class Progress:
         if self._trials:
             parts.append(f"{self._invalid / self._trials:.1%} invalid")
         counts = {"failed": self.failed, "retries": self._retries, "reused": self.reused}
-        return ", ".join(parts + [f"{count} {word}" for word, count in counts.items() if count])
+        parts += [f"{count} {word}" for word, count in counts.items() if count]
+        return ", ".join(parts) + self._hint
 
     def _bar(self) -> RenderableType:
         row = Table.grid(padding=(0, 1))

@@ -1,28 +1,29 @@
 """Playing a plan's missing episodes into a run folder, several at a time."""
 
 import asyncio
+import time
+from collections import defaultdict
 from collections.abc import AsyncIterator, Callable, Coroutine, Hashable, Iterator, Sequence
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 from curiogym.agents.base import Resources
 from curiogym.agents.baselines import is_baseline
+from curiogym.agents.lanes import ALONE, Lanes
 from curiogym.agents.threads import run_blocking
 from curiogym.errors import InputError, RunStoppedError
+from curiogym.sims.bills import Tab
 from curiogym.sims.budget import Budget
 from curiogym.sims.config import Config
 from curiogym.sims.describing import note_state_after_play
 from curiogym.sims.folder import RunFolder
-from curiogym.sims.jobs import AgentPool, Outcome, PlayJob
-from curiogym.sims.ledger import Ledger
+from curiogym.sims.jobs import AgentPool, Outcome, Place
 from curiogym.sims.plan import Cell, Job, missing_jobs
 from curiogym.sims.progress import Progress
-from curiogym.sims.records import decode
 from curiogym.sims.reuse import EarlierRun, Views
 
-Place = Callable[[Config, Sequence[Cell], Progress, Ledger], AbstractAsyncContextManager[PlayJob]]
+Opener = Callable[[Config, Sequence[Cell], Progress, Budget], AbstractAsyncContextManager[Place]]
 
 
 def play_missing(
@@ -44,7 +45,7 @@ def play_missing(
             progress.say(f"No study or agent here takes {factor}, so it is not swept.")
     if earlier:
         earlier.match(cells, folder.manifest, folder.same_policy, progress.say)
-    run = _Run(config, folder, progress, earlier)
+    run = _Run(config, folder, progress, earlier, Budget(config, folder))
     if ray is not None:
         from curiogym.sims.cluster import joined, on_cluster
 
@@ -65,10 +66,10 @@ class _Run:
     folder: RunFolder
     progress: Progress
     earlier: EarlierRun | None
+    budget: Budget
 
-    async def play(self, cells: Sequence[Cell], place: Place) -> None:
+    async def play(self, cells: Sequence[Cell], opener: Opener) -> None:
         config, done, progress = self.config, self.folder.done, self.progress
-        budget = Budget(config, self.folder)
         for title, stage in _stages(cells).items():
             missing = {cell: sum(job.id not in done for job in cell.jobs()) for cell in stage}
             for cell in (cell for cell in stage if missing[cell] % cell.life):
@@ -80,37 +81,54 @@ class _Run:
             if not stage:
                 continue
             progress.open_stage(title, sum(missing.values()))
-            async with place(config, stage, progress, self.folder.ledger) as play:
+            async with opener(config, stage, progress, self.budget) as place:
                 progress.start_clock()
-                jobs = missing_jobs(stage, done)
-                workers = min(config.concurrency, sum(missing.values()))
-                await _all([self._work(play, jobs, budget) for _ in range(workers)])
+                await _all(list(self._workers(stage, place)))
 
-    async def _work(self, play: PlayJob, jobs: Iterator[Job], budget: Budget) -> None:
+    def _workers(self, cells: Sequence[Cell], place: Place) -> Iterator[Coroutine[Any, Any, None]]:
+        """Each lane has only as many as it has room for, so that its queue holds up no other."""
+        lanes, queues = Lanes(), defaultdict(list)
+        lanes.add(*(lane for cell in cells for lane in cell.lanes()))
+        for cell in cells:
+            queues[lanes.needed(*cell.lanes())].append(cell)
+        in_flight = asyncio.Semaphore(most := self.config.concurrency)
+        for needed, own in queues.items():
+            jobs, is_alone = missing_jobs(own, self.folder.done), ALONE in needed and most > 1
+            for _ in range(min([most, *(int(lane.width) * place.processes for lane in needed)])):
+                yield self._work(place, jobs, in_flight, is_alone)
+
+    async def _work(
+        self, place: Place, jobs: Iterator[Job], in_flight: asyncio.Semaphore, is_alone: bool
+    ) -> None:
         folder = self.folder
         for job in jobs:
-            if budget:
-                await budget.admit(job.cell)
-            outcome, attempt = await play(job, self.earlier.views(job) if self.earlier else {})
-            (folder.episodes if outcome.error is None else folder.errors).append(outcome.line)
-            folder.ledger.settle(attempt)
-            if budget:
-                budget.settle(job.cell, [*map(decode, outcome.line.splitlines())])
+            async with in_flight:
+                await self.budget.admit(job.cell)
+                stored, started = self.earlier.views(job) if self.earlier else {}, time.monotonic()
+                outcome, attempt = await place.play(job, stored)
+                (folder.episodes if outcome.error is None else folder.errors).append(outcome.line)
+                self.budget.settle(attempt, job.cell, outcome)
+            if is_alone:
+                self.progress.played_alone(job.cell, time.monotonic() - started)
             self.progress.finished(outcome)
             await asyncio.sleep(0)  # a scripted episode never waits, and Ctrl-C must get its turn
 
 
 @asynccontextmanager
 async def _in_this_process(
-    config: Config, cells: Sequence[Cell], progress: Progress, ledger: Ledger
-) -> AsyncIterator[PlayJob]:
+    config: Config, cells: Sequence[Cell], progress: Progress, budget: Budget
+) -> AsyncIterator[Place]:
     async def play(job: Job, stored: Views) -> tuple[Outcome, Hashable]:
-        return await agents.play(job, partial(ledger.update, job, job.cell.names), stored), job
+        async def on_tab(tab: Tab) -> None:
+            budget.count(attempt, job.cell, tab)
+
+        attempt = object()
+        return await agents.play(job, on_tab, stored), attempt
 
     async with Resources(progress.retrying, config.requests_per_minute) as resources:
-        agents = AgentPool()
+        agents = AgentPool(config.limits)
         await agents.seat(cells, resources)
-        yield play
+        yield Place(play, 1)
 
 
 def _stages(cells: Sequence[Cell]) -> dict[str, list[Cell]]:

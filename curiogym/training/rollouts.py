@@ -195,7 +195,8 @@ class Rollouts:
 
         async def one(index: int, prompt: str) -> tuple[list[Trajectory], dict[str, Any]]:
             group, seed = json.loads(prompt), digest(*batch, index, prompt)
-            async with in_flight, AsyncExitStack() as stack:
+            lanes = [partner.lane() for partner in self._partners[group[0]].values()]
+            async with resources.lanes.playing(*lanes), in_flight, AsyncExitStack() as stack:
                 own = {
                     seat: Conversation(
                         engine, agent, stack.enter_context(engine.cache()), among_labels

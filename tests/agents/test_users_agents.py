@@ -6,11 +6,26 @@ import time
 from types import SimpleNamespace
 
 import pytest
-from support import play, value
+from support import ROOT, play, value
 
+import curiogym
 from curiogym import Reply
 
 SHORT = {"submarine": {"sets": 1}}
+
+
+class Crowd:
+    """Counts the `most` calls that were inside it at once."""
+
+    def __init__(self):
+        self._inside, self.most = [], 0
+
+    def __enter__(self):
+        self._inside.append(None)
+        self.most = max(self.most, len(self._inside))
+
+    def __exit__(self, *error):
+        self._inside.pop()
 
 
 def test_a_file_can_hold_a_function_an_async_function_or_a_class(tmp_path):
@@ -30,12 +45,97 @@ def test_a_file_can_hold_a_function_an_async_function_or_a_class(tmp_path):
     assert [value(results, "side_bias", name) for name in agents] == [-1, -1, pytest.approx(-1 / 3)]
 
 
-def test_blocking_policies_play_side_by_side(tmp_path):
-    together = threading.Barrier(4, timeout=20)
-    results = play(
-        tmp_path, SHORT, lambda turn: "AB"[together.wait() % 2], repeats=4, concurrency=4
-    )
-    assert results.missing == 0
+def test_a_blocking_policy_plays_as_many_episodes_at_once_as_its_entry_says(tmp_path):
+    together, crowd = threading.Barrier(3, timeout=20), Crowd()
+
+    def policy(turn):
+        with crowd:
+            return "AB"[together.wait() % 2]
+
+    sweep = {"persona": ["none", "curious"]}
+    agents = {"m": {"model": policy, "concurrency": 3}}
+    assert play(tmp_path, "questionnaire", agents, tasks=6, sweep=sweep).missing == 0
+    assert crowd.most == 3
+
+
+def test_a_resumed_run_may_change_a_policys_concurrency(tmp_path):
+    for repeats, own in enumerate([{}, {"concurrency": 4}, {"concurrency": 2}], 1):
+        agents = {"m": {"model": lambda turn: "A", **own}}
+        assert len(play(tmp_path, SHORT, agents, repeats=repeats).episodes) == repeats
+
+
+class Tally:
+    """One object for all episodes. It opens window A only if it has seen no other's turn."""
+
+    def __init__(self):
+        self.repeats = set()
+
+    def __call__(self, turn):
+        self.repeats.add((turn.repeat, id(turn.rng)))
+        time.sleep(0.001)
+        return "AB"[len(self.repeats) > 1]
+
+    def on_episode_end(self, ending):
+        self.repeats.clear()
+
+
+class AsyncTally(Tally):
+    async def __call__(self, turn):
+        await asyncio.sleep(0.001)
+        return super().__call__(turn)
+
+
+@pytest.mark.parametrize("kind", [Tally, AsyncTally])
+def test_a_shared_instance_plays_one_episode_at_a_time_in_all_its_entries(kind, tmp_path):
+    shared = kind()
+    agents = {"one": shared, "other": {"model": shared, "concurrency": 8}}
+    results = play(tmp_path, SHORT, agents, repeats=5, sweep={"persona": ["none", "curious"]})
+    assert list(results.summary.query("measure == 'side_bias'")["value"]) == [1] * 4
+
+
+@pytest.mark.parametrize("width", [None, 2])
+def test_policies_in_each_others_seats_neither_overlap_nor_deadlock(width, tmp_path):
+    crowds = {"a": Crowd(), "b": Crowd()}
+
+    def member(name):
+        def policy(turn):
+            with crowds[name if width else "a"]:
+                time.sleep(0.001)
+                return turn.choices[0]
+
+        return {"model": policy, "concurrency": width}
+
+    # Its seats move at once.
+    study, sweep = f"{ROOT}/examples/pennies.py:Pennies", {"rival": ["a", "b"]}
+    results = play(tmp_path, study, {n: member(n) for n in crowds}, repeats=3, sweep=sweep)
+    assert results.missing == 0 and 1 <= crowds["a"].most <= (2 * width if width else 1)
+
+
+def test_a_policy_that_plays_alone_keeps_no_other_agent_waiting(tmp_path):
+    together, met = asyncio.Barrier(3), threading.Event()
+
+    async def waits(turn):
+        await together.wait()
+        met.set()
+        return "4"
+
+    def alone(turn):
+        assert met.wait(20)
+        return "4"
+
+    agents = {"alone": alone, "waits": {"model": waits, "timeout": 20}}
+    assert play(tmp_path, "questionnaire", agents, tasks=6, concurrency=4).missing == 0
+
+
+@pytest.mark.parametrize("own", [{}, {"concurrency": 1}, {"concurrency": 2}])
+def test_the_progress_line_says_what_would_speed_up_a_slow_policy(
+    own, capsys, monkeypatch, tmp_path
+):
+    for name in ("SLOW_EPISODE", "SLOW_IN_ALL"):
+        monkeypatch.setattr(f"curiogym.sims.progress.{name}", 0)
+    agents = {"mine": {"model": lambda turn: "A", **own}}
+    curiogym.run(studies=SHORT, agents=agents, repeats=2, out=tmp_path)
+    assert ("set agents.mine.concurrency" in capsys.readouterr().err) == (not own)
 
 
 @pytest.mark.parametrize("form", ["function", "method", "class", "in a library's object"])
@@ -106,6 +206,19 @@ def test_nor_do_those_that_load_it_while_they_play(imported, name, tmp_path):
     source = IMPORT + LOADED_LATE.replace(IMPORT, "") if imported == "at the top" else LOADED_LATE
     (tmp_path / "late.py").write_text(source)
     model = f"python:{tmp_path}/late.py:{name}"
+    agents = {side: {"model": model, "params": {"side": side}} for side in "AB"}
+    results = play(tmp_path / "run", SHORT, agents, repeats=8)
+    assert [value(results, "side_bias", side) for side in "AB"] == [1, -1]
+
+
+def test_nor_does_one_whose_helper_is_imported_inside_it(tmp_path):
+    (tmp_path / "network_helper.py").write_text(LOADED_LATE)
+    (tmp_path / "lazy.py").write_text(
+        "def policy(turn, side):\n"
+        "    import network_helper\n"
+        "    return network_helper.function(turn, side)\n"
+    )
+    model = f"python:{tmp_path}/lazy.py:policy"
     agents = {side: {"model": model, "params": {"side": side}} for side in "AB"}
     results = play(tmp_path / "run", SHORT, agents, repeats=8)
     assert [value(results, "side_bias", side) for side in "AB"] == [1, -1]

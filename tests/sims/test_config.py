@@ -168,7 +168,6 @@ def test_the_request_cap_spaces_the_requests(server, monkeypatch, tmp_path):
         """A clock that stands still, so that each wait is the whole delay of its request."""
 
         monotonic = staticmethod(lambda: 0.0)
-        Lock = base.asyncio.Lock
 
         @staticmethod
         async def sleep(seconds):

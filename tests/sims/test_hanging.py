@@ -13,6 +13,7 @@ from support import episodes, play
 from support.server import FakeServer
 
 from curiogym import RunStoppedError
+from curiogym.sims.progress import Progress
 
 SHORT = {"submarine": {"sets": 1}}
 HANGS = {
@@ -102,10 +103,33 @@ def test_one_episode_that_hangs_takes_no_other_with_it(is_async, tmp_path):
     async def blocks(turn):
         return plain(turn)
 
-    agents = {"m": {"model": blocks if is_async else plain, "timeout": 2}}
+    agents = {"m": {"model": blocks if is_async else plain, "timeout": 2, "concurrency": 2}}
     results = play(tmp_path, "questionnaire", agents, concurrency=1)
     release.set()
     assert (len(results.episodes), len(results.errors)) == (23, 1)
+
+
+@pytest.mark.parametrize("ends", [True, False])
+def test_no_call_runs_beside_one_that_timed_out(ends, monkeypatch, tmp_path):
+    release, inside, overlaps = threading.Event(), [], []
+
+    def policy(turn):
+        overlaps.append(len(inside))
+        inside.append(None)
+        if turn.task == 1:
+            release.wait()
+            time.sleep(0.05)
+        inside.pop()
+        return "4"
+
+    monkeypatch.setattr("curiogym.agents.lanes.SECONDS_OF_GRACE", 60 * ends, raising=False)
+    if ends:
+        monkeypatch.setattr(Progress, "_say_once", lambda self, line: release.set())
+    agents = {"m": {"model": policy, "timeout": 0.5}, "random": {}}
+    results = play(tmp_path, "questionnaire", agents, tasks=6)
+    release.set()
+    assert not any(overlaps) and len(results.errors) == (1 if ends else 5)
+    assert ends or "still running" in results.errors["error"].iloc[-1]
 
 
 def test_a_policys_own_timeout_is_reported_as_itself(tmp_path):

@@ -108,6 +108,13 @@ def test_the_calls_of_an_episode_that_a_stop_cut_off_are_counted(cluster, server
     assert curiogym.load(tmp_path).spent.tokens in (220, 330)
 
 
+def test_workers_ask_the_budget_before_each_call(cluster, server, tmp_path):
+    options = {"token_budget": 30 * 110, "sweep": {"sets": [1, 40]}, "ray": cluster.address}
+    with pytest.raises(RunStoppedError, match="no room for another call"):
+        play(tmp_path, "submarine", "openai:m", repeats=8, **options)
+    assert 25 < len(server.requests) <= 30
+
+
 def test_both_nodes_play_from_their_own_copy_of_the_policy(cluster, policy_file, tmp_path):
     play(
         tmp_path,
@@ -215,7 +222,7 @@ def test_a_node_that_is_removed_midway_loses_nothing(cluster, policy_file, monke
         cluster.remove_node(next(iter(cluster.worker_nodes)), allow_graceful=False)
 
     threading.Thread(target=remove_a_node, daemon=True).start()
-    arguments = ("submarine", f"python:{policy_file}:slow")
+    arguments = ("submarine", {"m": {"model": f"python:{policy_file}:slow", "concurrency": 96}})
     play(tmp_path / "there", *arguments, repeats=96, concurrency=8, ray=cluster.address)
     play(tmp_path / "here", *arguments, repeats=96, concurrency=96)
     assert any("worker was lost" in line for line in said)

@@ -9,7 +9,7 @@ import time
 import pytest
 from pytest import approx
 from support import ROOT, episodes, play
-from support.server import failure, sensible
+from support.server import completion, failure, sensible
 
 import curiogym
 from curiogym import RunStoppedError
@@ -97,3 +97,47 @@ def test_a_released_folder_keeps_the_price_that_it_was_played_at(tmp_path):
         play(folder, SHORT, agents, **options)
     results = play(folder, SHORT, agents, same_policy=True, **options)
     assert results.spent.cost == approx(2 * tokens / 1e6)
+
+
+class Paid:
+    calls = 0
+
+    def __call__(self, turn):
+        Paid.calls += 1
+        return curiogym.Reply(turn.choices[0], usage={"prompt_tokens": 10})
+
+
+@pytest.mark.parametrize("limit", [{"token_budget": 1500}, {"budget": 1.5}])
+@pytest.mark.parametrize(
+    ("own", "config"),
+    [({"life": 100}, {}), ({"concurrency": 16}, {"sweep": {"turns": [2, 200]}})],
+    ids=["life", "sweep"],
+)
+def test_a_budget_is_checked_before_each_call(own, config, limit, monkeypatch, tmp_path):
+    monkeypatch.setattr(Paid, "calls", 0)
+    agents = {"m": {"model": Paid, "price": {"input": 1000, "output": 0}, **own}}
+    with pytest.raises(RunStoppedError, match="no room for another call"):
+        play(tmp_path, "observe-or-bet", agents, repeats=100, **config, **limit)
+    assert (
+        140 < Paid.calls <= 150 and Paid.calls * 10 <= curiogym.load(tmp_path).spent.tokens <= 1500
+    )
+
+
+def test_seats_that_move_at_once_share_the_budget(server, tmp_path):
+    study = {f"{ROOT}/examples/pennies.py:Pennies": {"rival": "self"}}
+    with pytest.raises(RunStoppedError, match="no room for another call"):
+        play(tmp_path, study, "openai:m", token_budget=5 * 110)
+    assert len(server.requests) == 5 and curiogym.load(tmp_path).spent.tokens == 550
+
+
+@pytest.mark.parametrize("limit", [{"token_budget": 10**6}, {"budget": 1}])
+def test_a_budget_stops_at_the_first_reply_with_no_counts(limit, server, tmp_path):
+    server.respond = lambda body: completion("A", top={"usage": None})
+    agents = priced(1) if "budget" in limit else "openai:m"
+    with pytest.raises(curiogym.InputError, match="reports no token counts"):
+        play(tmp_path, "submarine", agents, repeats=5, **limit)
+    assert len(server.requests) == 1
+
+
+def test_a_policy_that_costs_nothing_needs_no_counts(tmp_path):
+    assert play(tmp_path, SHORT, lambda turn: "A", token_budget=0).missing == 0
