@@ -29,6 +29,8 @@ class UserAgent(PromptedAgent):
 
     loaded: Any = Field(None, exclude=True)
     params: dict[str, JsonValue] = {}  # keyword arguments for the user's code
+    # The user's word for which policy this is. With none, resuming replays some stored episodes.
+    version: str | None = Field(None, coerce_numbers_to_str=True)
 
     @field_validator("params", mode="before")
     @classmethod

@@ -198,7 +198,7 @@ class Results:
 
     @property
     def cautions(self) -> list[str]:
-        vouched = [f"Resumed with --same-policy, after this change: {c}." for c in self.vouched]
+        vouched = [f"Run with --same-policy, after this change: {c}." for c in self.vouched]
         return [*vouched, *mixed_models(self.served)]
 
     @property

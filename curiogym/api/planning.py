@@ -38,10 +38,10 @@ def dry_run(
 ) -> pd.DataFrame:
     """A table of what `run` would take, given the same, and of what it could then detect.
 
-    It checks everything that `run` checks, calls no model, and writes nothing. `detectable` is the
-    difference in the primary `measure` between two agents that 80% of such runs would show. With a
-    budget, `covered` is the share of the episodes still to play that it pays for. `power=False`
-    leaves out what it could detect, which takes most of the time.
+    It calls no agent, and writes nothing. It checks all that `run` does, short of replaying stored
+    episodes. `detectable` is the difference in the primary `measure` between two agents that 80% of
+    such runs would show. With a budget, `covered` is the share of the episodes still to play that
+    it pays for. `power=False` leaves out what it could detect, which takes most of the time.
     """
     choices = {
         name: value for name, value in choices.items() if name not in ("ray", "reuse", "quiet")

@@ -58,8 +58,8 @@ def run(
         ray: the address of a Ray cluster to play on.
         reuse: an earlier run folder. Where an agent was asked the very same thing there, its
             stored reply is taken, and no call is made.
-        same_policy: resume though your code or a server's address has changed, because it behaves
-            as it did. The folder records that, and the report says so.
+        same_policy: resume or reuse though your code or a server's address has changed, because it
+            behaves as it did. The folder records that, and the report says so.
         quiet: show no progress.
 
     Returns:

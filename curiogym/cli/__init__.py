@@ -42,7 +42,7 @@ Reuse = Annotated[
 ]
 SamePolicy = Annotated[
     bool,
-    typer.Option("--same-policy", help="Resume though code or a server has changed, on record."),
+    typer.Option("--same-policy", help="Go on though code or a server has changed, on record."),
 ]
 Settings = Annotated[
     list[str] | None,

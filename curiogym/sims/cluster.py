@@ -19,13 +19,13 @@ from curiogym.agents.base import Resources
 from curiogym.agents.threads import DaemonThreads
 from curiogym.errors import InputError, RunStoppedError
 from curiogym.imports import UserCode, pack_user_code, unpack_user_code
+from curiogym.sims.archive import Stored
 from curiogym.sims.bills import Tab
 from curiogym.sims.budget import Budget
 from curiogym.sims.config import Config
 from curiogym.sims.jobs import AgentPool, Outcome, Place
 from curiogym.sims.plan import Cell, Job
 from curiogym.sims.progress import Progress
-from curiogym.sims.reuse import Views
 
 SECONDS_TO_CONNECT = 5
 SECONDS_TO_START = 10
@@ -79,7 +79,7 @@ class Worker:
         await self._agents.seat(self._cells, self._resources)
 
     async def play(
-        self, attempt: int, cell: int, task: int, repeat: int, stored: Views
+        self, attempt: int, cell: int, task: int, repeat: int, stored: Stored
     ) -> tuple[Outcome, list[str]]:
         async def on_tab(tab: Tab) -> None:
             self._tabs[attempt] = tab
@@ -126,7 +126,7 @@ class _Pool:
     def close(self) -> None:
         _dismiss([*self._opening, *self._listeners])
 
-    async def play(self, job: Job, stored: Views) -> tuple[Outcome, int]:
+    async def play(self, job: Job, stored: Stored) -> tuple[Outcome, int]:
         while True:
             worker = await self._least_busy()
             self._load[worker] += 1

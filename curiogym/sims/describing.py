@@ -11,7 +11,7 @@ from curiogym.envs.core.study import Study
 from curiogym.envs.core.wording import TOOL_PHRASES
 from curiogym.redaction import public_options
 from curiogym.sims.config import Config
-from curiogym.sims.fingerprint import Fingerprint, fingerprint, followed_by
+from curiogym.sims.fingerprint import fingerprint
 from curiogym.sims.manifest import AgentSpec, CellSpec, Manifest, Spec, StudySpec
 from curiogym.sims.plan import Cell, Variant, digest
 
@@ -70,25 +70,11 @@ def describe_study(variant: Variant[Study], partners: Mapping[str, Agent]) -> St
     )
 
 
-def code_of(made: Study | Agent) -> Fingerprint | None:
+def code_of(made: Study | Agent) -> str | None:
     """The fingerprint of a study or an agent, if it is the user's own code."""
     if isinstance(made, Agent):
         return fingerprint(made.source()) if isinstance(made, UserAgent) else None
     return None if type(made).__module__.startswith("curiogym.") else fingerprint(type(made))
-
-
-def note_state_after_play(manifest: Manifest, cells: Sequence[Cell]) -> None:
-    """Record what playing has made of the user's objects, so that this process can resume."""
-    specs: dict[int, tuple[Spec, Study | Agent]] = {}
-    for cell in cells:
-        study = manifest.studies[cell.study.key]
-        specs[id(study)] = study, cell.study.made
-        for seat, agent in cell.seats.items():
-            spec = study.seated(manifest.agents[cell.agent.key])[seat]
-            specs[id(spec)] = spec, agent
-    for described, made in specs.values():
-        if described.code and (now := code_of(made)):
-            described.code = followed_by(described.code, now)
 
 
 def _describe_agent(agent: Agent, **identity: Any) -> AgentSpec:

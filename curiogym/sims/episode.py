@@ -19,7 +19,7 @@ from curiogym.envs.core.unreadable import why_unreadable
 from curiogym.errors import EpisodeError
 from curiogym.sims.bills import Meter, cost_of
 from curiogym.sims.manifest import Prices
-from curiogym.sims.records import Play, SeatRecord, TurnRecord
+from curiogym.sims.records import Play, SeatRecord, TurnRecord, offer_of
 
 MAX_REPLY_CHARACTERS = 1_000_000
 Result = TypeVar("Result")
@@ -134,6 +134,7 @@ async def play_episode(
         while not game.over:
             turns = {name: game.turn(seats[name].rng, name) for name in game.waiting}
             contexts = {name: len(turn.messages) for name, turn in turns.items()}
+            offers = {name: offer_of(turn) for name, turn in turns.items()}  # before any is edited
             replies = await _at_once([seats[name].ask(turn) for name, turn in turns.items()])
             for (name, turn), reply in zip(turns.items(), replies, strict=True):
                 if game.over:  # another seat ran out of turns
@@ -142,7 +143,9 @@ async def play_episode(
                 is_retry, ask = game.seats[name].asked_again, game.waiting[name]
                 step = await run(game.step, reply, name)
                 seats[name].replies.append(reply)
-                seats[name].turns.append(_turn_record(reply, step.answer, turn, is_retry))
+                seats[name].turns.append(
+                    _turn_record(reply, step.answer, turn, offers[name], is_retry)
+                )
                 if step.answer is None:
                     seats[name].turns[-1]["unreadable"] = why_unreadable(ask, reply)
                 seats[name].rewards.append(0.0)
@@ -174,8 +177,10 @@ async def _at_once(asked: Sequence[Awaitable[Reply]]) -> list[Reply]:
     return replies
 
 
-def _turn_record(reply: Reply, answer: str | None, turn: Turn, is_retry: bool) -> TurnRecord:
-    record = TurnRecord(answer=answer)
+def _turn_record(
+    reply: Reply, answer: str | None, turn: Turn, offer: int, is_retry: bool
+) -> TurnRecord:
+    record = TurnRecord(answer=answer, offer=offer)
     options = turn.choices or [tool["function"]["name"] for tool in turn.tools]
     chosen = answer if turn.choices else (answer or "").partition("(")[0]
     if chosen in options and len(options) > 1:  # 0 for the first option listed, 1 for the last

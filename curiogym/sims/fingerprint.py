@@ -1,40 +1,44 @@
-"""Telling one version of the user's code from another, so that a run never mixes the two.
+"""A digest of the definition of the user's function or class. Replaying checks all the rest."""
 
-In doubt, two versions count as different: the user can say that they are the same.
-"""
+import ast
+import inspect
+from typing import Any
 
-import hashlib
-from typing import Any, TypedDict
-
-from curiogym.agents.bindings import Walk
+from curiogym.agents.python import owner_of
 from curiogym.sims.plan import digest
-from curiogym.sims.sources import sources
+
+Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 
 
-class Fingerprint(TypedDict):
-    """`values` has a digest from before playing and, if playing changed it, one from after."""
-
-    source: str
-    values: list[str]
-
-
-def fingerprint(code: Any) -> Fingerprint:
-    """Digests of the source of a function, class or object, and of all that it is bound to."""
-    walk = Walk(code)
-    values = hashlib.sha256()
-    for _, text in walk.described():
-        values.update(f"{len(text)}:{text}".encode(errors="backslashreplace"))
-    source = digest(sources(walk.names_by_file, walk.is_own))
-    return {"source": f"{source:012x}", "values": [values.hexdigest()[:12]]}
+def fingerprint(code: Any) -> str:
+    """An object stands for its class, and a class includes the bases that its module defines."""
+    owner = inspect.unwrap(owner_of(code))
+    if inspect.isfunction(owner):
+        return f"{digest(_sources(owner)):012x}"
+    kind = owner if inspect.isclass(owner) else type(owner)
+    bases = [base for base in kind.__mro__ if base.__module__ == kind.__module__]
+    return f"{digest(*map(_sources, bases)):012x}"
 
 
 def differ(old: Any, new: Any) -> bool:
-    """Whether code has changed. What it did to its own state while playing is no change."""
-    if not (old and new and "source" in old and "source" in new):
-        return bool(old != new)
-    return bool(old["source"] != new["source"] or set(old["values"]).isdisjoint(new["values"]))
+    return bool(old != new)
 
 
-def followed_by(first: Fingerprint, later: Fingerprint) -> Fingerprint:
-    """The fingerprint of code that was `first` when a folder met it, and has become `later`."""
-    return {**first, "values": list(dict.fromkeys([first["values"][0], later["values"][-1]]))}
+def _sources(definition: Any) -> list[str]:
+    """Without comments, layout or docstrings. It is parsed, since a lambda shares its line."""
+    try:
+        lines, index = inspect.findsource(definition)
+        nodes = ast.walk(ast.parse("".join(lines)))
+    except (OSError, TypeError, SyntaxError):  # it was typed at a prompt
+        return []
+    found = [
+        node
+        for node in nodes
+        if isinstance(node, Definition | ast.Lambda)
+        and min(n.lineno for n in [node, *getattr(node, "decorator_list", ())]) == index + 1
+    ]
+    for node in (node for top in found for node in [top, *ast.iter_child_nodes(top)]):
+        # That of a function inside a function stays: it may describe a tool to a model.
+        if isinstance(node, Definition) and (node in found or inspect.isclass(definition)):
+            node.body = node.body[ast.get_docstring(node) is not None :]
+    return [ast.unparse(node) for node in found]

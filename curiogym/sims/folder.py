@@ -15,7 +15,7 @@ from curiogym.sims.ledger import UNFINISHED, Ledger
 from curiogym.sims.manifest import MANIFEST, Manifest, read_manifest
 from curiogym.sims.outputs import start_index
 from curiogym.sims.records import Episode, decode
-from curiogym.sims.resuming import merge
+from curiogym.sims.resuming import Change, merge, require_resumable
 
 EPISODES, ERRORS = "episodes.jsonl", "errors.jsonl"
 RECORD = (MANIFEST, EPISODES, ERRORS, UNFINISHED)
@@ -156,7 +156,9 @@ class RunFolder:
                 self.done, self.manifest = inspect_folder(
                     self.path, self.manifest, self.same_policy
                 )
-                if not (self.path / MANIFEST).exists():
+                if (self.path / MANIFEST).exists():
+                    self._earlier_manifest = (self.path / MANIFEST).read_bytes()
+                else:
                     start_index(self.path)
                 self.ledger = Ledger(self.path)
                 stack.callback(self.ledger.close)
@@ -172,6 +174,17 @@ class RunFolder:
 
     def __exit__(self, *error: object) -> None:
         self._stack.close()
+
+    def restore_manifest(self) -> None:
+        """Leave no trace of a run that was refused."""
+        with replacing(self.path / MANIFEST) as partial:
+            partial.write_bytes(self._earlier_manifest)
+
+    def vouch(self, changes: Sequence[Change]) -> None:
+        """Record some changes if the user has vouched for them, and otherwise refuse them."""
+        if changes:
+            self.manifest.vouched += require_resumable(changes, self.same_policy)
+            self.write_manifest()
 
     def write_manifest(self) -> None:
         with replacing(self.path / MANIFEST) as partial:

@@ -8,6 +8,7 @@ from contextlib import AbstractAsyncContextManager, AsyncExitStack
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import partial
+from itertools import islice
 from typing import Any, NamedTuple
 
 from curiogym.agents.base import Agent, AsyncPolicy, Players, PromptedAgent, Resources
@@ -15,11 +16,11 @@ from curiogym.envs.core.study import SUBJECT
 from curiogym.envs.core.turn import Reply, Turn
 from curiogym.errors import EpisodeError, InputError, RunStoppedError
 from curiogym.redaction import Redactor, secrets_among
+from curiogym.sims.archive import Recorded, Stored, StoredReplies, Views
 from curiogym.sims.bills import NOTHING, Bill, Meter, OnTab
 from curiogym.sims.episode import Seat, play_episode, seat_rng
 from curiogym.sims.plan import Cell, Job, digest
 from curiogym.sims.records import Identity, Play, SeatRecord, decode, encode
-from curiogym.sims.reuse import StoredReplies, Views
 
 
 @dataclass
@@ -41,7 +42,7 @@ class Outcome:
 class Place(NamedTuple):
     """Where jobs are played. `play` also gives the ledger's name for the attempt that it made."""
 
-    play: Callable[[Job, Views], Awaitable[tuple[Outcome, Hashable]]]
+    play: Callable[[Job, Stored], Awaitable[tuple[Outcome, Hashable]]]
     processes: int
 
 
@@ -69,26 +70,27 @@ class AgentPool:
         self,
         job: Job,
         on_tab: OnTab | None = None,
-        stored: Views | None = None,
+        stored: Stored | None = None,
     ) -> Outcome:
         """Play a job. Only an error that would fail every other episode too is raised.
 
-        `stored` has the seats' parts of an earlier episode, whose replies are to be reused.
+        `stored` has the seats' parts of earlier episodes, whose replies are to be reused. If it has
+        any, a life goes only as far as they do.
         """
         meter = Meter(job.cell.agent.name, on_tab, self._limits)
         async with self._room[job.cell]():
             if job.cell.agent.made.repeats_a_life:
-                outcome = await self._life(job, meter)
+                outcome = await self._life(job, meter, stored or {})
             else:
-                outcome = await self._episode(job, meter, stored or {}, None)
+                outcome = await self._episode(job, meter, (stored or {}).get(job.id, {}), None)
         return replace(outcome, spent=meter.spent)
 
-    async def _life(self, job: Job, meter: Meter) -> Outcome:
+    async def _life(self, job: Job, meter: Meter, stored: Stored) -> Outcome:
         """A memory cannot be picked up midway, so a life counts only if all its episodes do."""
         outcomes = []
         async with _Life() as life:
-            for episode in job.cell.life_from(job.repeat):
-                outcomes.append(await self._episode(episode, meter, {}, life))
+            for own in islice(job.cell.life_from(job.repeat), len(stored) or None):
+                outcomes.append(await self._episode(own, meter, stored.get(own.id, {}), life))
                 if outcomes[-1].error is not None:
                     break
         lines = [outcome.line for outcome in outcomes]
@@ -180,7 +182,7 @@ async def _not_stored(turn: Turn) -> Reply:
 
 
 def _recall(replies: StoredReplies, agent: Agent, turn: Turn, number: int) -> Reply | None:
-    if reply := replies.reply(number, turn.messages):
+    if reply := replies.reply(number, None if isinstance(agent, Recorded) else turn):
         agent.skip_draws(turn.rng, reply)
     return reply
 

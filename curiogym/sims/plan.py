@@ -44,7 +44,7 @@ COLUMNS = {
     "failed",
     "note",
 }
-NOT_FACTORS = {"loaded", "price", "api_key_env", "concurrency"}
+NOT_FACTORS = {"loaded", "price", "api_key_env", "concurrency", "version"}
 Configured = TypeVar("Configured", Study, Agent)
 
 

@@ -3,12 +3,14 @@
 import json
 import math
 import re
+import zlib
+from collections.abc import Mapping
 from typing import Any, NotRequired, TypedDict, cast
 
 import numpy as np
 
 from curiogym.envs.core.study import SUBJECT
-from curiogym.envs.core.turn import Message, token_counts
+from curiogym.envs.core.turn import Message, Turn, token_counts
 from curiogym.redaction import Redactor
 
 _SURROGATE = re.compile(rb"\\u[dD][89a-fA-F]")
@@ -19,6 +21,7 @@ class TurnRecord(TypedDict, total=False):
     unreadable: str  # why there is no answer
     position: float
     prefix: str
+    offer: int  # a digest of the labels, prefix and tools
     retry: bool
     reasoning: str
     tool_calls: list[dict[str, Any]]
@@ -72,7 +75,12 @@ def seats_of(play: Play) -> dict[str, SeatRecord]:
     return {SUBJECT: play, **play.get("seats", {})}
 
 
-def encode(identity: Identity, play: Play, redact: Redactor) -> bytes:
+def offer_of(turn: Turn) -> int:
+    """A digest of what a turn gives a policy to answer with, which its messages need not show."""
+    return zlib.crc32(repr((turn.choices, turn.prefix, turn.tools)).encode())
+
+
+def encode(identity: Mapping[str, Any], play: Play, redact: Redactor) -> bytes:
     """An episode as a line of JSON, with no key in what was played."""
     line = _dumps({**identity, **play})
     if redact.may_find(line):

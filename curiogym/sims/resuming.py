@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 from curiogym.errors import InputError
 from curiogym.sims.config import MODEL
 from curiogym.sims.dotted import head, without
-from curiogym.sims.fingerprint import differ, followed_by
 from curiogym.sims.manifest import AgentSpec, Manifest, Spec, StudySpec
 
 
@@ -16,6 +15,7 @@ class Change(NamedTuple):
 
     words: str
     may_be_harmless: bool = False
+    hint: str = ""
 
 
 def require_resumable(changes: Sequence[Change], same_policy: bool) -> list[dict[str, str]]:
@@ -23,7 +23,8 @@ def require_resumable(changes: Sequence[Change], same_policy: bool) -> list[dict
     changed = list(dict.fromkeys(change.words for change in changes))
     certain = [change.words for change in changes if not change.may_be_harmless]
     if certain or (changed and not same_policy):
-        remedy = "" if certain else "; or, if it behaves as it did, add --same-policy"
+        hint = max(change.hint for change in changes)
+        remedy = "" if certain else f"; or, if it behaves as it did, add --same-policy{hint}"
         raise InputError(
             f"this folder was made differently: {'; '.join(certain[:1] or changed)}; "
             f"use another folder or name{remedy}"
@@ -43,10 +44,8 @@ def option_changes(old: Mapping[str, Any], new: Mapping[str, Any], path: str) ->
 
 
 def code_changes(old: Any, new: Any, path: str) -> Iterator[Change]:
-    if differ(old, new):
-        same_source = old and new and old.get("source") == new["source"]
-        where = " in a value that it is bound to, though not in its files" if same_source else ""
-        yield Change(f"{path}: its code has changed{where}", True)
+    if old != new:
+        yield Change(f"{path}: its code has changed", True)
 
 
 def spec_changes(old: Spec, new: Spec, path: str) -> Iterator[Change]:
@@ -62,6 +61,11 @@ def spec_changes(old: Spec, new: Spec, path: str) -> Iterator[Change]:
         before, now = without(before, *left_out), without(now, *left_out)
         if old.version != new.version:
             yield Change(f"{path} was version {old.version}, and is now version {new.version}")
+    elif None in (versions := [before.get("version"), now.get("version")]):
+        # To gain or lose a version says nothing of whether it is the same policy.
+        before, now = without(before, "version"), without(now, "version")
+        if any(versions):
+            yield Change(f"{path}.version was {versions[0]!r}, and is now {versions[1]!r}", True)
     yield from option_changes(before, now, path)
     if old.factors == new.factors and old.materials != new.materials:
         yield Change(f"{path}: its wording, or the contents of its files, have changed")
@@ -122,8 +126,6 @@ def merge(
 def _succeed(old: Spec, new: Spec, path: str) -> Iterator[Change]:
     """Give the changes from one spec to the next, and let that remember what it must."""
     yield from spec_changes(old, new, path)
-    if old.code and new.code and not differ(old.code, new.code):
-        new.code = followed_by(old.code, new.code)
     if isinstance(old, AgentSpec) and isinstance(new, AgentSpec):
         new.first_price = old.fallback_price
         if old.reader != new.reader:

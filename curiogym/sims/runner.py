@@ -4,7 +4,7 @@ import asyncio
 import time
 from collections import defaultdict
 from collections.abc import AsyncIterator, Callable, Coroutine, Hashable, Iterator, Sequence
-from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
+from contextlib import AbstractAsyncContextManager, ExitStack, asynccontextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,16 +12,19 @@ from curiogym.agents.base import Resources
 from curiogym.agents.baselines import is_baseline
 from curiogym.agents.lanes import ALONE, Lanes
 from curiogym.agents.threads import run_blocking
-from curiogym.errors import InputError, RunStoppedError
-from curiogym.sims.bills import Tab
+from curiogym.errors import InputError
+from curiogym.sims.archive import Archive, Stored
+from curiogym.sims.bills import NOTHING, Tab
 from curiogym.sims.budget import Budget
+from curiogym.sims.claims import stored_claims, users_code
 from curiogym.sims.config import Config
-from curiogym.sims.describing import note_state_after_play
 from curiogym.sims.folder import RunFolder
 from curiogym.sims.jobs import AgentPool, Outcome, Place
 from curiogym.sims.plan import Cell, Job, missing_jobs
 from curiogym.sims.progress import Progress
-from curiogym.sims.reuse import EarlierRun, Views
+from curiogym.sims.replaying import Check, Claim
+from curiogym.sims.resuming import Change
+from curiogym.sims.reuse import EarlierRun
 
 Opener = Callable[[Config, Sequence[Cell], Progress, Budget], AbstractAsyncContextManager[Place]]
 
@@ -43,21 +46,16 @@ def play_missing(
     for factor, values in folder.manifest.config["sweep"].items():
         if not values and not config.audit:
             progress.say(f"No study or agent here takes {factor}, so it is not swept.")
-    if earlier:
-        earlier.match(cells, folder.manifest, folder.same_policy, progress.say)
-    run = _Run(config, folder, progress, earlier, Budget(config, folder))
-    if ray is not None:
-        from curiogym.sims.cluster import joined, on_cluster
+    with ExitStack() as stack:
+        opener: Opener = _in_this_process
+        if ray is not None:
+            from curiogym.sims.cluster import joined, on_cluster
 
-        with joined(ray):
-            run_blocking(run.play(cells, on_cluster))
-        return
-    try:
-        run_blocking(run.play(cells, _in_this_process))
-    finally:
-        note_state_after_play(folder.manifest, cells)
-        with suppress(RunStoppedError):  # a full disk has been reported already
-            folder.write_manifest()
+            opener = on_cluster
+            stack.enter_context(joined(ray))
+        run = _Run(config, folder, progress, earlier, Budget(config, folder), opener)
+        run.check(cells)
+        run_blocking(run.play(cells))
 
 
 @dataclass
@@ -67,8 +65,46 @@ class _Run:
     progress: Progress
     earlier: EarlierRun | None
     budget: Budget
+    opener: Opener
 
-    async def play(self, cells: Sequence[Cell], opener: Opener) -> None:
+    def check(self, cells: Sequence[Cell]) -> None:
+        """Make sure that the stored episodes are those of the user's code as it is now."""
+        folder = self.folder
+        if folder.done and users_code(cells):
+            try:
+                claims, unchecked = stored_claims(cells, archive := Archive(folder.path))
+                folder.vouch([*unchecked, *self._replay(claims, archive).values()])
+            except BaseException:
+                folder.restore_manifest()
+                raise
+        if self.earlier:
+            cells = [cell for cell in cells if any(missing_jobs([cell], folder.done))]
+            reasons, changes = self.earlier.match(
+                cells, folder.manifest, folder.same_policy, self._replay
+            )
+            folder.vouch(changes)
+            for reason in reasons[:10]:
+                self.progress.say(reason)
+
+    def _replay(self, claims: Sequence[Claim], archive: Archive) -> dict[Claim, Change]:
+        async def changes() -> list[Change | None]:
+            async def play(job: Job, stored: Stored) -> Outcome:
+                outcome, attempt = await place.play(job, stored)
+                # No line accounts for these calls, so they stay in the ledger.
+                self.budget.count(attempt, job.cell, Tab(outcome.spent, NOTHING, 0))
+                return outcome
+
+            cells = [cell for check in checks for cell in check.cells]
+            async with self.opener(self.config, cells, self.progress, self.budget) as place:
+                return [await check.change(play) for check in checks]
+
+        if not (checks := Check.each(claims, archive)):
+            return {}
+        self.progress.say(f"Playing some episodes of {archive.folder} again, to check your code.")
+        found = zip(checks, run_blocking(changes()), strict=True)
+        return {claim: change for check, change in found if change for claim in check.claims}
+
+    async def play(self, cells: Sequence[Cell]) -> None:
         config, done, progress = self.config, self.folder.done, self.progress
         for title, stage in _stages(cells).items():
             missing = {cell: sum(job.id not in done for job in cell.jobs()) for cell in stage}
@@ -81,7 +117,7 @@ class _Run:
             if not stage:
                 continue
             progress.open_stage(title, sum(missing.values()))
-            async with opener(config, stage, progress, self.budget) as place:
+            async with self.opener(config, stage, progress, self.budget) as place:
                 progress.start_clock()
                 await _all(list(self._workers(stage, place)))
 
@@ -104,7 +140,7 @@ class _Run:
         for job in jobs:
             async with in_flight:
                 await self.budget.admit(job.cell)
-                stored, started = self.earlier.views(job) if self.earlier else {}, time.monotonic()
+                stored, started = self.earlier.stored(job) if self.earlier else {}, time.monotonic()
                 outcome, attempt = await place.play(job, stored)
                 (folder.episodes if outcome.error is None else folder.errors).append(outcome.line)
                 self.budget.settle(attempt, job.cell, outcome)
@@ -118,7 +154,7 @@ class _Run:
 async def _in_this_process(
     config: Config, cells: Sequence[Cell], progress: Progress, budget: Budget
 ) -> AsyncIterator[Place]:
-    async def play(job: Job, stored: Views) -> tuple[Outcome, Hashable]:
+    async def play(job: Job, stored: Stored) -> tuple[Outcome, Hashable]:
         async def on_tab(tab: Tab) -> None:
             budget.count(attempt, job.cell, tab)
 

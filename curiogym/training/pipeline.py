@@ -3,7 +3,7 @@
 import json
 import shutil
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,13 +13,13 @@ from curiogym.envs.core.turn import name_of
 from curiogym.errors import InputError, RunStoppedError
 from curiogym.redaction import public_options
 from curiogym.sims.config import study_entries
-from curiogym.sims.fingerprint import differ, followed_by
 from curiogym.sims.folder import TRAINING, locked, replacing
 from curiogym.sims.plan import digest
 from curiogym.sims.resuming import Change, code_changes, option_changes, require_resumable
 from curiogym.training.chats import Chat, read_chats, split_chats
 from curiogym.training.config import TrainingConfig
 from curiogym.training.curriculum import TRAINING_KEYS, with_controls
+from curiogym.training.replaying import SAMPLE, Sample
 from curiogym.training.rollouts import Rollouts
 
 if TYPE_CHECKING:
@@ -136,13 +136,12 @@ def _claimed(
 ) -> Iterator[None]:
     """Hold a folder that is new, or that holds this very training."""
     with locked(out):
-        code = rollouts.fingerprints()
+        code, sample = rollouts.fingerprints(), Sample(out, rollouts)
         if not (out / TRAINING).exists():
             require_own_folder(out)
             _update_state(out, config=recipe, code=code, finished=False)
         state = json.loads((out / TRAINING).read_bytes())
         earlier = state.get("code", {})
-        changed = [path for path in code if differ(earlier.get(path), code[path])]
         progress = [*out.glob("checkpoints/*/checkpoint-*"), *out.glob(TRAINED_BASE)]
         if state["finished"] or progress:
             then = public_options(state["config"])
@@ -152,17 +151,17 @@ def _claimed(
             changes += [
                 c for path in code for c in code_changes(earlier.get(path), code[path], path)
             ]
+            if code and not changes and not sample.is_repeated():
+                words = "a stored episode was played again, and came out differently"
+                changes.append(Change(f"{' or '.join(code)}: {words}", True))
             vouched = state.get("vouched", []) + require_resumable(changes, same_policy)
-            code |= {path: earlier[path] for path in code.keys() - changed}
             _update_state(out, code=code, vouched=vouched)
         else:
             shutil.rmtree(out / "checkpoints", ignore_errors=True)
+            (out / SAMPLE).unlink(missing_ok=True)
             _update_state(out, config=recipe, code=code, finished=False)
-        try:
+        with sample.recording() if code else nullcontext():
             yield
-        finally:
-            after = rollouts.fingerprints()
-            _update_state(out, code={path: followed_by(code[path], after[path]) for path in code})
 
 
 def _update_state(out: Path, **fields: Any) -> None:

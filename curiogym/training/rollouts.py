@@ -22,7 +22,7 @@ from curiogym.imports import load_object
 from curiogym.sims.config import study_entries
 from curiogym.sims.describing import code_of
 from curiogym.sims.episode import Seat, play_episode, seat_rng
-from curiogym.sims.fingerprint import Fingerprint, fingerprint
+from curiogym.sims.fingerprint import fingerprint
 from curiogym.sims.plan import digest
 from curiogym.sims.records import seats_of
 from curiogym.training.curriculum import TrainingStudy
@@ -72,17 +72,18 @@ class Rollouts:
         self.tasks = {name: form.tasks for name, form in self.forms.items()}
         self.agent = validated(LocalAgent, {**options, "model": "hf:_", "mode": mode}, "agent")
         self._score = load_object(reward) if isinstance(reward, str) else reward
-        self._partners = {name: partner_agents(study) for name, study in self.studies.items()}
-        for name, partners in self._partners.items():
-            for seat in partners.keys() - self._own_seats(name):
+        self.on_played: Callable[[dict[str, Any], int], None] = lambda record, seed: None
+        self.partners = {name: partner_agents(study) for name, study in self.studies.items()}
+        for name, partners in self.partners.items():
+            for seat in partners.keys() - self.own_seats(name):
                 partners[seat].check(self.studies[name])
 
-    def fingerprints(self) -> dict[str, Fingerprint]:
+    def fingerprints(self) -> dict[str, str]:
         """Those of the user's own reward, studies and partners, by their places in a config."""
         found = {"grpo.reward": None if self._score is None else fingerprint(self._score)}
         for name, study in self.studies.items():
             found[f"studies.{name}"] = code_of(study)
-            found |= {f"studies.{name}.{s}": code_of(a) for s, a in self._partners[name].items()}
+            found |= {f"studies.{name}.{s}": code_of(a) for s, a in self.partners[name].items()}
         return {path: code for path, code in found.items() if code}
 
     def dataset(self, groups: int, seed: int = 0) -> Any:
@@ -147,7 +148,7 @@ class Rollouts:
         """One episode's record, and for each seat in `policies` the reward after each reply."""
         name, task, seed = group
         study, drawn = self.forms[name].drawn(seed)
-        agents: dict[str, Agent] = self._partners[name] | dict.fromkeys(policies, self.agent)
+        agents: dict[str, Agent] = self.partners[name] | dict.fromkeys(policies, self.agent)
         async with AsyncExitStack() as stack:
             seats = {
                 seat: Seat(
@@ -164,7 +165,8 @@ class Rollouts:
             side: Any = seats_of(played)[seat]
             side["reward"] = self._scored({**identity, **played, **side, "seat": seat})
             rewards[seat] = [0.0] * (len(rewards[seat]) - 1) + [side["reward"]]
-        return {**identity, **played}, rewards
+        self.on_played(record := {**identity, **played}, sampling_seed)
+        return record, rewards
 
     def _scored(self, record: dict[str, Any]) -> float:
         assert self._score is not None
@@ -195,13 +197,13 @@ class Rollouts:
 
         async def one(index: int, prompt: str) -> tuple[list[Trajectory], dict[str, Any]]:
             group, seed = json.loads(prompt), digest(*batch, index, prompt)
-            lanes = [partner.lane() for partner in self._partners[group[0]].values()]
+            lanes = [partner.lane() for partner in self.partners[group[0]].values()]
             async with resources.lanes.playing(*lanes), in_flight, AsyncExitStack() as stack:
                 own = {
                     seat: Conversation(
                         engine, agent, stack.enter_context(engine.cache()), among_labels
                     )
-                    for seat in self._own_seats(group[0])
+                    for seat in self.own_seats(group[0])
                 }
                 record, rewards = await self.play(group, own, seed, partners[group[0]])
             return [Trajectory(s, own[s].segments, rewards[s]) for s in rewards], record
@@ -214,15 +216,15 @@ class Rollouts:
 
     @property
     def is_self_play(self) -> bool:
-        return any(len(self._own_seats(name)) > 1 for name in self.studies)
+        return any(len(self.own_seats(name)) > 1 for name in self.studies)
 
-    def _own_seats(self, name: str) -> list[str]:
-        return [SUBJECT, *(s for s, agent in self._partners[name].items() if agent.model == SELF)]
+    def own_seats(self, name: str) -> list[str]:
+        return [SUBJECT, *(s for s, agent in self.partners[name].items() if agent.model == SELF)]
 
     async def _open_partners(self, name: str, resources: Resources) -> dict[str, Players]:
         from curiogym.agents.local.loading import load
 
-        partners = self._partners[name]
+        partners = self.partners[name]
         for seat, agent in partners.items():
             if isinstance(agent, LocalAgent) and not agent.loaded:  # once, not at every step
                 partners[seat] = agent.model_copy(update={"loaded": load(agent)})

@@ -159,6 +159,18 @@ def test_stored_replies_are_reused_on_a_cluster(cluster, server, tmp_path):
     assert len(server.requests) == 18 and again.summary.equals(first.summary)
 
 
+def test_a_policy_is_replayed_where_it_plays(cluster, tmp_path):
+    def run(side):
+        driver = os.getpid()
+        agents = {"m": lambda turn: side[os.getpid() == driver]}
+        return play(tmp_path, "submarine", agents, ray=cluster.address)
+
+    run("AB")
+    assert not run("AB").missing
+    with pytest.raises(InputError, match="other replies"):
+        run("BA")
+
+
 def test_a_worker_that_reserved_no_gpu_sees_none(cluster, tmp_path):
     def policy(turn):
         return curiogym.Reply("4", reasoning=repr(os.environ.get("CUDA_VISIBLE_DEVICES")))

@@ -2,8 +2,10 @@
 
 import json
 import shutil
+from typing import Annotated
 
 import pytest
+from pydantic import Field
 from support import ROOT, episodes, play, value
 from support.server import completion, sensible
 
@@ -115,13 +117,76 @@ def test_a_policy_with_a_memory_is_spared_all_its_turns_or_none(tmp_path):
             self.turns += 1
             return turn.choices[self.turns % 2]
 
-    agents = {"plain": plain, "counting": Counting}
+    class Shared(Counting):
+        def __call__(self, turn):
+            self.turns *= len(turn.messages) > 1
+            return super().__call__(turn)
+
+    agents = {"plain": plain, "counting": Counting, "shared": Shared()}
     play(tmp_path / "old", CANDY, agents, tasks=1)
     play(tmp_path / "fresh", CHANGED, agents, tasks=1)
     same = play(tmp_path / "same", CANDY, agents, tasks=1, reuse=tmp_path / "old")
     changed = play(tmp_path / "new", CHANGED, agents, tasks=1, reuse=tmp_path / "old")
-    assert list(same.episodes["calls"]) == [0, 0] and list(changed.episodes["calls"]) == [4, 10]
+    assert list(same.episodes["calls"]) == [0] * 3 and list(changed.episodes["calls"]) == [
+        4,
+        10,
+        10,
+    ]
     assert conversations(tmp_path / "new") == conversations(tmp_path / "fresh")
+
+
+def test_a_changed_policy_is_reused_only_on_the_users_word_which_is_recorded(capsys, tmp_path):
+    def run(name, side, **options):
+        agents = {"m": lambda turn: side}
+        return curiogym.run(
+            studies="submarine", agents=agents, repeats=1, out=tmp_path / name, **options
+        )
+
+    run("old", "A")
+    same, other = (run(side, side, reuse=tmp_path / "old") for side in "AB")
+    assert (same.reused, other.reused, value(other, "side_bias")) == (18, 0, -1)
+    assert "other replies" in capsys.readouterr().err and not same.vouched
+    (change,) = run("vouched", "B", reuse=tmp_path / "old", same_policy=True).vouched
+    assert "reused" in change and change in (tmp_path / "vouched" / "report.html").read_text()
+
+
+def test_a_changed_server_that_the_user_vouches_for_is_recorded(server, monkeypatch, tmp_path):
+    play(tmp_path / "old", CANDY, MODEL)
+    monkeypatch.setenv("OPENAI_BASE_URL", "http://127.0.0.1:9/v1")
+    for _ in range(2):
+        (change,) = play(
+            tmp_path / "new", CANDY, MODEL, reuse=tmp_path / "old", same_policy=True
+        ).vouched
+        assert f"its server was {server.url}" in change
+
+
+class Offering(curiogym.Study):
+    prefix: str = ""
+    about_it: str = "Where."
+
+    def play(self, task, rng):
+        look = curiogym.Tool("look", place=Annotated[str, Field(description=self.about_it)])
+        yield curiogym.Ask("A or B?", ["A", "B"], self.prefix, tools=[look])
+        yield curiogym.Trial()
+
+    def measures(self):
+        return []
+
+
+@pytest.mark.parametrize("change", [{}, {"prefix": "I choose "}, {"about_it": "Never look."}])
+def test_a_reply_to_another_prefix_or_other_tools_is_not_reused(change, server, tmp_path):
+    server.respond = lambda body: completion("A")
+    play(tmp_path / "old", Offering, MODEL)
+    play(tmp_path / "new", {Offering: change}, MODEL, reuse=tmp_path / "old")
+    first, second = (episodes(tmp_path / name).popitem()[1] for name in ("old", "new"))
+    assert first["messages"] == second["messages"] and len(server.requests) == 1 + bool(change)
+
+
+def test_a_run_in_which_a_policy_took_over_midway_resumes(tmp_path):
+    agents = {"m": lambda turn: turn.choices[turn.rng.integers(len(turn.choices))]}
+    play(tmp_path / "old", CANDY, agents)
+    assert play(tmp_path / "new", CHANGED, agents, reuse=tmp_path / "old").episodes["reused"].all()
+    assert not play(tmp_path / "new", CHANGED, agents, repeats=2).missing
 
 
 def test_reused_episodes_cost_no_budget_and_hide_no_cost(server, tmp_path):

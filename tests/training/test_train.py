@@ -104,7 +104,8 @@ def test_resuming_from_a_checkpoint_gives_the_same_weights(tiny, tmp_path):
     before = len(calls)
     train("cut")
     train("cut")
-    assert len(calls) - before == 8
+    # Each start scores one episode of each earlier group again. The first also plays two steps.
+    assert len(calls) - before == (3 + 8) + 4
     calm, cut = (
         load_file(tmp_path / name / "adapter_model.safetensors") for name in ("calm", "cut")
     )
@@ -120,10 +121,32 @@ def test_a_changed_reward_function_is_another_training(tiny, tmp_path):
 
     train(1)
     train(1)
-    with pytest.raises(InputError, match=r"grpo\.reward: its code has changed"):
+    with pytest.raises(InputError, match=r"grpo\.reward: a stored episode was played again"):
         train(-1)
     train(-1, same_policy=True)
     assert "grpo.reward" in (tmp_path / "training.json").read_text().partition("vouched")[2]
+
+
+def test_a_changed_study_or_partner_is_another_training(tiny, tmp_path):
+    def train(question, said):
+        class Chat(curiogym.Study):
+            other: curiogym.Partner = None
+
+            def play(self, task, rng):
+                heard = yield curiogym.Ask("Hello?", seat="other")
+                yield curiogym.Ask(f"{heard} {question}", ["A", "B"])
+
+            def measures(self):
+                return []
+
+        studies = {Chat: {"other": lambda turn: said}}
+        curiogym.train(tiny_config(tiny, steps=1) | {"studies": studies}, out=tmp_path, quiet=True)
+
+    train("A or B?", "Hi.")
+    train("A or B?", "Hi.")
+    for changed in (("B or A?", "Hi."), ("A or B?", "Ho.")):
+        with pytest.raises(InputError, match=r"studies\.chat\.other: a stored episode"):
+            train(*changed)
 
 
 def test_a_run_in_which_nothing_can_be_learned_says_so(tiny, tmp_path):
