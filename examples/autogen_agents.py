@@ -13,7 +13,6 @@ from autogen_agentchat.conditions import TextMentionTermination
 from autogen_agentchat.teams import RoundRobinGroupChat
 from autogen_ext.models.openai import OpenAIChatCompletionClient
 
-# Read here, and not while playing, so that a folder refuses to resume or reuse if they change.
 MODEL = os.environ.get("MODEL", "gpt-4o-mini")
 MAX_TOKENS = int(os.environ.get("MAX_TOKENS", 300))
 

@@ -16,6 +16,7 @@ from pydantic import BaseModel, ValidationError
 
 from curiogym.agents.base import Resources
 from curiogym.agents.baselines import Baseline
+from curiogym.agents.lanes import Lanes
 from curiogym.analysis.base import Analysis
 from curiogym.analysis.measures import score, statistic_of
 from curiogym.analysis.packed import trial_table
@@ -87,6 +88,9 @@ def _chat(messages: list[Message]) -> list[Any]:
 def _player(cell: Cell) -> Any:
     @solver(name="episode")
     def episode() -> Any:
+        lanes = Lanes()  # for all the samples, which Inspect plays side by side
+        lanes.add(*cell.lanes())
+
         async def solve(state: TaskState, generate: Generate) -> TaskState:
             async def model(turn: Turn) -> Reply:
                 # Episodes share prompts, so a cache would give one reply as several.
@@ -110,7 +114,8 @@ def _player(cell: Cell) -> Any:
 
             made, place = cell.study.made, state.metadata
             seats = {seat: Seat(model, np.random.default_rng(0)) for seat in made.seats}
-            async with Resources() as resources:
+            async with lanes.playing(*cell.lanes()), Resources() as resources:
+                resources.lanes = lanes
                 for seat, agent in cell.partners.items():
                     if agent.model != SELF:
                         player = (await agent.open(resources))(made)

@@ -23,7 +23,6 @@ from curiogym.envs.core.measure import STATISTICS, Measure, primary_of
 from curiogym.envs.core.study import SCRIPTED
 from curiogym.envs.core.turn import PEOPLE
 from curiogym.sims.config import MODEL
-from curiogym.sims.fingerprint import differ
 from curiogym.sims.folder import TRAINING, read_record
 from curiogym.sims.manifest import AgentSpec, CellSpec, StudySpec
 from curiogym.sims.records import Episode
@@ -80,12 +79,16 @@ class Group:
         return f"{self.agent} ({values})" if values else self.agent
 
     def plays_as(self, other: "Group") -> bool:
-        """Whether both have the same agent under the same name, whatever it cost."""
+        """Whether both have the same agent under the same name, whatever it cost.
+
+        Only a folder checks that the user's code stays the same, so two folders need its `version`.
+        """
         mine, theirs = (
-            (group.seat, spec.name, spec.options, spec.materials, spec.server)
+            (group.seat, spec.name, spec.options, spec.materials, spec.server, spec.code)
             for group, spec in ((self, self.agent_spec), (other, other.agent_spec))
         )
-        return mine == theirs and not differ(self.agent_spec.code, other.agent_spec.code)
+        is_declared = not self.agent_spec.code or self.agent_spec.options.get("version") is not None
+        return mine == theirs and (is_declared or self.folder == other.folder)
 
     @property
     def trained_from(self) -> str | None:

@@ -20,10 +20,6 @@ def fingerprint(code: Any) -> str:
     return f"{digest(*map(_sources, bases)):012x}"
 
 
-def differ(old: Any, new: Any) -> bool:
-    return bool(old != new)
-
-
 def _sources(definition: Any) -> list[str]:
     """Without comments, layout or docstrings. It is parsed, since a lambda shares its line."""
     try:

@@ -14,9 +14,9 @@ from curiogym.envs.core.measure import Measure
 from curiogym.envs.core.study import SELF, SUBJECT
 from curiogym.errors import InputError
 from curiogym.sims.dotted import without
+from curiogym.sims.migration import FORMAT, migrated
 
 MANIFEST = "run.json"
-FORMAT = 2
 LIBRARIES = ("curiogym", "gymnasium", "numpy", "scipy", "pandas", "openai", "torch", "transformers")
 Prices = dict[str, float]
 
@@ -112,23 +112,9 @@ def read_manifest(folder: Path) -> Manifest:
     try:
         stored = json.loads((folder / MANIFEST).read_bytes())
         if (found := stored["format"]) <= FORMAT:
-            return Manifest.model_validate(_from_format_1(stored) if found == 1 else stored)
+            return Manifest.model_validate(migrated(stored))
     except (FileNotFoundError, NotADirectoryError):
         raise InputError(f"{folder} is not a run folder: it has no {MANIFEST}") from None
     except (ValueError, LookupError, TypeError):
         raise InputError(f"{folder / MANIFEST} is damaged, or is not curiogym's") from None
     raise InputError(f"{folder} has format {found}, and this curiogym reads {FORMAT}: upgrade")
-
-
-def _from_format_1(stored: dict[str, Any]) -> dict[str, Any]:
-    """Its episodes need no change."""
-    analyses = {
-        "candy": "candy_machine",
-        "questionnaire": "questionnaire",
-        "reasoning": "reasoning",
-    }
-    for study in stored["studies"].values():
-        study["is_self_report"] = study["analysis"] == "questionnaire"
-        study["analysis"] = analyses.get(study["analysis"])
-        study.setdefault("partners", {})
-    return stored | {"format": FORMAT}

@@ -145,10 +145,8 @@ def stream(text, reason, usage=None):
 
 
 @pytest.fixture
-def run(server, monkeypatch, tmp_path):
+def run(server, tmp_path):
     """Plays a team, by default on one item of the questionnaire."""
-    # A fingerprint of this module, with all that it imports, takes seconds.
-    monkeypatch.setattr("curiogym.sims.describing.fingerprint", lambda code: None)
 
     def run(make, study="questionnaire", tasks=1, **options):
         agents = {"m": {"model": "autogen:make", "loaded": make, **options}}

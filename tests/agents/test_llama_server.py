@@ -138,9 +138,8 @@ def test_an_outgrown_context_is_reported(url, tmp_path):
 def test_the_autogen_examples(name, url, monkeypatch, tmp_path):
     monkeypatch.setenv("OPENAI_BASE_URL", url)
     monkeypatch.setenv("MAX_TOKENS", "12")
-    results = play(
-        tmp_path, "questionnaire", f"autogen:{ROOT}/examples/autogen_agents.py:{name}", tasks=1
-    )
+    agent = {"model": f"autogen:{ROOT}/examples/autogen_agents.py:{name}", "speaker": "player"}
+    results = play(tmp_path, "questionnaire", {"m": agent}, tasks=1)
     assert results.errors.empty, results.errors["error"].item()
     (episode,) = episodes(tmp_path).values()
     assert episode["usage"]["prompt_tokens"] > 100 and episode["usage"]["completion_tokens"] > 0

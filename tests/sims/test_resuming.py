@@ -20,6 +20,8 @@ from support.server import completion, sensible
 
 import curiogym
 from curiogym import InputError, RunStoppedError
+from curiogym.envs.core.measure import primary_of
+from curiogym.envs.core.registry import make_study
 from curiogym.sims import folder as run_folder
 from curiogym.sims.plan import digest
 
@@ -201,6 +203,24 @@ def test_a_folder_of_format_1_opens_whole(tmp_path):
     redefined = then["measure"] == "eig_slope"  # as the changelog says
     pd.testing.assert_frame_equal(now[keys][~redefined], then[keys][~redefined])
     assert len(results.by_study) == 6 and then["value"].notna().sum() > 100
+
+
+def test_a_folder_of_format_2_opens_whole_and_its_stimuli_are_a_sample(tmp_path):
+    folder = shutil.copytree(ROOT / "tests" / "data" / "format-2", tmp_path / "old")
+    then = pd.read_csv(folder / "summary.csv")
+    manifest, key = json.loads((folder / "run.json").read_text()), "a-plain-key-in-params"
+    manifest["agents"]["sloppy"]["options"]["params"] = {"api_key": key}
+    (folder / "run.json").write_text(json.dumps(manifest))
+    results = curiogym.report(folder)
+    assert set(results.episodes["episode"]) == episodes(folder).keys()
+    keys, now = ["study", "agent", "measure", "value", "n"], pd.read_csv(folder / "summary.csv")
+    pd.testing.assert_frame_equal(now[keys], then[keys])
+    assert len(results.by_study) == 9 and then["value"].notna().sum() > 80
+    stimuli = {group.study: group.primary.stimulus for group in results.groups}
+    for study in ("questionnaire", "missing-letter", "submarine", "social-chat"):
+        today = primary_of(make_study(study, {"controls": True}).measures())
+        assert stimuli[study] == today.stimulus is not None
+    assert key not in (folder / "report.html").read_text()
 
 
 def test_a_newer_format_is_refused(tmp_path):
