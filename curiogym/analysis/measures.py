@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import reduce
+from functools import partial, reduce
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -111,7 +111,9 @@ def score(trials: pd.DataFrame, measure: Measure, statistic: Statistic) -> Score
         sides = [_at_worst(trials, *pair, end, statistic) for end, pair in enumerate(splits)]
     else:
         sides = [_estimate(trials, side, split, statistic) for side, split in splits]
-    estimate = replace(reduce(difference, sides), n=sum(side.n for side in sides))
+    estimate = replace(
+        reduce(partial(difference, is_score=True), sides), n=sum(side.n for side in sides)
+    )
     if estimate.note == NONE_OF_THIS_KIND and any(side.n for side in sides):
         estimate = replace(estimate, note=ONE_SIDED)
     relevant = np.logical_or.reduce([split[1] for _, split in splits])
@@ -171,6 +173,8 @@ def _crossed(statistic: Statistic, rows: pd.DataFrame, measure: Measure) -> Esti
         by_label = measure.model_copy(update={"cluster": CLUSTER, "stimulus": None})
         return statistic(rows.assign(**{CLUSTER: labels}), by_label)
 
+    if measure.stimulus not in rows:
+        raise CannotComputeError(f"no trial recorded its stimulus, {measure.stimulus!r}")
     unit = ("task", "repeat") if measure.cluster == "episode" else (measure.cluster,)
     by_stimulus, by_cell = clustered_by(measure.stimulus), clustered_by(measure.stimulus, *unit)
     lowest, highest = measure.bounds or (-np.inf, None)

@@ -102,7 +102,9 @@ def _need(
         return row | {"note": f"it needs {size:,} tasks, and the study has {available:,}; {why}"}
     degrees = sample.units - 1
     rough = f"small pilot: it may take {degrees / chdtri(degrees, 0.95):.1f} times as many"
-    return row | {"note": rough * (sample.units < ROUGH_BELOW)}
+    taste = "a taste for some stimuli, which this pilot hints at, would raise the need"
+    notes = [rough] * (sample.units < ROUGH_BELOW) + [taste] * bool(sample.may_have_a_taste)
+    return row | {"note": "; ".join(notes)}
 
 
 def _repeats_of_all_tasks(

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from curiogym.analysis.measures import Score
-from curiogym.analysis.stats.intervals import Crossing, Estimate
+from curiogym.analysis.stats.intervals import Crossing, Estimate, Margins
 from curiogym.envs.core.measure import STATISTICS, Measure
 from curiogym.sims.plan import digest
 
@@ -54,6 +54,7 @@ def _from_json(saved: dict[str, Any]) -> Estimate:
     return replace(
         Estimate(**saved),
         jackknife_deltas=pd.Series(pairs[1], pairs[0]) if pairs else None,
+        margins=Margins(*saved["margins"]) if saved.get("margins") else None,
         crossing=Crossing._make([*map(_from_json, ways[:3]), *ways[3:]]) if ways else None,
     )
 

@@ -3,10 +3,12 @@
 from collections.abc import Mapping, Sequence
 from statistics import fmean
 
+import numpy as np
+
 from curiogym.analysis.formats import percent
 from curiogym.analysis.groups import Group
-from curiogym.analysis.stats.crossed import variance_parts
-from curiogym.analysis.stats.intervals import MIN_CLUSTERS, Estimate
+from curiogym.analysis.stats.crossed import shows_a_taste, variance_parts
+from curiogym.analysis.stats.intervals import MIN_CLUSTERS, Estimate, margins_of
 from curiogym.envs.core.measure import Bounds, Measure
 
 ABOVE, BELOW = "above chance", "below chance"
@@ -43,7 +45,12 @@ def _lacks_stimuli(estimate: Estimate) -> bool:
     if (crossing := estimate.crossing) is None or crossing.units.clusters < MIN_CLUSTERS:
         return False
     shrinking, lasting = variance_parts(estimate)
-    return lasting > shrinking or crossing.stimuli.clusters < MIN_CLUSTERS
+    if crossing.stimuli.clusters < MIN_CLUSTERS or (
+        lasting > shrinking and shows_a_taste(estimate)
+    ):
+        return True
+    stimuli, units = map(margins_of, (crossing.stimuli, crossing.units))
+    return bool(stimuli and units and np.max(stimuli) > 2 * np.max(units))
 
 
 def scale_of(measure: Measure) -> Bounds:

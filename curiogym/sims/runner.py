@@ -12,7 +12,7 @@ from curiogym.agents.base import Resources
 from curiogym.agents.baselines import is_baseline
 from curiogym.agents.lanes import ALONE, Lanes
 from curiogym.agents.threads import run_blocking
-from curiogym.errors import InputError
+from curiogym.errors import InputError, RunStoppedError
 from curiogym.sims.archive import Archive, Stored
 from curiogym.sims.bills import NOTHING, Tab
 from curiogym.sims.budget import Budget
@@ -101,7 +101,11 @@ class _Run:
         if not (checks := Check.each(claims, archive)):
             return {}
         self.progress.say(f"Playing some episodes of {archive.folder} again, to check your code.")
-        found = zip(checks, run_blocking(changes()), strict=True)
+        try:
+            found = zip(checks, run_blocking(changes()), strict=True)
+        except RunStoppedError as error:
+            hint = "a policy with a `version` needs no check, and nor does `curiogym report`"
+            raise RunStoppedError(f"while checking your code, {error}; {hint}") from None
         return {claim: change for check, change in found if change for claim in check.claims}
 
     async def play(self, cells: Sequence[Cell]) -> None:

@@ -86,7 +86,7 @@ def assert_numbers_or_reasons(result):
         for part in result.values() if isinstance(result, dict) else result:
             assert_numbers_or_reasons(part)
     elif dataclasses.is_dataclass(result):
-        for_pairing = ("jackknife_deltas", "crossing")
+        for_pairing = ("jackknife_deltas", "crossing", "margins")
         parts = [part for name, part in vars(result).items() if name not in for_pairing]
         if any(part is None for part in parts):
             assert getattr(result, "estimate", result).note

@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 import statsmodels.api as sm
 from pytest import approx
+from scipy import stats
 from scipy.special import expit
 from support import play
 from support.players import seeker
@@ -16,8 +17,9 @@ import curiogym
 from curiogym import Ask, Measure, Study, Trial
 from curiogym.analysis.measures import mean, score, statistic_of
 from curiogym.analysis.stats.contrasts import average, difference
-from curiogym.analysis.stats.crossed import standard_error
+from curiogym.analysis.stats.crossed import shows_a_taste, standard_error
 from curiogym.analysis.stats.intervals import mean_estimate
+from curiogym.analysis.verdicts import verdict
 from curiogym.sims.audit import audit_config
 
 SEEDS = 200
@@ -205,3 +207,34 @@ def test_peoples_stimuli_count_if_their_table_names_them(tmp_path):
         results = curiogym.import_people(path, study=Words, out=tmp_path / str(number))
         lows.append(results.groups[0].scores["liked"].estimate.low)
     assert lows[0] < 0.5 < lows[1]
+
+
+def test_a_high_scorer_is_told_from_a_weaker_one_however_wide_their_own_intervals():
+    rng = np.random.default_rng(0)
+    weak = rng.random((200, 8)) < 0.7
+    for strong in (rng.random((200, 8)) < 0.95, np.ones((200, 8))):
+        gap = difference(scored(strong), scored(weak))
+        paired = stats.ttest_rel(strong.mean(axis=0), weak.mean(axis=0)).confidence_interval()
+        assert scored(strong).low < 0.7 and (gap.low, gap.high) == approx(paired, abs=0.03)
+
+
+def test_pooling_conditions_adds_no_stimuli():
+    rng = np.random.default_rng(0)
+    pooled = average([scored(rng.random((20, 8)) < 0.95) for _ in range(4)])
+    assert pooled.low == approx(0.025 ** (1 / 8))
+
+
+def test_noise_is_seldom_taken_for_a_taste():
+    rng = np.random.default_rng(0)
+    assert sum(shows_a_taste(scored(rng.random((10, 8)) < 0.6)) for _ in range(200)) <= 6
+    assert shows_a_taste(scored(rng.random((10, 8)) < np.tile([0.1, 0.9], 4)))
+
+
+def test_where_only_more_stimuli_would_help_the_verdict_says_so():
+    same = scored(np.tile([0, 1], (100, 4)))
+    assert verdict(difference(same, same), 0, (-0.5, 0.5)) == "too few stimuli"
+
+
+def test_a_misspelt_stimulus_is_named():
+    misspelt = RATE.model_copy(update={"stimulus": "itme"})
+    assert scored(np.eye(4), misspelt).note == "no trial recorded its stimulus, 'itme'"

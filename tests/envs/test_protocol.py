@@ -115,7 +115,8 @@ def test_in_a_run_both_seats_are_asked_at_once_and_both_are_scored(tmp_path):
         meeting.wait()
         return "heads"
 
-    results = play(tmp_path, {PENNIES: {"rival": heads, "rounds": 3}}, heads)
+    both = {"model": heads, "concurrency": 2}
+    results = play(tmp_path, {PENNIES: {"rival": both, "rounds": 3}}, {"m": both})
     (record,) = episodes(tmp_path).values()
     assert (record["reward"], record["seats"]["rival"]["reward"]) == (3, -3)
     scores = results.summary.set_index(["seat", "measure"])["value"]

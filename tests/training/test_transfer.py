@@ -26,7 +26,7 @@ def config(tiny):
         "evaluation": {
             "repeats": 4,
             "studies": {
-                "questionnaire": {"tasks": 4},
+                "questionnaire": {"tasks": 6},
                 "observe-or-bet": looking,
                 "submarine": SUBMARINE,
             },
@@ -54,7 +54,7 @@ def test_it_trains_every_arm_tests_it_everywhere_and_resumes(tiny, tmp_path, mon
         (c.seed, c.grpo.shuffle_rewards, c.grpo.credit, c.grpo.groups) for c in trained[3:7]
     ] == [(1, shuffled, credit, 2) for credit in ("episode", "turn") for shuffled in (False, True)]
     agents = [episode["agent"] for episode in episodes(tmp_path).values()]
-    assert len(set(agents)) == 9 and agents.count("untrained") == agents.count("mix, seed 3") == 28
+    assert len(set(agents)) == 9 and agents.count("untrained") == agents.count("mix, seed 3") == 36
 
     table = results.transfer.set_index(["trained_on", "shuffled", "tested_on"])
     scores = results.summary.query("measure == 'mean_score'").set_index("agent")["value"]

@@ -23,8 +23,7 @@ MEANINGS = {
         "tasks it would take"
     ),
     FEW_STIMULI: (
-        "its answers differ too much from one item to the next to tell either way. More repeats "
-        "of the same items would not help"
+        "the study has too few items to tell either way, and more repeats of those would not help"
     ),
     NO_SCORE: "the measure could not be computed",
     NO_INTERVAL: "there is a score, but no way to tell its error",

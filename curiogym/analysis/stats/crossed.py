@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy.special import stdtr
+from scipy.special import fdtrc, stdtr
 
 from curiogym.analysis.stats.intervals import (
     MIN_CLUSTERS,
@@ -13,13 +13,16 @@ from curiogym.analysis.stats.intervals import (
     t_estimate,
 )
 
+TASTE_ALPHA = 0.01
+
 
 def crossed(crossing: Crossing) -> Estimate:
     """The value with an interval that spans the units' own, the stimuli's, and the two-way one."""
     units, stimuli = crossing.units, crossing.stimuli
     if units.value is None:
         return units
-    found = replace(units, clusters=min(units.clusters, stimuli.clusters), crossing=crossing)
+    fewest = min(units.clusters, stimuli.clusters)
+    found = replace(units, clusters=fewest, crossing=crossing, margins=None)
     if stimuli.clusters < MIN_CLUSTERS <= units.clusters:
         note = f"no interval: it needs {MIN_CLUSTERS} stimuli, and has {stimuli.clusters}"
         return replace(found, low=None, high=None, note=note)
@@ -67,6 +70,20 @@ def variance_parts(estimate: Estimate) -> tuple[float, float]:
     if (crossing := estimate.crossing) is None:
         return _variance(estimate), 0.0
     return _variance(crossing.units), _variance(crossing.stimuli) - _variance(crossing.cells)
+
+
+def shows_a_taste(estimate: Estimate) -> bool:
+    """Whether its stimuli differ by more than their trials' noise would make them, by an F test."""
+    if (crossing := estimate.crossing) is None:
+        return False
+    stimuli, cells = crossing.stimuli, crossing.cells
+    ratio = _variance(stimuli) / max(_variance(cells), NO_SPREAD**2)
+    if not ratio > 1 or cells.clusters <= stimuli.clusters:
+        return False
+    between, within = stimuli.clusters - 1, cells.clusters - stimuli.clusters
+    # The cells' variance has the stimuli's in it.
+    noise = max(between + within - between * ratio, NO_SPREAD) / within
+    return bool(fdtrc(between, within, ratio / noise) < TASTE_ALPHA)
 
 
 def p_value(estimate: Estimate, null: float = 0) -> float:

@@ -26,7 +26,7 @@ class Estimate:
 
     `jackknife_deltas` has how the value moves when each cluster is left out, scaled so that their
     squares sum to its variance. Two estimates are paired through them. `crossing` is set where
-    stimuli were sampled too.
+    stimuli were sampled too. `margins` is set where the interval allows for unseen units.
     """
 
     value: float | None = None
@@ -37,9 +37,35 @@ class Estimate:
     note: str = ""
     jackknife_deltas: Any = field(default=None, compare=False, repr=False)
     crossing: "Crossing | None" = field(default=None, compare=False, repr=False)
+    margins: "Margins | None" = field(default=None, compare=False, repr=False)
+
+    def within(self, margins: "Margins") -> "Estimate":
+        """With the interval that the larger margin on each side gives."""
+        low, high = np.round(np.maximum(*margins) * [-1, 1] + self.value, 12).tolist()
+        return replace(self, low=low, high=high, margins=margins)
 
     def noted(self, note: str) -> "Estimate":
         return replace(self, note="; ".join(filter(None, [self.note, note])))
+
+
+class Margins(NamedTuple):
+    """Below and above a value: what the units' spread gives, and what unseen units could add."""
+
+    seen: tuple[float, float]
+    unseen: tuple[float, float]
+
+
+def margins_of(estimate: Estimate) -> Margins | None:
+    if estimate.value is None or estimate.low is None or estimate.high is None:
+        return None
+    plain = estimate.value - estimate.low, estimate.high - estimate.value
+    return estimate.margins or Margins(plain, (0.0, 0.0))
+
+
+def agreement(values: Any) -> float:
+    """The share of the pairs of values that are equal."""
+    ties = np.unique(np.round(values, 9), return_counts=True)[1]
+    return float(ties @ (ties - 1) / max(len(values) * (len(values) - 1), 1))
 
 
 class Crossing(NamedTuple):
@@ -160,7 +186,8 @@ def _mean_interval(
     top: float | None,
 ) -> Estimate:
     n, count, error = len(values), len(jackknife_deltas), float(np.linalg.norm(jackknife_deltas))
-    if floor == -np.inf or count < MIN_CLUSTERS or error <= NO_SPREAD:
+    is_rate = top is not None and top > floor and np.isin(values, (floor, top)).all()
+    if floor == -np.inf or count < MIN_CLUSTERS or (error <= NO_SPREAD and not is_rate):
         return t_estimate(mean, error, n, count, degrees)
 
     few_clusters = (ndtri(1 - TAIL) / _t(degrees)) ** 2
@@ -170,15 +197,16 @@ def _mean_interval(
         return Estimate(mean, floor + float(ends[0]), floor + float(ends[1]), n, count)
     span = top - floor
     share = (mean - floor) / span
-    size = share * (1 - share) / (error / span) ** 2
-    if np.isin(values, (floor, top)).all():
+    size = share * (1 - share) / (error / span) ** 2 if error > NO_SPREAD else np.inf
+    if is_rate:
         independent = effective_count(weights)
         size = independent if count == n else min(size, independent)
         size *= (_t(max(independent - 1, 1)) / _t(degrees)) ** 2
     else:
         size *= few_clusters
     hits, misses = share * size, (1 - share) * size
-    low, high = betaincinv(hits, misses + 1, TAIL), betaincinv(hits + 1, misses, 1 - TAIL)
+    low = betaincinv(hits, misses + 1, TAIL) if hits > NO_SPREAD else 0
+    high = betaincinv(hits + 1, misses, 1 - TAIL) if misses > NO_SPREAD else 1
     return Estimate(mean, floor + span * float(low), floor + span * float(high), n, count)
 
 
@@ -194,13 +222,11 @@ def _allowing_for_unseen(estimate: Estimate, means: Any, units: float, bounds: B
     if estimate.clusters < MIN_CLUSTERS or not np.isfinite(bounds[0]):
         return estimate
     floor, top, unseen = bounds[0], bounds[1], 1 - TAIL ** (1 / units)
-    ties = np.unique(np.round(means, 9), return_counts=True)[1]
-    agreeing = ties @ (ties - 1) / (len(means) * (len(means) - 1))
-    low = min(value - agreeing * unseen * (value - floor), top - unseen * (top - floor))
-    high = max(value + agreeing * unseen * (top - value), floor + unseen * (top - floor))
-    if estimate.low is not None and estimate.high is not None:
-        low, high = min(low, estimate.low), max(high, estimate.high)
-    return replace(estimate, low=float(low), high=float(high), note="")
+    share, span = agreement(means) * unseen, top - floor
+    below = max(share * (value - floor), value - top + unseen * span)
+    above = max(share * (top - value), floor + unseen * span - value)
+    seen = margins.seen if (margins := margins_of(estimate)) else (0.0, 0.0)
+    return replace(estimate, note="").within(Margins(seen, (below, above)))
 
 
 def _t(degrees: float) -> float:

@@ -16,7 +16,7 @@ from scipy.special import ndtr, stdtrit
 
 from curiogym.analysis.stats.computable import CannotComputeError
 from curiogym.analysis.stats.contrasts import difference
-from curiogym.analysis.stats.crossed import variance_parts
+from curiogym.analysis.stats.crossed import shows_a_taste, variance_parts
 from curiogym.analysis.stats.intervals import MIN_CLUSTERS, NO_SPREAD, TAIL, Estimate, Floats
 
 POWER = 0.8
@@ -52,7 +52,8 @@ class Sample:
         self.units = (crossing.units if crossing else whole).clusters
         # Further tasks bring further stimuli. Further repeats meet the same ones.
         self.stimuli = crossing.stimuli.clusters if crossing and cluster != "task" else LARGEST
-        self._lasting = max(lasting, 0) if cluster != "task" else 0.0
+        self._lasting = lasting if cluster != "task" and shows_a_taste(whole) else 0.0
+        self.may_have_a_taste = cluster != "task" and not self._lasting and lasting > shrinking / 2
         self._in_every_resample = _variance(crossing.stimuli) if crossing else 0.0
         self.error = np.sqrt(_variance(whole) if cluster == "task" else shrinking + self._lasting)
         if whole.value is None or whole.clusters < MIN_CLUSTERS:
