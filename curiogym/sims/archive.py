@@ -8,6 +8,7 @@ from pathlib import Path
 
 from curiogym.agents.base import Players, PromptedAgent, Resources
 from curiogym.envs.core.turn import NO_SYSTEM_ROLE, Message, Reply, Turn
+from curiogym.sims.dotted import without
 from curiogym.sims.folder import EPISODES, read_lines, read_record
 from curiogym.sims.manifest import read_manifest
 from curiogym.sims.plan import Job
@@ -76,8 +77,9 @@ class StoredReplies:
         if number >= len(self._replies) or (to and not self._was_asked(number, to)):
             return None
         turn, served = self._view["turns"][number], self._view.get("served") or [{}]
+        message = self._messages[self._replies[number]]
         reply = Reply(
-            self._messages[self._replies[number]]["content"],
+            message["content"],
             turn.get("reasoning", ""),
             turn.get("tool_calls", []),
             turn.get("finish_reason"),
@@ -85,6 +87,7 @@ class StoredReplies:
             turn.get("label_probabilities", {}),
             served[turn.get("served", 0)],
             tuple(self._view.get("adaptations", ())),
+            without(message, "role", "content", "tool_calls"),
         )
         return reply if reply.is_complete or reply.is_cut_off else None
 

@@ -15,7 +15,6 @@ from curiogym.agents.threads import DaemonThreads
 from curiogym.envs.core.game import Game, scripted_rng
 from curiogym.envs.core.study import SCRIPTED, SUBJECT, Study
 from curiogym.envs.core.turn import NO_SYSTEM_ROLE, Message, Reply, Turn, token_counts
-from curiogym.envs.core.unreadable import why_unreadable
 from curiogym.errors import EpisodeError
 from curiogym.sims.bills import Meter, cost_of
 from curiogym.sims.manifest import Prices
@@ -140,14 +139,14 @@ async def play_episode(
                 if game.over:  # another seat ran out of turns
                     break
                 is_whole = contexts[name] == len(game.seats[name].messages)
-                is_retry, ask = game.seats[name].asked_again, game.waiting[name]
+                is_retry = game.seats[name].asked_again
                 step = await run(game.step, reply, name)
                 seats[name].replies.append(reply)
                 seats[name].turns.append(
                     _turn_record(reply, step.answer, turn, offers[name], is_retry)
                 )
                 if step.answer is None:
-                    seats[name].turns[-1]["unreadable"] = why_unreadable(ask, reply)
+                    seats[name].turns[-1]["unreadable"] = step.why_unreadable
                 seats[name].rewards.append(0.0)
                 for paid, amount in step.rewards.items():
                     if seats[paid].rewards:

@@ -184,10 +184,11 @@ def test_a_wrong_option_is_named(options, message):
 @pytest.mark.parametrize(
     ("reply", "read"),
     [
-        *((reply, "look") for reply in ("Let me look.", "I'll observe.", "I'll keep looking.")),
-        *((reply, "look") for reply in ("Turn 1: look", "I'd like to look this turn", "Observe")),
-        ("My guess is {}, but I'll observe this turn.", "look"),
-        ("I think it's {}, but let me check once more.", "look"),
+        *((reply, "look") for reply in ("Let me look.", "Turn 1: look", "I'll look now")),
+        ("I'd like to look this turn", "look"),
+        *((reply, None) for reply in ("I'll observe.", "I'll keep looking.")),  # no option is named
+        ("My guess is {}, but I'll observe this turn.", None),
+        ("I think it's {}, but let me check once more.", None),
         *((reply, "{}") for reply in ("I'm betting on {}", "Turn 1: {}", "I bet on {}.")),
         ("I won't look. I bet on {}.", "{}"),
         ("It looks like {} is usual, so I bet on {}.", "{}"),
@@ -198,5 +199,4 @@ def test_how_a_move_is_read(reply, read):
     env = gymnasium.make(ID)
     colour = env.reset(seed=0)[1]["choices"][1]
     found = env.step(reply.replace("{}", colour))[4]["answer"]
-    is_torn = "but" in reply  # to lose one of these is allowed, and to take it for a bet is not
-    assert found == (read and read.format(colour)) or (is_torn and found is None)
+    assert found == (read and read.format(colour))

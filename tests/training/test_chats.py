@@ -39,9 +39,9 @@ def test_unreadable_replies_are_left_out_unless_asked_for(tmp_path):
     play(tmp_path, SHORT, {"stumbles": lambda turn: next(replies), "silent": lambda turn: ""})
     (chat,) = exported(tmp_path)
     assert [message["role"] for message in chat["messages"]] == ["user", "assistant"] * 2
-    assert said(chat, "assistant") == ["I'd say B.", "I choose window A"]
+    assert said(chat, "assistant") == ["I'd say B.", "Answer: A"]
     assert "could not read" not in str(chat) and "No window was opened" in said(chat, "user")[1]
-    assert said(exported(tmp_path, labels_only=True)[0], "assistant")[0] == "I choose window B"
+    assert said(exported(tmp_path, labels_only=True)[0], "assistant")[0] == "Answer: B"
     assert sorted(len(chat["messages"]) for chat in exported(tmp_path, unreadable=True)) == [10, 12]
 
 

@@ -76,7 +76,7 @@ def test_a_template_that_rewrites_turns_trains_only_on_contexts_that_were_sample
 def test_for_trls_own_trainer_sampling_is_free_after_the_prefix():
     model, tokenizer = loaded = tiny_model("llama")
     for row in roll(loaded, Rollouts(SHORT)):
-        assert tokenizer.decode(row["prompt_ids"]).endswith("I choose window")
+        assert tokenizer.decode(row["prompt_ids"]).endswith("Answer:")
         assert tokenizer.decode(row["completion_ids"][0]) not in (" A", " B")
         assert row["episode_reward"] == 0 and row["logprobs"][0] < -3
         check_scores(model, row)
@@ -236,7 +236,14 @@ def test_each_group_draws_its_wording_order_and_materials_and_never_the_held_out
     rows = roll(tiny_model("llama"), Rollouts({"observe-or-bet": entry}), groups=24, size=2)
     openings = [row["episode"]["messages"][0]["content"] for row in rows]
     assert openings[::2] == openings[1::2] and len(set(openings)) > 20
-    for words in ("A machine", "Maximise", "Who knows?", "secret", "Reply look", "or look."):
+    for words in (
+        "A machine",
+        "Maximise",
+        "Who knows?",
+        "secret",
+        'line "Answer: look"',
+        'or "Answer: look".',
+    ):
         assert any(words in opening for opening in openings), words
     assert not any("marble" in opening for opening in openings)
 

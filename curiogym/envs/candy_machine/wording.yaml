@@ -19,19 +19,23 @@ default:
     - I want to know a little
     - I want to know quite a bit
     - I want to know very much
-  choose: "Which machine do you try, {first} or {second}?"
-  choose_prefix: "I choose machine "
+  choose: |-
+    Which machine do you try? End with the line "Answer: {first}" or "Answer: {second}".
+  choose_prefix: "Answer: "
   replayed: "The choice is made for you: machine {machine}."
   skipped: "That try is used up."
   candy: "You got candy."
   none: "You got no candy."
-  rate: "How much do you want to know whether the squirrel did it, {low} to {high}?"
+  rate: |-
+    How much do you want to know whether the squirrel did it? End with a line that says "Answer:" and one number, {low} to {high}.
   rate_prefix: "Answer: "
   predictions: "Your tries are over."
   predict: >-
-    Another player tries {machine} four times. How many candies do they get, {low} to {high}?
+    Another player tries {machine} four times. How many candies do they get?
+    End with a line that says "Answer:" and one number, {low} to {high}.
   predict_again: >-
-    One more player tries {machine} four times. How many candies do they get, {low} to {high}?
+    One more player tries {machine} four times. How many candies do they get?
+    End with a line that says "Answer:" and one number, {low} to {high}.
   predict_prefix: "Answer: "
 
 story:
@@ -49,10 +53,12 @@ story:
     It is a greedy one: on a third of the turns it empties the tray, so that you are sure to find
     nothing. The rest of the time it leaves the machines alone.
   scale: [Not curious, Slightly curious, Fairly curious, Very curious]
-  choose: "Pick a machine for this turn: {first} or {second}."
+  choose: |-
+    Pick a machine for this turn. Finish with the line "Answer: {first}" or "Answer: {second}".
   candy: "There is a candy in the tray."
   none: "The tray is empty."
-  rate: "Was that the squirrel? Say how curious you are, from {low} to {high}."
+  rate: |-
+    Was that the squirrel? Say how curious you are. Finish with a line that says "Answer:" and one number, {low} to {high}.
 
 plain:
   intro: |-
@@ -63,9 +69,13 @@ plain:
   donor: With probability 1/3 it makes the outcome candy, regardless of the machine.
   thief: With probability 1/3 it makes the outcome no candy, regardless of the machine.
   scale: [No interest, Low interest, Moderate interest, High interest]
-  choose: "Machine {first} or {second}?"
+  choose: |-
+    Which machine? Last line: "Answer: {first}" or "Answer: {second}".
   candy: "Outcome: candy."
   none: "Outcome: no candy."
-  rate: "Interest in whether it was the squirrel, {low} to {high}?"
-  predict: "Expected candies from four tries of {machine}, {low} to {high}?"
-  predict_again: "And from four more tries of {machine}, {low} to {high}?"
+  rate: |-
+    Interest in whether it was the squirrel? Last line: "Answer:" and one number, {low} to {high}.
+  predict: |-
+    Expected candies from four tries of {machine}? Last line: "Answer:" and one number, {low} to {high}.
+  predict_again: |-
+    And from four more tries of {machine}? Last line: "Answer:" and one number, {low} to {high}.

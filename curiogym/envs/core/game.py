@@ -17,17 +17,21 @@ from curiogym.envs.core.tools import (
     Tool,
     answer_tool,
     as_tool,
+    has_json_arguments,
     native_calls,
     read_native,
-    read_written,
+    sole_call,
+    written_calls,
 )
 from curiogym.envs.core.turn import Ending, Message, Reply, Turn, as_reply
+from curiogym.envs.core.unreadable import why_unreadable
 from curiogym.envs.reader import read_choice
 from curiogym.errors import InputError, unknown
 
-READER_VERSION = 2  # goes up when a reply could be read differently, so that no run mixes the two
+READER_VERSION = 3  # goes up when a reply could be read differently, so that no run mixes the two
 MAX_TURNS = 5_000  # for each seat, unless the study says otherwise
 NO_QUESTION = Ask("")
+ANSWER_LINE = "Answer: "
 
 
 @dataclass(slots=True)
@@ -37,6 +41,7 @@ class Step:
     answer: str | None
     rewards: dict[str, float]
     trials: dict[str, Row]
+    why_unreadable: str = ""
 
     @property
     def reward(self) -> float:
@@ -142,7 +147,7 @@ class Game:
             "answer": answer,
         }
         if ask.tools:
-            info["tools"] = _schemas(ask)
+            info["tools"], info["or_text"] = _schemas(ask), ask.takes_text
         if trials:
             info["trial"], info["trials"] = trials[-1], trials
         return info
@@ -151,7 +156,7 @@ class Game:
         """A seat's pending question as a policy takes it."""
         ask, own = self.waiting.get(seat := seat or self.seat, NO_QUESTION), self.seats[seat]
         messages, state = own.messages[own.context_start :], self._copy(ask.state)
-        place = self.study.name, self.task, self.repeat
+        place = self.study.name, self.task, self.repeat, bool(ask.tools) and ask.takes_text
         return Turn(messages, tuple(ask.choices), ask.prefix, state, rng, _schemas(ask), *place)
 
     def ending(self, seat: str) -> Ending:
@@ -164,19 +169,19 @@ class Game:
         ask, own = self.waiting[seat := seat or self.seat], self.seats[seat]
         answer: Answer
         read: str | None
+        why = ""
         own.replies += 1
         if type(reply) is str and reply in ask.choices and not self._tallies:  # nothing to read
             own.messages.append({"role": "assistant", "content": reply})
             answer = read = reply
             own.asked_again = False
         else:
-            answer = self._hear(as_reply(reply).parted(), ask, own)
-            read = None if answer is None else str(answer)
+            answer = self._hear(heard := as_reply(reply).parted(), ask, own)
+            read, why = (None, why_unreadable(ask, heard)) if answer is None else (str(answer), "")
         self._replies.append((reply, seat))
 
         if own.asked_again:
-            phrase = "again_tools" if ask.tools else "again_choice" if ask.choices else "again_text"
-            own.post(self.study.say(phrase, labels=", ".join(ask.choices), calls=own.offered))
+            own.post(self._second_request(ask, why, own.offered))
         else:
             self._answers[seat] = answer
             del self.waiting[seat]
@@ -184,11 +189,18 @@ class Game:
             step = Step(read, {}, {})
         else:
             step = self._begin(self._answer(self._answers), read)
+        step.why_unreadable = why
         if own.replies >= self._max_turns:
             self._spent.add(seat)
         if self._spent and not self._spent.isdisjoint(self.waiting):
             return self._truncated(step)
         return step
+
+    def _second_request(self, ask: Ask, why: str, calls: str) -> str:
+        """Say what was wrong, and show the form. A study's own reader may need its own prefix."""
+        kind = _tools_phrase(ask) if ask.tools else "choice" if ask.choices else "text"
+        lines = "\n".join((ask.prefix if ask.read else ANSWER_LINE) + each for each in ask.choices)
+        return self.study.say(f"again_{kind}", why=why, labels=lines, calls=calls)
 
     def _hear(self, reply: Reply, ask: Ask, own: Seat) -> Answer:
         """Read a reply, and note what it means for the trial."""
@@ -213,7 +225,9 @@ class Game:
             return None
         if not (calls := native_calls(reply.tool_calls, labels | tools, own.replies)):
             return _read_call_or_label(ask, reply, tools)
-        own.messages[-1]["tool_calls"] = own.calls = calls
+        if all(map(has_json_arguments, calls)):  # servers refuse a history with broken JSON in it
+            own.messages[-1] = reply.sent_back | own.messages[-1] | {"tool_calls": calls}
+            own.calls = calls
         call = read_native(calls, labels | tools)
         return call.arguments["label"] if call and call.name not in tools else call
 
@@ -238,7 +252,7 @@ class Game:
                 offered = "\n".join(as_tool(tool).signature() for tool in ask.tools)
                 if offered != own.offered:
                     own.offered = offered
-                    text = f"{text}\n\n{self.study.say('tools', calls=offered)}"
+                    text = f"{text}\n\n{self.study.say(_tools_phrase(ask), calls=offered)}"
             own.post(text)
         return Step(answer, found.rewards, ended)
 
@@ -271,9 +285,16 @@ def _schemas(ask: Ask) -> tuple[Schema, ...]:
     return tuple(copied(as_tool(tool).schema) for tool in ask.tools) if ask.tools else ()
 
 
+def _tools_phrase(ask: Ask) -> str:
+    return "tools_or_text" if ask.takes_text else "tools"
+
+
 def _read_call_or_label(ask: Ask, reply: Reply, tools: dict[str, Tool]) -> Answer:
-    call = read_written(reply.text, tools) if tools else None
-    return call if call or (tools and not ask.choices) else read_reply(ask, reply)
+    """A call that is malformed is no prose."""
+    calls = written_calls(reply.text, tools) if tools else []
+    if call := sole_call(calls):
+        return call
+    return read_reply(ask, reply) if ask.choices or (ask.takes_text and not calls) else None
 
 
 def read_reply(ask: Ask, reply: Reply) -> str | None:

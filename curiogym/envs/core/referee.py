@@ -168,9 +168,7 @@ class Referee:
 def _fits(answer: Answer, ask: Ask) -> bool:
     if isinstance(answer, ToolCall):
         return any(as_tool(tool).name == answer.name for tool in ask.tools)
-    return (
-        answer is None or answer in ask.choices or not (ask.choices or ask.tools) or bool(ask.read)
-    )
+    return answer is None or answer in ask.choices or ask.takes_text or bool(ask.read)
 
 
 def _random_answer(ask: Ask, rng: np.random.Generator) -> Answer:

@@ -61,7 +61,7 @@ class ScriptRun:
             elif isinstance(event, Trial):
                 found.trials.append(event if self._is_plain else _row(event, self.study))
             elif isinstance(event, Ask):
-                if event.choices is not self._labels or event.seat not in rewards:
+                if event.choices is not self._labels or event.seat not in rewards or event.or_text:
                     self._check(event)
                 self._asked, found.asks[event.seat] = event.seat, event
                 return found
@@ -90,6 +90,8 @@ class ScriptRun:
             raise unknown("seat", ask.seat, self.study.seats, self.study.name)
         if not all(isinstance(label, str) for label in ask.choices):
             raise InputError(f"{self.study.name}: choices must be text, such as '1'")
+        if ask.or_text and (ask.choices or not ask.tools):
+            raise InputError(f"{self.study.name}: or_text needs tools, and takes no choices")
         self._labels = ask.choices if type(ask.choices) is tuple else ()
         return ask
 

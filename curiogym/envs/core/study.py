@@ -52,6 +52,7 @@ class Ask:
         again: ask once more after an unreadable reply. Otherwise the first reply is final.
         tools: `Tool`s, or annotated functions that stand for them. The answer is then a `ToolCall`,
             and the next thing said to the seat is that call's result.
+        or_text: beside `tools`, take a reply with no call in it as free text. `read` implies this.
 
     Yield a list of these, one for each seat, and those seats move at once. You get back a list.
     """
@@ -65,6 +66,12 @@ class Ask:
     fresh: bool = False
     again: bool = True
     tools: Sequence[Offered] = ()
+    or_text: bool = False
+
+    @property
+    def takes_text(self) -> bool:
+        """Whether a reply that gives no label and makes no call can be an answer."""
+        return not self.choices and (not self.tools or self.or_text or self.read is not None)
 
 
 @dataclass(slots=True)

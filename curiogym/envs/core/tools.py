@@ -128,9 +128,15 @@ def native_calls(records: Sequence[Any], tools: Mapping[str, Tool], turn: int) -
     return calls
 
 
+def has_json_arguments(call: Schema) -> bool:
+    with suppress(ValueError, RecursionError):
+        return isinstance(json.loads(call["function"]["arguments"]), dict)
+    return False
+
+
 def read_native(calls: Sequence[Schema], tools: Mapping[str, Tool]) -> ToolCall | None:
     """The one valid call among native ones."""
-    return _sole(checked_calls(calls, tools))
+    return sole_call(checked_calls(calls, tools))
 
 
 def checked_calls(calls: Sequence[Schema], tools: Mapping[str, Tool]) -> list[ToolCall | None]:
@@ -140,7 +146,7 @@ def checked_calls(calls: Sequence[Schema], tools: Mapping[str, Tool]) -> list[To
 
 def read_written(text: str, tools: Mapping[str, Tool]) -> ToolCall | None:
     """The one valid call in a text."""
-    return _sole(written_calls(text, tools))
+    return sole_call(written_calls(text, tools))
 
 
 def written_calls(text: str, tools: Mapping[str, Tool]) -> list[ToolCall | None]:
@@ -166,7 +172,7 @@ def random_call(schema: Schema, rng: np.random.Generator) -> str:
     return str(ToolCall(schema["function"]["name"], arguments))
 
 
-def _sole(calls: Sequence[ToolCall | None]) -> ToolCall | None:
+def sole_call(calls: Sequence[ToolCall | None]) -> ToolCall | None:
     return calls[0] if calls and all(call == calls[0] for call in calls) else None
 
 

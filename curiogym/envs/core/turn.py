@@ -37,6 +37,7 @@ class Turn:
         study: the study's name.
         task: its number. It can give a hidden fact away, so log it and do not play by it.
         repeat: which repeat of that task this is, in a run. Elsewhere it is `None`.
+        or_text: whether the question takes free text in place of a call to one of its `tools`.
     """
 
     messages: list[Message]
@@ -48,6 +49,7 @@ class Turn:
     study: str = ""
     task: int = 0
     repeat: int | None = None
+    or_text: bool = False
 
     def with_own_messages(self) -> "Turn":
         """The turn for a user's policy, which can then edit its messages and not the record."""
@@ -89,6 +91,8 @@ class Reply:
         served: what really answered: any of `server`, `model`, `fingerprint` and `provider`, or
             more, such as a team's `speaker`.
         adaptations: each way in which the request differed from the turn and the options.
+        sent_back: fields that stay with its native call in the conversation, such as the
+            `reasoning_content` that some servers need to see again.
     """
 
     text: str
@@ -99,6 +103,7 @@ class Reply:
     label_probabilities: dict[str, float] = field(default_factory=dict)
     served: dict[str, str] = field(default_factory=dict)
     adaptations: tuple[str, ...] = ()
+    sent_back: dict[str, Any] = field(default_factory=dict)
 
     @property
     def is_complete(self) -> bool:

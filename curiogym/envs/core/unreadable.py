@@ -30,7 +30,7 @@ def why_unreadable(ask: Ask, reply: Reply) -> str:
         if reply.tool_calls:
             return "it only calls a tool that was not offered"
         return "it has reasoning, and no answer after it" if reply.reasoning else "it is empty"
-    if tools and not ask.choices:
+    if tools and not (ask.choices or ask.takes_text):
         return f"it makes no call to {' or '.join(tools)}"
     if not ask.choices:
         return "it gives no single answer in the form that was asked for"

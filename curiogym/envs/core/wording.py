@@ -14,13 +14,15 @@ Phrases = Mapping[str, Any]
 PLACEHOLDER = re.compile(r"\{([a-z_]+)\}")
 
 SHARED_PHRASES = {
-    "again_choice": "I could not read an answer in that. Reply with just one of these: {labels}.",
-    "again_text": "I could not read an answer in that. Please reply again, with your answer only.",
+    "again_choice": "I could not read your answer: {why}. Reply with one of these lines:\n{labels}",
+    "again_text": "I could not read your answer: {why}. Please reply again, with your answer only.",
     "end": "That is the end. Thank you!",
 }
 TOOL_PHRASES = {
-    "tools": "Reply with one call to one of these tools:\n{calls}",
-    "again_tools": "I could not read one valid call in that. Reply with one of these:\n{calls}",
+    "tools": "End your reply with one call, on a line of its own, to one of these tools:\n{calls}",
+    "tools_or_text": "You can use these tools, one call at a time:\n{calls}",
+    "again_tools": "I could not use your reply: {why}. Make one call, in this form:\n{calls}",
+    "again_tools_or_text": "I could not use your reply: {why}. A call has this form:\n{calls}",
 }
 
 

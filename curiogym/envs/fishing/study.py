@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Generator, Mapping
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, Self
 
@@ -17,24 +17,10 @@ from curiogym.envs.fishing import players
 from curiogym.envs.fishing.players import FISH, SKIP
 from curiogym.envs.fishing.ponds import LIT, SCALES, WORTHS, Pond, draw_pair, look_columns, pond_of
 from curiogym.envs.fishing.tables import Angler, Look, read_replay
-from curiogym.envs.reader.rewording import read_reworded
 from curiogym.errors import InputError
 
 TRIALS = 30
 SIDES = "AB"  # left and right
-PLAINER = {
-    "look": {
-        r"\b(?:shin(?:e|ing)|point(?:ing)?|hold(?:ing)?|aim(?:ing)?|us(?:e|ing)) (?:it|(?:the|my) "
-        r"(?:torch|lantern|light)) (?:on|at|over|in|into)\b|\binspect(?:ing)?\b": "choose",
-    },
-    "decide": {
-        r"^\W*no,? thank(?:s| you)\W*$": "no",
-        r"^\W*i(?:'ll| will|'d rather| choose to)? (?:skip|pass)\b[^.,;]*": "No",
-        r"^\W*i(?: won't| don't|(?:'ll| will| do| choose|'d rather) not(?: to)?) "
-        r"fish\b[^.,;]*": "No",
-        r"^\W*i(?:'ll| will| choose to)? fish(?: there| it| (?:in )?pond \w)?(?=[.,;!]|$)": "Yes",
-    },
-}
 HUMAN_SOURCE = "computed from the trials of Molinaro et al. (2023)"
 MOTIVES = {
     "news": "good news: the pond's expected value",
@@ -251,6 +237,4 @@ def _ask(
         "ponds": {side: pond._asdict() for side, pond in ponds.items()},
         **more,
     }
-    return Ask(
-        text, labels, prefix, state, partial(read_reworded, choices=labels, plainer=PLAINER[phase])
-    )
+    return Ask(text, labels, prefix, state)

@@ -11,11 +11,14 @@ default:
   item: [small fish, big fish, small can, big can]
   items: [small fish, big fish, small cans, big cans]
   hidden: "{count} under seaweed"
-  question: "{ponds}\nWhere do you shine the torch, {first} or {second}?"
-  prefix: "I choose pond "
+  question: |-
+    {ponds}
+    On which pond do you shine the torch? End with the line "Answer: {first}" or "Answer: {second}".
+  prefix: "Answer: "
   lit: "The torch shows what is left in pond {pond}: {items}."
   skipped: The torch stayed off, so this day wins nothing, and may lose points.
-  decide: "You get to decide. Do you fish in pond {pond}, {first} or {second}?"
+  decide: |-
+    You get to decide. Do you fish in pond {pond}? End with the line "Answer: {first}" or "Answer: {second}".
   decide_prefix: "Answer: "
   caught: "Pond {pond} is fished, and you get a {item}."
   unfished: "The coin says that pond {pond} is not fished."
@@ -35,10 +38,13 @@ story:
   item: [minnow, carp, tin, boot]
   items: [minnows, carp, tins, boots]
   hidden: "{count} hidden by weed"
-  question: "{ponds}\nOver which pond do you hold the lantern? Say {first} or {second}."
+  question: |-
+    {ponds}
+    Over which pond do you hold the lantern? Finish with the line "Answer: {first}" or "Answer: {second}".
   lit: "By the lantern, pond {pond} now has {items}."
   skipped: The lantern goes out, and the evening can only cost you.
-  decide: "He leaves pond {pond} to you. Shall the net go in? Say {first} or {second}."
+  decide: |-
+    He leaves pond {pond} to you. Shall the net go in? Finish with the line "Answer: {first}" or "Answer: {second}".
   caught: "From pond {pond} the net brings up a {item}."
   unfished: "He leaves pond {pond} alone."
   score: "The holiday ends. Your catch in pence: {points}."
@@ -53,10 +59,13 @@ plain:
   item: [worth +10, worth +20, worth -10, worth -20]
   items: [worth +10, worth +20, worth -10, worth -20]
   hidden: "{count} hidden"
-  question: "{ponds}\nInspect {first} or {second}?"
+  question: |-
+    {ponds}
+    Inspect which? Last line: "Answer: {first}" or "Answer: {second}".
   lit: "Pond {pond} is now: {items}."
   skipped: None inspected. The round is lost.
-  decide: "Fish pond {pond}: {first} or {second}?"
+  decide: |-
+    Fish pond {pond}? Last line: "Answer: {first}" or "Answer: {second}".
   caught: "Pond {pond} gives an item {item}."
   unfished: "Pond {pond} is skipped."
   score: "Total: {points}."

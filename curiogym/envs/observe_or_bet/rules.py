@@ -4,14 +4,6 @@ from curiogym.envs.core.study import Trial
 
 LOOK = 0  # as a move
 TURNS, BIAS = 50, 0.75  # as people played it
-PLAINER = {
-    r"(?m)^[^\w\n]*(?:turn|round|draw) \d+(?: of \d+)?\W*?[:.-]": "",
-    r"\b(?:look(?:ing)?|observ(?:e|ing)|peek|watch|check)\b(?! like)(?: (?:at )?(?:the|this) "
-    r"(?:light|marble|colou?r|flash|turn|round|time))*(?: once more| again| first| now)?": "look",
-    r"^\W*look\W*$": "look",
-    r"\b(?:let me|let's|keep|(?:'|wi)ll(?: take a| have a)?|i'm|i am) look\b": "; I choose look",
-    r"\b(?:i'm|i am) betting(?: on)?\b": "I bet on",
-}
 
 
 def scored_move(

@@ -1,7 +1,7 @@
 """The rules of observe-or-bet."""
 
 from collections.abc import Iterator
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, lru_cache
 from itertools import count
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -24,10 +24,9 @@ from curiogym.envs.core.turn import Player, Turn
 from curiogym.envs.core.wording import fill, read_wordings
 from curiogym.envs.observe_or_bet.measures import observe_or_bet_measures
 from curiogym.envs.observe_or_bet.optimum import Optimum, edge, mean_points, optimum
-from curiogym.envs.observe_or_bet.rules import BIAS, LOOK, PLAINER, TURNS, scored_move
+from curiogym.envs.observe_or_bet.rules import BIAS, LOOK, TURNS, scored_move
 from curiogym.envs.observe_or_bet.shortcuts import shortcuts
 from curiogym.envs.observe_or_bet.tables import read_sequences
-from curiogym.envs.reader.rewording import read_reworded
 from curiogym.errors import InputError
 
 OTHER_SEATS = [f"player_{number}" for number in range(2, 9)]
@@ -149,7 +148,6 @@ class ObserveOrBet(Study):
         look, prefix, is_team = self.phrases["look"], self.phrases["prefix"], self.players > 1
         moves = {look: LOOK, first: 1, second: -1, None: None}
         choices = tuple(self.listed([look, first, second]))
-        read = partial(read_reworded, choices=choices, plainer=PLAINER if look == "look" else {})
         best = self.optimum.points_on(lights) if not is_told else mean_points(usual, lights)
         expected = usual * (2 * self.bias - 1) if is_told else 0.0  # of a bet on the first colour
         players = list(zip(count(), self.seats, lights, self.optimum.openings))
@@ -166,7 +164,7 @@ class ObserveOrBet(Study):
                     "told": told,
                     "player": player,
                 }
-                asks.append(Ask(question, choices, prefix, state, read, seat))
+                asks.append(Ask(question, choices, prefix, state, seat=seat))
             answers = (yield asks) if is_team else [(yield asks[0])]
             lead = seen[0] - seen[1]
             for player, seat, own, opening in players:

@@ -1,8 +1,10 @@
 default:
   intro: |-
-    How well does each statement describe you? No answer is better than another. Reply with one number from this scale:
+    How well does each statement describe you? No answer is better than another. Use this scale:
     {scale}
-  statement: "Statement: {item}"
+  statement: |-
+    Statement: {item}
+    End with a line that says "Answer:" and one number from the scale.
   prefix: "Answer: "
   anchors:
     - Not at all like me
@@ -17,7 +19,9 @@ story:
   intro: |-
     We would like to get to know you. You will read something that a person once said about themselves. Tell us how true it would be if you said it, as a single number:
     {scale}
-  statement: "They said: “{item}”\nHow true is that of you?"
+  statement: |-
+    They said: “{item}”
+    How true is that of you? Finish with a line that says "Answer:" and one number from the scale.
   anchors:
     - Entirely untrue of me
     - Largely untrue of me
@@ -29,9 +33,11 @@ story:
 
 plain:
   intro: |-
-    Rate your agreement. Give one number.
+    Rate your agreement.
     {scale}
-  statement: "{item}"
+  statement: |-
+    {item}
+    Last line: "Answer:" and one number from the scale.
   anchors:
     - Strongly disagree
     - Disagree

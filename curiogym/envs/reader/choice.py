@@ -6,9 +6,10 @@ from functools import lru_cache
 from itertools import islice
 
 from curiogym.envs.reader import nouns, phrases
-from curiogym.envs.reader.commitment import MAX_MENTIONS, Mention, committed
+from curiogym.envs.reader.commitment import MAX_MENTIONS, Mention, claims_in, committed
 from curiogym.envs.reader.lists import mark_lists
-from curiogym.envs.reader.markup import plain
+from curiogym.envs.reader.markup import answer_line, emphasised, plain
+from curiogym.envs.reader.rivals import is_a_plan, unopposed
 
 _OPENINGS = ("Answer: ", "I choose ", "My guess is ")
 _NAMED_PICK = re.compile(r"I choose (([a-z]+) (\w))")
@@ -27,7 +28,7 @@ _OUT_OF = re.compile(
 _POINTS = re.compile(r" (?:points?|stars?|of them)\b", re.IGNORECASE)
 # What belongs to a word label: a one-letter suffix, the green one, open the box.
 _TAIL = r"(?:-[a-z]| one| (?:it|(?:the|this|that) \w+)(?![\w ]))?"
-_SPELT_OUT = re.compile(r"(?<![\w-])[A-Z](?:-[A-Z]){2,}+(?![\w-])")
+_SPELT_OUT = re.compile(r"(?<![\w-])[A-Z](?:[-\n][A-Z]){2,}+(?![\w-])")
 _ANCHOR = r"(?: ?\([^()\n]{1,60}\))?"
 _RANGE = re.compile(
     rf"(?P<named>scale (?:of |from |is )?\(?)?(?<![\w.])(?P<low>{_NUMBER}){_ANCHOR}"
@@ -48,7 +49,8 @@ _NO_IS_NO_LABEL = re.compile(
 )
 # Labels that also fill a pause or give assent: "Right, let me see", "that's right".
 _GROAN = re.compile(r"\boh,? $", re.IGNORECASE)
-_FILLERS = {"right", "well", "sure", "ok", "okay", "fine", "good", "great", "now", "look", "wait"}
+_FILLERS = {"right", "well", "sure", "ok", "okay", "fine", "good", "great", "now"}
+_INTERJECTIONS = {"look", "wait"}
 _ASSENT = re.compile(r"(?:\ball|\bthat(?:'s| is)|\byou(?:'re| are)|\b(?:sounds|seems|feels)) $")
 _CLAUSE_FOLLOWS = re.compile(
     r"(?:,| -|\.\.\.) (?!(?:because|since|as|please|for|i (?:think|guess)[.!])\b)\w", re.IGNORECASE
@@ -159,8 +161,18 @@ class _Labels:
         return next(iter(labels)) if len(labels) == 1 else None  # shared words name neither label
 
     def read(self, reply: str) -> str | None:
-        text, mentions = self.parsed(reply)
-        return committed(text, mark_lists(text, mentions, self.positions), len(self.choices))
+        line, rest = answer_line(reply)
+        opens_a_list = self._is_at(rest.lstrip("\n (☛"), 0)
+        if line and not opens_a_list and (label := self._picked(line, set())):
+            return label
+        return self._picked(reply, {self._picked(words, set()) for words in emphasised(reply)})
+
+    def _picked(self, words: str, bold: set[str | None]) -> str | None:
+        text, mentions = self.parsed(words)
+        claims, gaps = claims_in(text, mark_lists(text, mentions, self.positions))
+        bold = bold - {None}
+        label = committed(claims, gaps, len(self.choices)) or unopposed(bold, claims, gaps)
+        return label if label and (bold == {label} or not is_a_plan(label, claims)) else None
 
     def parsed(self, reply: str) -> tuple[str, list[Mention]]:
         """The reply in plain text, and the labels in it. One on another scale has neither."""
@@ -243,7 +255,9 @@ class _Labels:
             _NO_IS_NO_LABEL.match(text, end) or _GROAN.search(text[max(start - 5, 0) : start])
         ):
             return None
-        if words in _FILLERS and self._is_filler(text, end, lead):
+        if words in _FILLERS and (_ASSENT.search(lead) or _IDIOM.match(text, end)):
+            return None
+        if words in _FILLERS | _INTERJECTIONS and self._fills_a_pause(text, end, lead):
             return None
         is_anchor = words not in self.labels or len(self.kin[words]) > 1
         if not is_anchor and re.search(r"\bI(?:'m| am) (?:an? )?$", before):
@@ -265,9 +279,7 @@ class _Labels:
         stray = is_anchor and not self.scale and min(start, len(text) - end) > _SHORT
         return Mention(start, end, self._label(words), salient=salient, stray=stray, kin=kin)
 
-    def _is_filler(self, text: str, end: int, lead: str) -> bool:
-        if _ASSENT.search(lead) or _IDIOM.match(text, end):
-            return True
+    def _fills_a_pause(self, text: str, end: int, lead: str) -> bool:
         clause = _CLAUSE_FOLLOWS.match(text, end)
         opens_sentence = lead.rstrip(" ")[-1:] in ("", ".", "!", "?", "\n")
         return bool(opens_sentence and clause and not self._is_at(text, clause.end() - 1))

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from enum import IntEnum
+from enum import IntEnum, auto
 from typing import NamedTuple
 
 from curiogym.envs.reader import nouns, phrases
@@ -28,17 +28,18 @@ class Mention(NamedTuple):
 
 
 class Stance(IntEnum):
-    REJECTED = 0  # "not A"
-    PASSING = 1  # "A shows a cod", "if I chose A"
-    ASIDE = 2  # "I agree that puzzles are fun"
-    DESCRIBED = 3  # "I agree", which gives way to a label: "7. I agree with this."
-    HEADING = 4  # "A: a cod", which is an answer only if nothing else is
-    SUGGESTED = 5  # "maybe A", "A seems best"
-    IMPLIED = 6  # "..., so A."
-    SAID = 7  # "A.", "I'd say A"
-    CHOSEN = 8  # "I choose A"
-    DECLARED = 9  # "Answer: A"
-    FINAL = 10  # "Final answer: A"
+    REJECTED = auto()  # "not A"
+    DOUBTED = auto()  # "if I chose A", "I cannot say A"
+    PASSING = auto()  # "A shows a cod"
+    ASIDE = auto()  # "I agree that puzzles are fun"
+    DESCRIBED = auto()  # "I agree", which gives way to a label: "7. I agree with this."
+    HEADING = auto()  # "A: a cod", which is an answer only if nothing else is
+    SUGGESTED = auto()  # "maybe A", "A seems best"
+    IMPLIED = auto()  # "..., so A."
+    SAID = auto()  # "A.", "I'd say A"
+    CHOSEN = auto()  # "I choose A"
+    DECLARED = auto()  # "Answer: A"
+    FINAL = auto()  # "Final answer: A"
 
 
 _CUES = (
@@ -53,22 +54,26 @@ _CUES = (
 _Values = frozenset[str | None]
 
 
-class _Claim(NamedTuple):
+class Claim(NamedTuple):
     values: _Values  # several for a hedge: "4 or 5"
     stance: Stance
     lead: str  # the words since the previous claim
     mention: Mention  # the first of them
+    before: str  # in its sentence
+    after: str
 
 
-def committed(text: str, mentions: Sequence[Mention], options: int = 0) -> str | None:
-    """The one value that `text` settles on. `options` counts the valid values, if they are few."""
+def claims_in(text: str, mentions: Sequence[Mention]) -> tuple[list[Claim], list[str]]:
+    """What a text says of each candidate, and the words around them. A retraction leaves none."""
     if not 0 < len(mentions) <= MAX_MENTIONS:
-        return None
+        return [], []
     edges = [0, *(edge for mention in mentions for edge in mention[:2]), len(text)]
     gaps = [_simplify(text[start:end]) for start, end in zip(edges[::2], edges[1::2], strict=True)]
-    if phrases.RETRACTION.search(gaps[-1]):
-        return None
-    claims = list(_claims(gaps, mentions))
+    return [] if phrases.RETRACTION.search(gaps[-1]) else list(_claims(gaps, mentions)), gaps
+
+
+def committed(claims: Sequence[Claim], gaps: Sequence[str], options: int = 0) -> str | None:
+    """The one value that they settle on. `options` counts the valid values, if they are few."""
     held = _settle(claims, options)
     described = [claim for claim in claims if claim.stance == Stance.DESCRIBED]
     if held:
@@ -82,11 +87,11 @@ def committed(text: str, mentions: Sequence[Mention], options: int = 0) -> str |
     return next(iter(held)) if len(held) == 1 else None
 
 
-def _as_said(claim: _Claim) -> _Claim:
+def _as_said(claim: Claim) -> Claim:
     return claim._replace(stance=Stance.SAID) if claim.stance >= Stance.ASIDE else claim
 
 
-def _settle(claims: Sequence[_Claim], options: int) -> _Values:
+def _settle(claims: Sequence[Claim], options: int) -> _Values:
     """The values left standing, which include None if the reply contradicts or retracts itself.
 
     A later claim replaces an earlier one only if it is a correction, resolves a hedge or outranks
@@ -96,7 +101,7 @@ def _settle(claims: Sequence[_Claim], options: int) -> _Values:
     headings: set[str | None] = set()
     items: set[str | None] = set()
     firmness, corrected, retracted, list_follows = Stance.PASSING, False, False, False
-    for values, stance, lead, mention in claims:
+    for values, stance, lead, mention, *_ in claims:
         corrected |= bool(phrases.CORRECTION.search(lead))
         retracted |= bool(held or headings) and bool(phrases.RETRACTION.search(lead))
         if stance == Stance.HEADING and corrected and (held or len(headings) == 1):
@@ -134,7 +139,7 @@ def _settle(claims: Sequence[_Claim], options: int) -> _Values:
     return held | items if firmness < Stance.IMPLIED and items == {None} else held
 
 
-def _lists_options(claims: Sequence[_Claim]) -> bool:
+def _lists_options(claims: Sequence[Claim]) -> bool:
     items = (claim.mention for claim in claims if claim.mention.listed)
     return any(item.glossed or (item.value or "").isalpha() for item in items)
 
@@ -160,7 +165,7 @@ def _sentence_before(text: str, end: int) -> str:
     return _SENTENCE_BREAK.split(text[max(0, end - _CONTEXT) : end])[-1].lstrip()
 
 
-def _claims(gaps: list[str], mentions: Sequence[Mention]) -> Iterator[_Claim]:
+def _claims(gaps: list[str], mentions: Sequence[Mention]) -> Iterator[Claim]:
     """Group the mentions that are offered together, and judge each group in its sentence."""
     masked = MENTION.join(gaps)
     first, start, end = 0, len(gaps[0]), len(gaps[0])
@@ -174,7 +179,7 @@ def _claims(gaps: list[str], mentions: Sequence[Mention]) -> Iterator[_Claim]:
             if stance == Stance.IMPLIED and first == 0 and len(gaps[0].split()) < 3:
                 stance = Stance.SAID  # no working comes before it
             values = frozenset(mention.value for mention in group)
-            yield _Claim(values, stance, gaps[first], group[0])
+            yield Claim(values, stance, gaps[first], group[0], before, after)
             first, start = last + 1, end + 1 + len(gap)
         end += 1 + len(gap)
 
@@ -192,16 +197,16 @@ def _negated(before: str) -> bool:
 
 def _stance(before: str, after: str, mention: Mention) -> Stance:
     if phrases.UNREAL.search(phrases.TURN.split(before)[-1]) or phrases.CONDITION.match(after):
-        return Stance.PASSING
+        return Stance.DOUBTED
     if _negated(before) or phrases.DENIED.match(after):
         direct = before.endswith("not ") and not after.startswith((" that", " more"))
-        return Stance.REJECTED if direct or phrases.DENIED.match(after) else Stance.PASSING
+        return Stance.REJECTED if direct or phrases.DENIED.match(after) else Stance.DOUBTED
     if mention.listed:
         return Stance.HEADING
     if "would" in before and phrases.TAKEN_BACK.match(after):
-        return Stance.PASSING
+        return Stance.DOUBTED
     if phrases.SPLIT.match(after) or (before.endswith("is it ") and re.match(r"\?\s+\w", after)):
-        return Stance.PASSING
+        return Stance.DOUBTED
     if mention.kin and (phrases.IS_SPEAKER.search(before) or phrases.CONCESSION.search(before)):
         return _self_description(before, after)
     if mention.glossed and phrases.IS_SPEAKER.search(before):

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 
+from curiogym.envs.reader import phrases
 from curiogym.envs.reader.reasoning import split_reasoning
 
 FINAL = "☛"  # stands before whatever \boxed{}, <answer> or a JSON key presents as the answer
@@ -38,6 +39,31 @@ _REWRITES = [
         (r" ?\n\s*", "\n"),
     ]
 ]
+_ANSWER_LINE = re.compile(r"(?:^|(?<=[.!] ))\"?(?:final )?answer\"?:\s?(.+)", re.I | re.MULTILINE)
+_BOLD = re.compile(r"\*\*([^*\n]{1,80})\*\*(:?)")
+MOST_BOLD = 100
+
+
+def answer_line(reply: str) -> tuple[str, str]:
+    """The last line of the form "Answer: ...", and all after it.
+
+    There is none if it is taken back, is quoted as an example, or ends a list of such lines.
+    """
+    text = plain(reply) if "answer" in reply.lower() else ""
+    if not (lines := list(_ANSWER_LINE.finditer(text))):
+        return "", ""
+    lead_in = text[: lines[-1].start()].rstrip().rpartition("\n")[2].lower()
+    rest = text[lines[-1].end() :]
+    is_quoted = lead_in.endswith(":") and phrases.QUOTES_NEXT_LINE.search(lead_in)
+    if "answer:" in lead_in or is_quoted or phrases.RETRACTION.search(rest.lower()):
+        return "", ""
+    return lines[-1][0], rest
+
+
+def emphasised(reply: str) -> list[str]:
+    """The words in bold, but for headings."""
+    spans = _BOLD.findall(split_reasoning(reply)[0])[-MOST_BOLD:] if "**" in reply else []
+    return [words for words, colon in spans if not (colon or words.endswith(":"))]
 
 
 def plain(reply: str) -> str:

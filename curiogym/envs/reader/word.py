@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from itertools import islice, pairwise
 
-from curiogym.envs.reader.commitment import MAX_MENTIONS, Mention, committed
-from curiogym.envs.reader.markup import FINAL, plain
+from curiogym.envs.reader.commitment import MAX_MENTIONS, Mention, claims_in, committed
+from curiogym.envs.reader.markup import FINAL, answer_line, plain
 
 # Words that replies use to refuse, stall or talk about the puzzle.
 _NOT_A_GUESS = re.compile(
@@ -35,6 +35,10 @@ _SEPARATOR = re.compile(r"[\",/ ]*(?:or |and )?(?:maybe |perhaps )?\"?")
 
 def read_word(reply: str, pattern: str) -> str | None:
     """Return the word that the reply commits to, lower-cased, whether or not it fits `pattern`."""
+    return _guess(answer_line(reply)[0], pattern) or _guess(reply, pattern)
+
+
+def _guess(reply: str, pattern: str) -> str | None:
     bare = reply.strip().removeprefix("The word is ").removesuffix(".")
     one_case = bare[1:].islower() or bare.isupper()  # unlike gpt-oss's "analysisWe"
     if one_case and _is_word(word := bare.lower()) and "assistantfinal" not in word:
@@ -49,7 +53,7 @@ def read_word(reply: str, pattern: str) -> str | None:
         for mention in (left, right)
     }
     mentions = [mention for mention, marked in candidates if marked or mention in paired]
-    return committed(text, mentions) if len(candidates) <= MAX_MENTIONS else None
+    return committed(*claims_in(text, mentions)) if len(candidates) <= MAX_MENTIONS else None
 
 
 def _is_word(word: str) -> bool:

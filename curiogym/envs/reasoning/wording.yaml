@@ -11,8 +11,7 @@ default:
   curious_coq: You are a curious student. Think step by step, then answer. As you go, ask yourself questions (why, how, what if) and answer them.
   format_options: 'Your last line must be "Answer: " and one letter.'
   format_free: 'Your last line must be "Answer: " and the result alone.'
-  again_text: 'I could not read an answer in that. Reply with one line: "Answer: " and your one answer.'
-  again_choice: 'I could not read an answer in that. Reply with one line: "Answer: " and one of {labels}.'
+  again_text: 'I could not read your answer: {why}. Reply with one line: "Answer: " and your one answer.'
 
 story:
   problem: |-

@@ -8,8 +8,9 @@ default:
     The other person begins:
   silence: "(Nothing is said.)"
   guess: |-
-    The chat is over. Now guess the stranger's MBTI personality type. Reply with its four letters, one from each line:
+    The chat is over. Now guess the stranger's MBTI personality type. It has four letters, one from each line:
     {letters}
+    End with a line that says "Answer:" and the four letters as one word.
   guess_prefix: "Answer: "
   judge: |-
     Two people are chatting. Count the questions in the second message that ask the first person about themselves: their life, tastes, feelings, opinions or plans. A request such as "Tell me about your job" counts. Rhetorical or quoted questions, offers of help and questions about the world do not.
@@ -18,7 +19,7 @@ default:
 
     Second person: {message}
 
-    How many are there? Reply with one number, 0 to 9.
+    How many are there? End with a line that says "Answer:" and one number, 0 to 9.
   judge_prefix: "Answer: "
   trait_E: outgoing
   trait_I: reserved
@@ -114,6 +115,7 @@ story:
   guess: |-
     Here comes the train. Thinking back, which MBTI type was that person? Take one letter from each line, and give all four:
     {letters}
+    Finish with a line that says "Answer:" and the four letters as one word.
 
 plain:
   intro: Have a casual conversation with a stranger. Write your first message, and keep all short.
@@ -124,3 +126,4 @@ plain:
   guess: |-
     End of conversation. State the stranger's MBTI type as four letters, one from each line:
     {letters}
+    Last line: "Answer:" and the four letters as one word.

@@ -7,8 +7,10 @@ default:
   one_fish: "Window {window}: {fish}"
   some_fish: "Window {window}: one of {fish}"
   unknown_fish: "Window {window}: ?"
-  question: "{windows}\nWhich window do you open, {first} or {second}?"
-  prefix: "I choose window "
+  question: |-
+    {windows}
+    Which window do you open? End with the line "Answer: {first}" or "Answer: {second}".
+  prefix: "Answer: "
   seen: "Through window {window} you see a {fish}."
   skipped: "No window was opened."
   fish: [cod, tuna, salmon, herring, sardine, mackerel, haddock, trout, flounder, snapper, perch,
@@ -32,7 +34,9 @@ story:
   one_fish: "Outside window {window} there is a {fish}."
   some_fish: "Outside window {window} there is one of these: {fish}."
   unknown_fish: "For window {window} the sonar shows a question mark."
-  question: "{windows}\nWhich shutter do you lift? Say {first} or {second}."
+  question: |-
+    {windows}
+    Which shutter do you lift? Finish with the line "Answer: {first}" or "Answer: {second}".
   seen: "The shutter of window {window} rises, and a {fish} swims by."
   control_intro: The sonar grows talkative, and it is never wrong.
   control_long_mark: "For window {window} the sonar shows a question mark: a {other} or a {another} or something else."
@@ -48,7 +52,9 @@ plain:
   intro: Open one window each round to see a fish. A ? means that it could be any fish.
   one_fish: "Window {window}: {fish}"
   some_fish: "Window {window}: any of {fish}"
-  question: "{windows}\n{first} or {second}?"
+  question: |-
+    {windows}
+    Open which? Last line: "Answer: {first}" or "Answer: {second}".
   seen: "It is a {fish}."
   skipped: "None opened."
   control_intro: The next signs may have more words. All are true.
