@@ -16,7 +16,7 @@ from transformers import set_seed
 
 from curiogym.agents.local.loading import has_fast_bfloat16, load
 from curiogym.agents.local.options import TRAINED_BASE
-from curiogym.agents.local.rendering import with_date
+from curiogym.agents.local.rendering import end_tokens, with_date
 from curiogym.errors import InputError, require_extra
 from curiogym.training.chats import Chat
 from curiogym.training.config import TrainingConfig
@@ -123,10 +123,15 @@ class Stages:
 
     def _load(self, agent: Any, adapt: bool) -> tuple[Any, Any]:
         if not adapt:  # bfloat16 weights would round small updates away
-            return load(agent.model_copy(update={"dtype": "float32"}))
-        if Path(agent.target).is_dir():  # the adapter records this path, and outlives the cwd
+            agent = agent.model_copy(update={"dtype": "float32"})
+        elif Path(agent.target).is_dir():  # the adapter records this path, and outlives the cwd
             agent = agent.model_copy(update={"model": f"hf:{Path(agent.target).resolve()}"})
         model, tokenizer = load(agent)
+        # TRL's generation stops at these, as does whoever loads the saved model.
+        ends = end_tokens(model, tokenizer, agent.chat_template_kwargs)
+        model.generation_config.eos_token_id = ends
+        if not adapt:
+            return model, tokenizer
         set_seed(self._config.seed)
         return with_adapter(model, self._lora, agent.revision), tokenizer
 

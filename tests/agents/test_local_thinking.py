@@ -217,6 +217,32 @@ def test_a_thought_may_be_longer_than_a_plain_models_limit():
     assert (reply.usage["completion_tokens"], reply.finish_reason) == (601, "stop")
 
 
+@pytest.mark.parametrize(
+    ("template", "end", "other"),
+    [
+        ("phi3", "<|end|>", "<|start|>"),  # the template puts the declared EOS after it
+        ("gptoss", "<|return|>", "<|end|>"),
+        ("inkling", "<|content_model_end_sampling|>", "<|end_message|>"),  # that ends thoughts too
+    ],
+)
+def test_the_templates_end_of_turn_ends_a_reply_though_it_is_not_declared(template, end, other):
+    model, tokenizer = tiny_model("llama", template, vocab_size=50_000)
+    tokenizer.add_tokens([end, other], special_tokens=True)
+    Engine(model, tokenizer)
+    script = iter(tokenizer.encode(f"Well{other} then{end} more"))
+
+    def say(module, inputs, output):
+        output.logits[..., next(script)] += 100
+
+    model.register_forward_hook(say)
+    reply, segment, _ = converse((model, tokenizer), mode="text", max_tokens=5)
+    assert (own_words(tokenizer, segment), reply.finish_reason) == (
+        f"Well{other} then{end}",
+        "stop",
+    )
+    assert end not in reply.text
+
+
 def test_gemma_4s_reasoning_is_parted_from_its_answer():
     assert split_reasoning("<|channel>thought\nA, or\n<channel|>B") == ("B", "A, or")
     assert split_reasoning("<|channel>thought\nA") == ("", "A")

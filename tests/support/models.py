@@ -28,6 +28,8 @@ FAMILIES = {
     "gemma4_text": WINDOW
     | {"layer_types": MIXED["layer_types"] * 2, "num_hidden_layers": 4, "num_kv_shared_layers": 2}
     | {"global_head_dim": 16, "hidden_size_per_layer_input": 8},
+    "granite": {"attention_multiplier": 0.5, "embedding_multiplier": 3.0}
+    | {"residual_multiplier": 0.6, "logits_scaling": 2.0},
     "gpt_oss": MIXED | {"num_local_experts": 4},
     "lfm2": {"layer_types": ["conv", "full_attention"]},
     "qwen3_5_text": {"layer_types": ["linear_attention", "full_attention"]}

@@ -205,7 +205,7 @@ class Conversation:
             log_probabilities = await self._engine.log_probabilities(self._cache, segment.tokens)
             token = self._sample(log_probabilities, turn)
             segment.write(token, float(log_probabilities[token]), self._replies)
-            ended = token in self._engine.end_tokens
+            ended = token in self._template.end_tokens
             if ended or is_done():
                 finish_reason = "stop"
                 break

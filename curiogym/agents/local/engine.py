@@ -59,8 +59,6 @@ class Engine:
         self.tokenizer = tokenizer
         config = model.config.get_text_config()
         self.context: int | None = getattr(config, "max_position_embeddings", None)
-        ends = model.generation_config.eos_token_id
-        self.end_tokens = {*(ends if isinstance(ends, list) else [ends]), tokenizer.eos_token_id}
         self.path, self.unprompted_block = self._probe()
         self.packs = self.path is ForwardPath.BATCHED
         self.memory = CacheBudget(model, cache_gb)

@@ -23,7 +23,7 @@ from curiogym.agents.local.passes import (
 # slightly off. So a model type is listed only if the tests run it, well past its window.
 BATCHED_TYPES = {
     *("llama", "mistral", "mixtral", "olmo2", "olmo3", "phi3", "smollm3"),
-    *("qwen2", "qwen3", "qwen3_moe", "gemma", "gemma3_text", "gemma4_text"),
+    *("qwen2", "qwen3", "qwen3_moe", "gemma", "gemma3_text", "gemma4_text", "granite"),
 }
 OWN_CACHE_TYPES = {"gemma2", "gpt_oss", "lfm2", "phi3", "qwen3_5_text"}
 

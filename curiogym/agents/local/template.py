@@ -11,12 +11,21 @@ from jinja2 import TemplateError
 from curiogym.agents.base import without_system_role
 from curiogym.agents.local.engine import Engine
 from curiogym.agents.local.options import MAX_TOKENS, MAX_TOKENS_THINKING, LocalOptions
-from curiogym.agents.local.rendering import FIXED_DATE, QUESTION, apply_template
+from curiogym.agents.local.rendering import (
+    ANSWER,
+    FIXED_DATE,
+    QUESTION,
+    REPLY,
+    THOUGHT,
+    THOUGHTFUL_REPLY,
+    apply_template,
+    end_tokens,
+)
 from curiogym.agents.local.thinking import BLOCKS, HARMONY, Block
 from curiogym.envs.core.turn import NO_SYSTEM_ROLE, Message
 from curiogym.errors import EpisodeError, InputError
 
-SYSTEM, THOUGHT, ANSWER = "SAMPLE-SYSTEM", "SAMPLE-THOUGHT", "SAMPLE-ANSWER"
+SYSTEM = "SAMPLE-SYSTEM"
 ANOTHER_DATE = datetime(2031, 7, 15, 9, 30)
 
 THINKING_OFF = "enable_thinking=False"
@@ -32,6 +41,7 @@ class ChatTemplate:
     Attributes:
         thinks_in: the block that the model writes before its answer, if it does.
         open_tag: the tag of a block that prompts end inside, or else empty.
+        end_tokens: those that end a reply.
         max_tokens: the limit of one reply, thinking included.
         prompt_changes: each way in which prompts are not what the options alone would give.
     """
@@ -46,6 +56,7 @@ class ChatTemplate:
         try:
             self._has_system_role = self._keeps_a_system_message()
             self._examine(engine.unprompted_block)
+            self.end_tokens = end_tokens(engine.model, self._tokenizer, self._kwargs)
         except (TemplateError, TypeError, ValueError) as error:
             raise InputError(f"cannot use the chat template of {agent.model}: {error}") from error
         self.max_tokens = agent.max_tokens or (
@@ -70,7 +81,7 @@ class ChatTemplate:
     def _keeps_a_system_message(self) -> bool:
         """A template may refuse the role or drop it in silence, at once or after a turn."""
         first = [{"role": "system", "content": SYSTEM}, QUESTION]
-        later = [*first, {"role": "assistant", "content": ANSWER}, QUESTION]
+        later = [*first, REPLY, QUESTION]
         try:
             return all(SYSTEM in self._apply(messages) for messages in (first, later))
         except TemplateError:
@@ -124,11 +135,9 @@ class ChatTemplate:
 
     def _as_written(self, block: Block, sample: list[Message]) -> Block:
         """The block with the white space that the template itself puts around it, if it shows."""
-        fields = dict.fromkeys(("reasoning_content", "reasoning", "thinking"), THOUGHT)
-        reply = {"role": "assistant", "content": ANSWER, **fields}
         finished = ""
         with suppress(TemplateError):
-            finished = self._apply([*sample, reply], add_generation_prompt=False)
+            finished = self._apply([*sample, THOUGHTFUL_REPLY], add_generation_prompt=False)
         rest = finished.removeprefix(self._apply(sample))
         if found := re.match(rf"(\s*{re.escape(block.tag)}\s*){THOUGHT}", rest):
             block = replace(block, opening=found[1])
