@@ -1,6 +1,7 @@
 """A local model's side of one episode: its tokens, its cache, and how it replies."""
 
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -13,6 +14,8 @@ from curiogym.agents.local.passes import Cache, shared_length
 from curiogym.agents.local.sampling import label_log_probabilities, sample
 from curiogym.agents.local.template import ChatTemplate
 from curiogym.agents.local.thinking import Block
+from curiogym.agents.local.tool_format import offered, with_calls
+from curiogym.envs.core.tools import Schema
 from curiogym.envs.core.turn import Reply, Turn
 from curiogym.errors import InputError
 
@@ -78,11 +81,14 @@ class Conversation:
 
     async def __call__(self, turn: Turn) -> Reply:
         self._replies += 1
-        prompt, limit = self._template.render(turn.messages), self._template.max_tokens
+        tools = offered(turn) if self._agent.mode == "tools" else []
+        prompt, limit = self._template.render(turn.messages, tools), self._template.max_tokens
         block = self._template.thinks_in
-        if self._agent.mode == "text":
-            reply = await self._generate(turn, self._extend_to(prompt), limit)
+        if self._agent.mode != "choice":
+            reply = await self._generate(turn, segment := self._extend_to(prompt), limit)
             reply.text = self._template.open_tag + reply.text
+            if tools and reply.is_complete:
+                reply = self._parsed(reply, prompt, segment.text[len(prompt) :], tools)
         elif block:
             reply = await self._think_and_answer(turn, self._extend_to(prompt), block, limit)
         else:
@@ -95,6 +101,15 @@ class Conversation:
         """Add a question, for a model that answers at once. Give the tokens left of each label."""
         segment = self._extend_to(self._template.render(turn.messages) + turn.prefix.rstrip())
         return segment, self._lead_to_labels(turn, segment)
+
+    def _parsed(self, reply: Reply, prompt: str, written: str, tools: list[Schema]) -> Reply:
+        """What the tokenizer cannot parse stays text, in which the game looks for a call."""
+        tokenizer = self._engine.tokenizer
+        if getattr(tokenizer, "response_template", None):
+            with suppress(ValueError, LookupError, TypeError, AttributeError, RecursionError):
+                parsed = tokenizer.parse_response(written, prefix=prompt, tools=tools)
+                return with_calls(reply, parsed, tools, self._replies)
+        return reply
 
     def _served(self) -> dict[str, str]:
         served = {"server": f"transformers, {self._engine.path}", "model": self._agent.target}

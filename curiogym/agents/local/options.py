@@ -20,6 +20,7 @@ class LocalOptions(ModelAgent):
         {"device", "device_map", "trust_remote_code", "cache_gb"}
     )
 
+    mode: Literal["text", "choice", "tools"] = "text"  # type: ignore[assignment]
     temperature: float = Field(1.0, ge=0)
     top_p: float = Field(1.0, gt=0, le=1)
     chat_template_kwargs: dict[str, Any] = {}
@@ -39,9 +40,11 @@ class LocalOptions(ModelAgent):
         return kwargs
 
     @model_validator(mode="after")
-    def _placed_one_way(self) -> Self:
+    def _said_one_way(self) -> Self:
         if self.device_map and self.device != "auto":
             raise ValueError("give `device` or `device_map`, not both")
+        if self.mode == "tools" and "tools" in self.chat_template_kwargs:
+            raise ValueError("`mode: tools` sets `tools` itself; leave it out")
         return self
 
     @property

@@ -21,8 +21,8 @@ THOUGHTFUL_REPLY = REPLY | dict.fromkeys(REASONING_FIELDS, THOUGHT)
 def apply_template(
     tokenizer: Any, messages: list[Message], date: datetime = FIXED_DATE, /, **kwargs: Any
 ) -> str:
-    source = with_date(tokenizer.get_chat_template(kwargs.get("chat_template")), date)
-    kwargs = {"add_generation_prompt": True, **kwargs, "chat_template": source}
+    source = tokenizer.get_chat_template(kwargs.get("chat_template"), kwargs.get("tools"))
+    kwargs = {"add_generation_prompt": True, **kwargs, "chat_template": with_date(source, date)}
     return str(tokenizer.apply_chat_template(messages, tokenize=False, **kwargs))
 
 

@@ -1,6 +1,7 @@
 """What an agent's chat template needs. It is decided once, on samples, for all its episodes."""
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
@@ -22,6 +23,8 @@ from curiogym.agents.local.rendering import (
     end_tokens,
 )
 from curiogym.agents.local.thinking import BLOCKS, HARMONY, Block
+from curiogym.agents.local.tool_format import SAMPLE_TOOLS, ToolFormat
+from curiogym.envs.core.tools import Schema
 from curiogym.envs.core.turn import NO_SYSTEM_ROLE, Message
 from curiogym.errors import EpisodeError, InputError
 
@@ -49,13 +52,18 @@ class ChatTemplate:
     def __init__(self, engine: Engine, agent: LocalOptions) -> None:
         self._tokenizer, self._agent = engine.tokenizer, agent
         self._kwargs = dict(agent.chat_template_kwargs)
+        if agent.mode == "tools":  # a template may think, or end a turn, otherwise with them
+            self._kwargs["tools"] = SAMPLE_TOOLS
         self._has_system_role, self._suffix = True, ""
         self.thinks_in: Block | None = None
         self.open_tag = ""
         self.prompt_changes: list[str] = []
         try:
             self._has_system_role = self._keeps_a_system_message()
-            self._examine(engine.unprompted_block)
+            system = agent.system_prompt()
+            opening = [{"role": "system", "content": system}] if system else []
+            self._tool_format = ToolFormat(self._apply, opening) if agent.mode == "tools" else None
+            self._examine([*opening, QUESTION], engine.unprompted_block)
             self.end_tokens = end_tokens(engine.model, self._tokenizer, self._kwargs)
         except (TemplateError, TypeError, ValueError) as error:
             raise InputError(f"cannot use the chat template of {agent.model}: {error}") from error
@@ -63,9 +71,12 @@ class ChatTemplate:
             MAX_TOKENS_THINKING if self.thinks_in else MAX_TOKENS
         )
 
-    def render(self, messages: list[Message]) -> str:
+    def render(self, messages: list[Message], tools: Sequence[Schema] = ()) -> str:
+        offer: dict[str, Any] = {}
+        if self._tool_format:
+            messages, offer = list(map(self._tool_format.shown, messages)), {"tools": tools or None}
         try:
-            return self._apply(messages) + self._suffix
+            return self._apply(messages, **offer) + self._suffix
         except TemplateError as error:
             raise EpisodeError(f"the chat template refused the conversation: {error}") from error
 
@@ -87,9 +98,8 @@ class ChatTemplate:
         except TemplateError:
             return False
 
-    def _examine(self, unprompted: Block | None) -> None:
-        agent, system = self._agent, self._agent.system_prompt()
-        sample = [{"role": "system", "content": system}, QUESTION] if system else [QUESTION]
+    def _examine(self, sample: list[Message], unprompted: Block | None) -> None:
+        agent = self._agent
         prompt, off = self._apply(sample), self._apply(sample, enable_thinking=False)
         if QUESTION["content"] not in prompt:
             raise ValueError("it leaves out the text of a message")
