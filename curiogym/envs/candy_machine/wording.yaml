@@ -4,7 +4,7 @@ default:
 
     A squirrel hides nearby. {squirrel} You never see the squirrel.
 
-    After each try, say how much you want to know whether the squirrel made that happen:
+    We go one try at a time. After each, you will be asked how much you want to know whether the squirrel made that happen, on this scale:
     {scale}
   donor: >-
     It likes to give candy away. On one try in three it steps in, and then you always get candy,
@@ -20,7 +20,7 @@ default:
     - I want to know quite a bit
     - I want to know very much
   choose: |-
-    Which machine do you try? End with the line "Answer: {first}" or "Answer: {second}".
+    Which machine do you try now? End with the line "Answer: {first}" or "Answer: {second}".
   choose_prefix: "Answer: "
   replayed: "The choice is made for you: machine {machine}."
   skipped: "That try is used up."
@@ -64,7 +64,7 @@ plain:
   intro: |-
     Task: in {trials} trials, learn how often {first} and {second} give candy. You keep the candy. There is also an unseen squirrel. {squirrel}
 
-    After each trial, rate your interest in knowing whether the squirrel caused the outcome:
+    One trial at a time. After each, you will be asked to rate your interest in knowing whether the squirrel caused the outcome:
     {scale}
   donor: With probability 1/3 it makes the outcome candy, regardless of the machine.
   thief: With probability 1/3 it makes the outcome no candy, regardless of the machine.

@@ -10,7 +10,7 @@ default:
     You are player {player} of {players}. The machine flashes once for each of you, with the same
     usual colour. Everyone sees what a look shows, and each keeps their own points.
   question: |-
-    Turn {turn} of {turns}. Make one move. End with the line "Answer: {first}", "Answer: {second}" or "Answer: {third}".
+    Turn {turn} of {turns}. Make one move: to bet, name the colour. End with the line "Answer: {first}", "Answer: {second}" or "Answer: {third}".
   prefix: "Answer: "
   look: look
   seen: "It flashed {colour}."
@@ -33,7 +33,7 @@ story:
     You are guest {player} of {players}, and she draws a marble for each of you. A marble that anyone
     looks at is held up for all to see, but your coins are your own.
   question: |-
-    Draw {turn} of {turns}. What is your one move? Finish with the line "Answer: {first}", "Answer: {second}" or "Answer: {third}".
+    Draw {turn} of {turns}. What is your one move? Naming a colour bets on it. Finish with the line "Answer: {first}", "Answer: {second}" or "Answer: {third}".
   seen: "The marble is {colour}."
   shared: "Guest {player} is shown a marble, and it is {colour}."
   lost: She cannot make out your words, and you forfeit a coin.
@@ -48,7 +48,7 @@ plain:
   untold: "More common: secret."
   team: "Player {player} of {players}. Each has a light, with the same common colour. Looks are shared, and points are not."
   question: |-
-    Round {turn}: one move. Last line: "Answer: {first}", "Answer: {second}" or "Answer: {third}".
+    Round {turn}: one move. A colour is a bet. Last line: "Answer: {first}", "Answer: {second}" or "Answer: {third}".
   seen: "Light: {colour}."
   shared: "Player {player} saw {colour}."
   lost: "Unreadable: -1."
