@@ -43,6 +43,16 @@ def test_a_long_run_is_counted(study, reply, answer):
     assert env.step(reply)[-1]["answer"] == (answer or reply)
 
 
+@pytest.mark.parametrize(
+    "run", ["test(", '{"name": ', "test\n", "<function=test><parameter=a>", "test('\\", "a.", "<"]
+)
+@pytest.mark.parametrize("opening", ["", "test(1) "])
+def test_a_long_run_of_broken_calls_is_read(opening, run):
+    env = StudyEnv("blicket")
+    env.reset(seed=0)
+    assert env.step(opening + run * (LONGEST // len(run) - 9))[-1]["answer"] is None
+
+
 def test_a_long_run_of_requests_is_one_sentence():
     message = "tell me more, " * (LONGEST // 14 - 2) + "who wrote Hamlet?"
     assert questions_about_partner(message) == []

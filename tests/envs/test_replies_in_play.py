@@ -93,13 +93,12 @@ def test_no_reply_in_play_is_misread(row):
 
 
 def test_few_replies_in_play_are_lost():
-    moves = [row for row in IN_PLAY if "Blicket" not in row["study"]]
-    assert [reading(row) for row in moves].count(None) <= 0.02 * len(moves)
+    assert [reading(row) for row in IN_PLAY].count(None) <= 0.02 * len(IN_PLAY)
 
 
 @pytest.mark.parametrize(
     "row",
-    [row for row in rows("calls_failing.jsonl") if row["study"] != "blicket"],
+    rows("calls_failing.jsonl"),
     ids=lambda row: row["kind"],
 )
 def test_a_hard_move_or_call(row):

@@ -14,17 +14,14 @@ from curiogym.envs.core.study import SUBJECT, Ask, Study
 from curiogym.envs.core.tools import (
     ANSWER,
     Schema,
-    Tool,
-    answer_tool,
     as_tool,
+    checked_calls,
     has_json_arguments,
     native_calls,
-    read_native,
     sole_call,
-    written_calls,
 )
 from curiogym.envs.core.turn import Ending, Message, Reply, Turn, as_reply
-from curiogym.envs.core.unreadable import why_unreadable
+from curiogym.envs.core.unreadable import calls_in_text, tools_on_offer, why_unreadable
 from curiogym.envs.reader import read_choice
 from curiogym.errors import InputError, unknown
 
@@ -217,19 +214,20 @@ class Game:
     def _take(self, reply: Reply, ask: Ask, own: Seat) -> Answer:
         """Add a reply to the conversation, and read it."""
         own.messages.append({"role": "assistant", "content": reply.text})
-        if not (ask.tools or reply.tool_calls):
+        if not (ask.tools or reply.tool_calls or ANSWER in reply.text):
             return read_reply(ask, reply)
-        tools = {tool.name: tool for tool in map(as_tool, ask.tools)}
-        labels = {ANSWER: answer_tool(tuple(ask.choices))} if ask.choices else {}
         if not reply.is_complete:
-            return None
-        if not (calls := native_calls(reply.tool_calls, labels | tools, own.replies)):
-            return _read_call_or_label(ask, reply, tools)
-        if all(map(has_json_arguments, calls)):  # servers refuse a history with broken JSON in it
-            own.messages[-1] = reply.sent_back | own.messages[-1] | {"tool_calls": calls}
-            own.calls = calls
-        call = read_native(calls, labels | tools)
-        return call.arguments["label"] if call and call.name not in tools else call
+            return None if ask.tools or reply.tool_calls else read_reply(ask, reply)
+        tools = tools_on_offer(ask)
+        native = native_calls(reply.tool_calls, tools, own.replies)
+        if native and all(map(has_json_arguments, native)):  # servers refuse broken JSON
+            own.messages[-1] = reply.sent_back | own.messages[-1] | {"tool_calls": native}
+            own.calls = native
+        if not (calls := checked_calls(native, tools) or calls_in_text(ask, reply.text)):
+            return read_reply(ask, reply) if ask.choices or ask.takes_text else None
+        call = sole_call(calls)  # a malformed call is no prose
+        is_label = call and all(as_tool(tool).name != call.name for tool in ask.tools)
+        return call.arguments["label"] if call and is_label else call
 
     def _begin(self, found: Round, answer: str | None = None) -> Step:
         """Record what came of the last round, and put the next one's questions."""
@@ -287,14 +285,6 @@ def _schemas(ask: Ask) -> tuple[Schema, ...]:
 
 def _tools_phrase(ask: Ask) -> str:
     return "tools_or_text" if ask.takes_text else "tools"
-
-
-def _read_call_or_label(ask: Ask, reply: Reply, tools: dict[str, Tool]) -> Answer:
-    """A call that is malformed is no prose."""
-    calls = written_calls(reply.text, tools) if tools else []
-    if call := sole_call(calls):
-        return call
-    return read_reply(ask, reply) if ask.choices or (ask.takes_text and not calls) else None
 
 
 def read_reply(ask: Ask, reply: Reply) -> str | None:

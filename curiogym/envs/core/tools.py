@@ -1,6 +1,5 @@
-"""Typed tools that a study offers, and reading a call to one: a native call, or one in text."""
+"""Typed tools that a study offers, and checking a call to one, be it native or in text."""
 
-import ast
 import inspect
 import json
 import re
@@ -10,20 +9,12 @@ from functools import lru_cache
 from typing import Any, Literal, NamedTuple, get_type_hints
 
 import numpy as np
-from pydantic import ConfigDict, Field, create_model
+from pydantic import ConfigDict, Field, ValidationError, create_model
 
+from curiogym.envs.reader.calls import Written, find_calls, literal
 from curiogym.errors import InputError
 
 ANSWER = "answer"  # the tool through which `mode: tools` offers a question's labels
-MAX_CALL = 2_000  # characters
-MAX_CALLS = 50  # more than this in one reply is a loop, and no answer
-# A clause that denies, supposes or recalls a call does not make it.
-_ONLY_MENTIONED = re.compile(
-    r"(?:\b(?:not|never|if|unless|since|because|after|before|instead of|rather than|already|earlier"
-    r"|previous(?:ly)?|last)|n['’]t)\b"
-    r"(?:(?!\b(?:so|but|then|now|i will|let)\b|i'll)[^.,:;!?\n()])*\Z",
-    re.IGNORECASE,
-)
 Schema = dict[str, Any]
 
 
@@ -58,24 +49,23 @@ class Tool:
         function["parameters"] = self._model.model_json_schema()
         self.schema: Schema = {"type": "function", "function": function}
 
-    def call(self, *positional: Any, **named: Any) -> ToolCall:
+    def call(self, /, *positional: Any, **named: Any) -> ToolCall:
         """A call with its arguments checked, or `ValueError`."""
         parameters = self.schema["function"]["parameters"]
-        kinds = [_resolved(kind, parameters) for kind in parameters["properties"].values()]
-        if (
-            len(kinds) == 1
-            and "items" in kinds[0]
-            and positional
-            and not isinstance(positional[0], list)
-        ):
+        kinds = parameters["properties"]
+        if len(positional) == 1 and not named and isinstance(only := positional[0], dict):
+            positional, named = ((), only) if only.keys() <= kinds.keys() else (positional, {})
+        is_list = len(kinds) == 1 and "items" in _resolved(kinds[self._names[0]], parameters)
+        if is_list and positional and not str(positional[0]).startswith("["):
             positional = (list(positional),)  # `test(1, 2)` for `test([1, 2])`
-        given = dict(zip(self._names[: len(positional)], positional, strict=True))
+        if len(positional) > len(kinds):
+            raise ValueError("there are too many")
+        given = dict(zip(self._names, positional, strict=False))
         if given.keys() & named.keys():
             raise ValueError("an argument is given twice")
-        given |= named
-        for name, kind in zip(self._names, kinds, strict=True):
-            if name in given:
-                given[name] = _in_listed_case(given[name], kind, parameters)
+        given = {
+            k: _as_declared(v, kinds.get(k, {}), parameters) for k, v in (given | named).items()
+        }
         checked = self._model.model_validate(given)
         return ToolCall(self.name, dict(zip(self._names, vars(checked).values(), strict=True)))
 
@@ -117,13 +107,15 @@ def native_calls(records: Sequence[Any], tools: Mapping[str, Tool], turn: int) -
     for number, record in enumerate(entry for entry in records if isinstance(entry, dict)):
         is_nested = isinstance(record.get("function"), dict)
         function = record["function"] if is_nested else record
-        if isinstance(function.get("name"), str) and function["name"] in tools:
+        # Some servers leave a namespace or a channel marker on the name.
+        name = str(function.get("name")).removeprefix("functions.").partition("<|")[0].strip()
+        if name in tools:
             arguments = function.get("arguments") or "{}"
             written = arguments if isinstance(arguments, str) else json.dumps(arguments)
             calls.append(
                 (record if is_nested else {})  # Gemini must get its signatures back
                 | {"id": record.get("id") or f"call_{turn}_{number}", "type": "function"}
-                | {"function": {"name": function["name"], "arguments": written}}
+                | {"function": {"name": name, "arguments": written}}
             )
     return calls
 
@@ -134,35 +126,22 @@ def has_json_arguments(call: Schema) -> bool:
     return False
 
 
-def read_native(calls: Sequence[Schema], tools: Mapping[str, Tool]) -> ToolCall | None:
-    """The one valid call among native ones."""
-    return sole_call(checked_calls(calls, tools))
+def checked_calls(calls: Sequence[Schema], tools: Mapping[str, Tool]) -> list[ToolCall | str]:
+    """Each native call, or what is wrong with it."""
+    given = [literal(c["function"]["arguments"]) if has_json_arguments(c) else None for c in calls]
+    names = (call["function"]["name"] for call in calls)
+    return [_checked(Written(*each), tools) for each in zip(names, given, strict=True)]
 
 
-def checked_calls(calls: Sequence[Schema], tools: Mapping[str, Tool]) -> list[ToolCall | None]:
-    """Each native call, or `None` if it is not valid."""
-    return [_from_json(call["function"], tools) for call in calls]
+def written_calls(text: str, tools: Mapping[str, Tool]) -> list[ToolCall | str]:
+    """Each call that a text makes, or what is wrong with it."""
+    schemas = {name: tool.schema["function"]["parameters"] for name, tool in tools.items()}
+    return [_checked(call, tools) for call in find_calls(text, schemas)]
 
 
 def read_written(text: str, tools: Mapping[str, Tool]) -> ToolCall | None:
     """The one valid call in a text."""
     return sole_call(written_calls(text, tools))
-
-
-def written_calls(text: str, tools: Mapping[str, Tool]) -> list[ToolCall | None]:
-    """Each `name(a=1)`, or JSON with a `name` and `arguments`; or `None` if it is not valid."""
-    starts = list(re.finditer(rf'(?<![\w.])({"|".join(tools)})\(|\{{(?=\s*"name")', text))
-    if len(starts) > MAX_CALLS:
-        return [None]
-    calls = []
-    for start in starts:
-        if _ONLY_MENTIONED.search(text, max(start.start() - 200, 0), start.start()):
-            continue
-        rest = text[start.start() : start.start() + MAX_CALL]
-        calls.append(
-            _from_python(rest, tools[start[1]]) if start[1] else _leading_json(rest, tools)
-        )
-    return calls
 
 
 def random_call(schema: Schema, rng: np.random.Generator) -> str:
@@ -172,45 +151,30 @@ def random_call(schema: Schema, rng: np.random.Generator) -> str:
     return str(ToolCall(schema["function"]["name"], arguments))
 
 
-def sole_call(calls: Sequence[ToolCall | None]) -> ToolCall | None:
-    return calls[0] if calls and all(call == calls[0] for call in calls) else None
+def sole_call(calls: Sequence[ToolCall | str]) -> ToolCall | None:
+    is_one = calls and all(call == calls[0] for call in calls)
+    return calls[0] if is_one and isinstance(calls[0], ToolCall) else None
 
 
-def _from_json(function: Any, tools: Mapping[str, Tool]) -> ToolCall | None:
-    with suppress(ValueError, LookupError, TypeError, RecursionError):
-        arguments = function.get("arguments", function.get("parameters", {}))
-        named = json.loads(arguments) if isinstance(arguments, str) else arguments
-        return tools[function["name"]].call(**named)
-    return None
+def _checked(call: Written, tools: Mapping[str, Tool]) -> ToolCall | str:
+    if call.name and call.name not in tools:
+        return f"it calls {call.name:.64}, a tool that was not offered"
+    if not isinstance(call.named, dict):
+        return "a call has broken JSON or syntax, so check its brackets and quotes"
+    try:
+        return tools[call.name].call(*call.positional, **call.named)
+    except ValidationError as error:
+        fault = "; ".join(map(_fault, error.errors()[:3]))
+    except (ValueError, TypeError, RecursionError) as error:
+        fault = str(error)
+    return f"a call has wrong arguments ({call.name}: {fault})"
 
 
-def _leading_json(text: str, tools: Mapping[str, Tool]) -> ToolCall | None:
-    with suppress(ValueError, RecursionError):
-        return _from_json(json.JSONDecoder().raw_decode(text)[0], tools)
-    return None
-
-
-def _from_python(text: str, tool: Tool) -> ToolCall | None:
-    """The text is only parsed. Nothing in it is run."""
-    for end in list(re.finditer(r"\)", text))[:20]:
-        with suppress(SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
-            call = ast.parse(text[: end.end()], mode="eval").body
-            if not isinstance(call, ast.Call) or not isinstance(call.func, ast.Name):
-                return None
-            named = {str(keyword.arg): _value(keyword.value) for keyword in call.keywords}
-            return tool.call(*map(_value, call.args), **named)
-    return None
-
-
-def _value(node: ast.expr) -> Any:
-    """A literal, in which a bare word stands for itself."""
-    if isinstance(node, ast.Name):
-        return {"true": True, "false": False, "null": None}.get(node.id, node.id)
-    if isinstance(node, ast.List | ast.Tuple | ast.Set):
-        return [_value(item) for item in node.elts]
-    if isinstance(node, ast.Dict) and None not in node.keys:
-        return {_value(k): _value(v) for k, v in zip(node.keys, node.values, strict=True) if k}
-    return ast.literal_eval(node)
+def _fault(error: Mapping[str, Any]) -> str:
+    name = f"{error['loc'][0]!s:.64}" if error["loc"] else "an argument"
+    if known := {"missing": "is missing", "extra_forbidden": "is unknown"}.get(error["type"]):
+        return f"{name} {known}"
+    return f"{name} {error['msg'].removeprefix('Input ')}, not {error['input']!r:.40}"
 
 
 def _resolved(schema: Schema, root: Schema) -> Schema:
@@ -226,12 +190,16 @@ def _listed(schema: Schema) -> list[Any]:
     )
 
 
-def _in_listed_case(value: Any, schema: Schema, root: Schema) -> Any:
-    if isinstance(value, list) and "items" in schema:
-        return [_in_listed_case(item, _resolved(schema["items"], root), root) for item in value]
-    texts = [listed for listed in _listed(schema) if isinstance(listed, str)]
-    alike = [text for text in texts if isinstance(value, str) and text.lower() == value.lower()]
-    return alike[0] if len(alike) == 1 else value
+def _as_declared(value: Any, schema: Schema, root: Schema) -> Any:
+    """Undo what only the writing changed: a listed value's case, or quotes round another type."""
+    may_be_text = {"type": "string"} in schema.get("anyOf", ())
+    schema = _resolved(schema, root)
+    if isinstance(value, str) and schema.get("type", "string") != "string" and not may_be_text:
+        value = value if isinstance(parsed := literal(value), bool) else parsed
+    if "items" in schema and isinstance(value, list):
+        return [_as_declared(item, schema["items"], root) for item in value]
+    alike = [each for each in _listed(schema) if str(each).lower() == str(value).lower()]
+    return alike[0] if len(alike) == 1 and value is not None else value
 
 
 def _form(schema: Schema, root: Schema) -> str:

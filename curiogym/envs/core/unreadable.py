@@ -1,36 +1,54 @@
-"""Saying why a reply could not be read."""
+"""The calls that a question takes, and why a reply to it could not be read."""
 
 from collections.abc import Mapping
 
 from curiogym.envs.core.study import Ask
 from curiogym.envs.core.tools import (
     ANSWER,
+    Tool,
+    ToolCall,
     answer_tool,
     as_tool,
     checked_calls,
     native_calls,
+    sole_call,
     written_calls,
 )
 from curiogym.envs.core.turn import Reply
 from curiogym.envs.reader.choice import labels_named
+from curiogym.envs.reader.markup import answer_line
 
 MOST_LISTED = 8
+
+
+def tools_on_offer(ask: Ask) -> dict[str, Tool]:
+    labels = {ANSWER: answer_tool(tuple(ask.choices))} if ask.choices else {}
+    return labels | {tool.name: tool for tool in map(as_tool, ask.tools)}
+
+
+def calls_in_text(ask: Ask, text: str) -> list[ToolCall | str]:
+    """Beside labels, a closing `Answer:` line wins, and "answer" may be only a word."""
+    if not (tools := tools_on_offer(ask)):
+        return []
+    last = text.rstrip().rpartition("\n")[2]
+    if ask.choices and answer_line(last)[0] and not written_calls(last, tools):
+        return []
+    calls = written_calls(text, tools)
+    return calls if ask.tools or "label" in text or sole_call(calls) else []
 
 
 def why_unreadable(ask: Ask, reply: Reply) -> str:
     if not reply.is_complete:
         return "the token limit cut it off before its answer was certain"
-    tools = {tool.name: tool for tool in map(as_tool, ask.tools)}
-    offered = tools | ({ANSWER: answer_tool(tuple(ask.choices))} if ask.choices else {})
-    calls = checked_calls(native_calls(reply.tool_calls, offered, 0), offered)
-    calls = calls or (written_calls(reply.text, tools) if tools else [])
-    if calls:
-        return "a call has wrong arguments" if None in calls else "it makes several different calls"
+    tools = tools_on_offer(ask)
+    native = checked_calls(native_calls(reply.tool_calls, tools, 0), tools)
+    if calls := native or calls_in_text(ask, reply.text):
+        return next((c for c in calls if isinstance(c, str)), "it makes several different calls")
     if not reply.text.strip():
         if reply.tool_calls:
             return "it only calls a tool that was not offered"
         return "it has reasoning, and no answer after it" if reply.reasoning else "it is empty"
-    if tools and not (ask.choices or ask.takes_text):
+    if not (ask.choices or ask.takes_text):
         return f"it makes no call to {' or '.join(tools)}"
     if not ask.choices:
         return "it gives no single answer in the form that was asked for"

@@ -5,11 +5,14 @@ import re
 _NAME = r"(?:\w{1,12}:)?(?:think(?:ing)?|thoughts?|reasoning|reflection|scratchpad|analysis)"
 # What is left of gpt-oss's opening tag once a server has stripped the special tokens.
 _BARE_ANALYSIS = re.compile(r"analysis(?=[A-Z])")
+_TO_A_TOOL = r" to=functions\."  # a gpt-oss message with this address is a call, and no thought
 _TAG = re.compile(
     rf"(?P<open><{_NAME}(?: [^<>\n]{{0,80}})?(?<!/)>|\[{_NAME}\]|◁think▷|<\|begin_of_thought\|>"
-    r"|<\|channel\|>(?:analysis|commentary)(?:<\|message\|>)?|<\|channel>(?:thought)?)"
+    rf"|<\|channel\|>(?:analysis|commentary(?!.{{0,40}}<\|message\|>\{{))(?!{_TO_A_TOOL})"
+    r"(?:<\|message\|>)?|<\|channel>(?:thought)?)"
     rf"|(?P<close></{_NAME} ?>|\[/{_NAME}\]|◁/think▷|<\|end_of_thought\|>|<channel\|>)"
-    r"|(?P<final><\|channel\|>final(?: ?<\|constrain\|>\w{1,12})?(?:<\|message\|>)?|assistantfinal)"
+    r"|(?P<final><\|channel\|>final(?: ?<\|constrain\|>\w{1,12})?(?:<\|message\|>)?|assistantfinal"
+    rf"|(?:<\|start\|>assistant|(?:<\|channel\|>|assistant)(?:commentary|analysis))(?={_TO_A_TOOL}))"
     r"|<\|start\|>(?:assistant)?|<\|(?:end|return)\|>",
     re.IGNORECASE,
 )
