@@ -3,6 +3,7 @@
 from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping
 from typing import NamedTuple
 
+from curiogym.agents.servers.completions import REFUSED_CALL
 from curiogym.envs.core.study import SUBJECT
 from curiogym.envs.core.turn import Reply
 from curiogym.errors import InputError
@@ -57,8 +58,9 @@ class Meter:
         """Raise unless the budgets can do without the counts that a reply lacks."""
         is_paid = bool(self._limits and price and any(price.values()))
         is_served = "token_budget" in self._limits and "server" in reply.served
-        # A server may report a reply that was cut off as an error, with no words and no counts.
-        if (is_paid or is_served) and (reply.text or not reply.is_cut_off):
+        # A server may report a cut-off reply or a malformed call as an error, with no counts.
+        is_error = REFUSED_CALL in reply.adaptations or (reply.is_cut_off and not reply.text)
+        if (is_paid or is_served) and not is_error:
             who = reply.served.get("server") or f"a seat in an episode of {self._agent}"
             raise InputError(f"{who} reports no token counts, which a budget needs")
 

@@ -264,7 +264,7 @@ def like_ollama(context):
         sizes = [len(each["content"]) // 4 + 4 for each in body["messages"]]
         kept = max(sum(sizes[at:]) for at in range(len(sizes)) if sum(sizes[at:]) <= context)
         dropped.append(kept < sum(sizes))
-        is_choice = "A or B" in body["messages"][-1]["content"]
+        is_choice = "Answer: A" in body["messages"][-1]["content"]
         return completion("A" if is_choice else "2", prompt_tokens=kept)
 
     dropped = []

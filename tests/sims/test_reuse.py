@@ -51,7 +51,7 @@ def test_a_second_run_makes_no_call_and_has_the_same_summary(folded, server, cli
 def test_after_a_changed_phrase_it_calls_only_from_that_turn_on(server, tmp_path):
     server.respond = lambda body: completion(
         "AB"[body["seed"] % 2]
-        if " A or B" in body["messages"][-1]["content"]
+        if "Answer: A" in body["messages"][-1]["content"]
         else str(1 + body["seed"] % 4)
     )
     play(tmp_path / "old", CANDY, MODEL, repeats=2)

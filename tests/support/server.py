@@ -15,10 +15,16 @@ RECORDED = json.loads((Path(__file__).parents[1] / "data" / "provider_responses.
 
 
 def completion(
-    content, finish_reason="stop", prompt_tokens=100, top=None, logprobs=None, **message
+    content,
+    finish_reason="stop",
+    prompt_tokens=100,
+    top=None,
+    logprobs=None,
+    beside=None,
+    **message,
 ):
-    """`top` replaces fields at the top level."""
-    choice = {"index": 0, "finish_reason": finish_reason, "logprobs": logprobs}
+    """`top` replaces fields at the top level, and `beside` those beside the message."""
+    choice = {"index": 0, "finish_reason": finish_reason, "logprobs": logprobs, **(beside or {})}
     choice["message"] = {"role": "assistant", "content": content, **message}
     usage = {
         "prompt_tokens": prompt_tokens,
@@ -32,6 +38,39 @@ def completion(
 def failure(status, message, headers=None, **fields):
     body = {"error": {"message": message, **fields}}
     return web.json_response(body, status=status, headers=headers)
+
+
+def calling(name, written=None, beside=None, **arguments):
+    """A native call. `beside` has further fields of its message."""
+    function = {"name": name, "arguments": written or json.dumps(arguments)}
+    call = {"id": f"id-{name}", "type": "function", "function": function}
+    return completion(None, "tool_calls", tool_calls=[call], **beside or {})
+
+
+def refused_call(written):
+    """As Groq reports it."""
+    return failure(400, "No such call.", code="tool_use_failed", failed_generation=written)
+
+
+MALFORMED = {
+    "groq": lambda: refused_call('weigh{"coins": [9 per day'),
+    "openrouter": lambda: completion(
+        "", "error", beside={"native_finish_reason": "MALFORMED_FUNCTION_CALL"}
+    ),
+    "gemini": lambda: completion(None, "function_call_filter: MALFORMED_FUNCTION_CALL"),
+    "ollama": lambda: failure(500, "error parsing tool call: raw='{'", {"x-should-retry": "false"}),
+}
+
+
+def streamed(response):
+    """The same completion, or error, as a stream of events."""
+    event = json.loads(response.text)
+    for choice in event.get("choices", ()):
+        event["object"], choice["delta"] = "chat.completion.chunk", choice.pop("message")
+        for index, call in enumerate(choice["delta"].get("tool_calls", ())):
+            call["index"] = index
+    text = f"data: {json.dumps(event)}\n\ndata: [DONE]\n\n"
+    return web.Response(text=text, content_type="text/event-stream")
 
 
 def recorded(name):
@@ -52,7 +91,7 @@ def sensible(body):
         return completion(luck.choice(body["structured_outputs"]["choice"]))
     if "grammar" in body:
         return completion(luck.choice(re.findall('"(.*?)"', body["grammar"])))
-    is_either = re.search("A or B|B or A", body["messages"][-1]["content"])
+    is_either = re.search("A or B|Answer: A", body["messages"][-1]["content"])
     return completion(luck.choice("AB" if is_either else "1234"))
 
 

@@ -2,7 +2,8 @@
 
 import sys
 from collections import Counter
-from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
@@ -10,11 +11,13 @@ from typing import Any
 import openai
 from autogen_agentchat.base import ChatAgent, Team
 from autogen_core import BaseAgent
-from autogen_core.models import ChatCompletionClient, CreateResult
+from autogen_core.models import ChatCompletionClient, CreateResult, RequestUsage
 from autogen_core.tools import BaseTool, Workbench
 
 from curiogym.agents.base import public_address
-from curiogym.agents.servers.failures import cleaned, meaning
+from curiogym.agents.servers.chat import BLANK
+from curiogym.agents.servers.failures import MalformedCallError, cleaned, is_malformed, meaning
+from curiogym.envs.core.tools import has_json_arguments
 from curiogym.envs.core.turn import token_counts
 from curiogym.errors import InputError
 
@@ -29,6 +32,7 @@ class Call:
     usage: dict[str, int] = field(default_factory=dict)
     served: dict[str, str] = field(default_factory=dict)
     failure: Exception | None = None  # what the server's error means, which a team would hide
+    refused: str | None = None  # what the model wrote, if the server took it for a malformed call
 
     def hear(self, response: Any) -> None:
         """Take in an OpenAI completion, or one chunk of it."""
@@ -36,6 +40,8 @@ class Call:
             # A whole completion may give no reason, but a stream that gives none has broken off.
             if choice.finish_reason or not hasattr(choice, "delta"):
                 self.finish_reason = choice.finish_reason
+            if is_malformed(dict(choice)):
+                self.failure = MalformedCallError()
         self.usage = token_counts(response.usage) or self.usage
         named = {
             "model": response.model,
@@ -43,6 +49,21 @@ class Call:
             "provider": getattr(response, "provider", None),
         }
         self.served |= {key: str(name) for key, name in named.items() if name}
+
+    @contextmanager
+    def heard_out(self) -> Iterator[None]:
+        """A call that the server refused becomes a blank message, so that the agent can go on."""
+        try:
+            yield
+        except Exception:
+            if not isinstance(self.failure, MalformedCallError):
+                raise
+        if isinstance(self.failure, MalformedCallError):
+            nothing = RequestUsage(prompt_tokens=0, completion_tokens=0)
+            self.result = CreateResult(
+                finish_reason="stop", content=BLANK, usage=nothing, cached=False
+            )
+            self.refused, self.failure, self.finish_reason = str(self.failure), None, None
 
     def finish(self, result: CreateResult) -> None:
         self.result = result
@@ -116,18 +137,22 @@ class _Watched:
     def __getattr__(self, name: str) -> Any:
         return getattr(object.__getattribute__(self, "_watched"), name)
 
-    async def create(self, *arguments: Any, **options: Any) -> CreateResult:
+    async def create(self, *arguments: Any, **options: Any) -> CreateResult | None:
         self._calls.append(call := Call(self._caller))
-        result: CreateResult = await _overheard(self._watched, call).create(*arguments, **options)
-        call.finish(result)
-        return result
+        with call.heard_out():
+            call.finish(await _overheard(self._watched, call).create(*arguments, **options))
+        return call.result
 
     async def create_stream(self, *arguments: Any, **options: Any) -> AsyncIterator[Any]:
         self._calls.append(call := Call(self._caller))
-        async for part in _overheard(self._watched, call).create_stream(*arguments, **options):
-            if isinstance(part, CreateResult):
-                call.finish(part)
-            yield part
+        with call.heard_out():
+            async for part in _overheard(self._watched, call).create_stream(*arguments, **options):
+                if isinstance(part, CreateResult):
+                    call.finish(part)
+                else:
+                    yield part
+        if call.result:
+            yield call.result
 
 
 def _overheard(client: Any, call: Call) -> Any:
@@ -139,10 +164,14 @@ def _overheard(client: Any, call: Call) -> Any:
     if not (module and isinstance(client, module.BaseOpenAIChatCompletionClient)):
         return client
 
-    async def chunks(stream: Any) -> AsyncIterator[Any]:
-        async for chunk in stream:
-            call.hear(chunk)
-            yield chunk
+    async def chunks(stream: Any, options: dict[str, Any]) -> AsyncIterator[Any]:
+        try:
+            async for chunk in stream:
+                call.hear(chunk)
+                yield chunk
+        except openai.APIError as error:
+            call.failure = failure(200, error.body or error.message, options)
+            raise
 
     def failure(status: int, said: Any, options: dict[str, Any]) -> Exception:
         secrets, server = {sdk.api_key}, f"the server at {call.served['server']}"
@@ -152,6 +181,9 @@ def _overheard(client: Any, call: Call) -> Any:
 
     def heard(request: Callable[..., Awaitable[Any]]) -> Callable[..., Awaitable[Any]]:
         async def send(**options: Any) -> Any:
+            for made in (c for sent in options["messages"] for c in sent.get("tool_calls") or ()):
+                if not has_json_arguments(made):  # a server may refuse a history with broken JSON
+                    made["function"]["arguments"] = "{}"
             try:
                 response = await request(**options)
             except openai.APIStatusError as error:
@@ -161,7 +193,7 @@ def _overheard(client: Any, call: Call) -> Any:
                 call.failure = failure(200, said, options)
                 raise call.failure
             if options.get("stream"):
-                return chunks(response)
+                return chunks(response, options)
             call.hear(response)
             return response
 

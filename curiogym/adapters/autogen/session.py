@@ -12,6 +12,7 @@ from curiogym.adapters.autogen.calls import call_behind, tokens_used, watch
 from curiogym.adapters.autogen.speakers import Speakers
 from curiogym.adapters.autogen.study_tools import StudyTools
 from curiogym.agents.base import without_system_role
+from curiogym.agents.servers.completions import as_refused_call
 from curiogym.agents.user_calls import call_within
 from curiogym.envs.core.turn import NO_SYSTEM_ROLE, Reply, Turn
 from curiogym.errors import EpisodeError, InputError, RunStoppedError
@@ -61,11 +62,12 @@ class Session:
         self._started = True
         self._study_tools.offer(turn.tools)
         result = await runner.run(task=messages[-1]["content"], output_task_messages=False)
-        reply = self._read(result.messages, {tool["function"]["name"] for tool in turn.tools})
-        reply.adaptations = tuple(adaptations)
+        reply = self._read(result.messages, turn)
+        reply.adaptations += tuple(adaptations)
         return reply
 
-    def _read(self, events: Sequence[Any], offered: set[str]) -> Reply:
+    def _read(self, events: Sequence[Any], turn: Turn) -> Reply:
+        offered = {tool["function"]["name"] for tool in turn.tools}
         tool_calls = _tool_calls(events)
         words = [e for e in events if isinstance(e, kinds.BaseChatMessage | kinds.ThoughtEvent)]
         message = self._speakers.reply_among([e for e in words if _is_said(e, tool_calls)])
@@ -86,7 +88,7 @@ class Session:
                 stacklevel=1,
             )
         others = [event for event in words if event is not message or text != event.to_text()]
-        return Reply(
+        reply = Reply(
             text,
             "\n\n".join(f"{event.source}: {event.to_text()}" for event in others),
             tool_calls,
@@ -94,6 +96,9 @@ class Session:
             usage=tokens_used(self._calls, events),
             served=(call.served if call else {}) | served,
         )
+        if call and call.refused is not None:
+            return as_refused_call(reply, turn, call.refused)
+        return reply
 
 
 def _is_said(event: Any, tool_calls: Sequence[dict[str, Any]]) -> bool:

@@ -7,9 +7,16 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from curiogym.agents.base import without_system_role
-from curiogym.agents.servers.completions import label_probabilities, reply_of
+from curiogym.agents.servers.completions import as_refused_call, label_probabilities, reply_of
 from curiogym.agents.servers.endpoint import Endpoint
-from curiogym.agents.servers.failures import NO_SYSTEM, OutputLimitError, RejectedError
+from curiogym.agents.servers.failures import (
+    NO_SYSTEM,
+    MalformedCallError,
+    OutputLimitError,
+    RejectedError,
+    is_malformed,
+    only_streams,
+)
 from curiogym.agents.servers.truncation import TruncationWatch
 from curiogym.envs.core.tools import ANSWER, Tool, answer_tool
 from curiogym.envs.core.turn import NO_SYSTEM_ROLE, Message, Reply, Turn
@@ -24,6 +31,8 @@ BLANK = "…"  # some servers reject a message of white space, which is what a s
 BLANK_FILLED = f"a blank message is sent as {BLANK}"
 NO_SEED = "no seed is sent"
 LIMIT_RENAMED = "max_tokens is sent as max_completion_tokens"
+NO_PARALLEL = "parallel_tool_calls is not sent"
+THOUGHT_FILLED = "a reply with no call is sent back with a blank reasoning_content"
 MODE_FIELDS = ("response_format", "grammar", "structured_outputs", "tools", "tool_choice")
 SYSTEM = "system role"
 
@@ -64,11 +73,17 @@ class Chat:
             except OutputLimitError:
                 completion = self._cut_off()
                 break
+            except MalformedCallError as call:
+                reply = Reply("", served={"server": self._endpoint.address})
+                reply.adaptations = adaptations
+                return as_refused_call(reply, turn, str(call))
             except RejectedError as rejection:
                 self._dialect.adaptations.add(self._adaptation(rejection, request))
         self._dialect.accepted |= _fields(request)
         reply = reply_of(completion, self._endpoint.address)
         reply.adaptations = adaptations
+        if is_malformed(completion["choices"][0]):
+            reply = as_refused_call(reply, turn)
         try:
             self._check(reply, completion["choices"][0], turn)
         except EpisodeError as error:
@@ -81,9 +96,13 @@ class Chat:
         if agent.system_as_user and messages[0]["role"] == "system":
             messages = without_system_role(messages)
             adaptations.add(NO_SYSTEM_ROLE)
-        if not all(message["content"].strip() for message in messages):
-            messages = list(map(_not_blank, messages))
-            adaptations |= {BLANK_FILLED for message in messages if message["content"] is BLANK}
+        if any(map(is_blank, messages)):
+            adaptations.add(BLANK_FILLED)
+        messages = list(map(_not_blank, messages))
+        if THOUGHT_FILLED in adaptations:
+            messages = [
+                m | {"reasoning_content": " "} if _lacks_thought(m) else m for m in messages
+            ]
         request: dict[str, Any] = {"model": agent.target, "messages": messages}
         if NO_SEED not in adaptations:
             request["seed"] = seed
@@ -93,7 +112,9 @@ class Chat:
             request |= agent.constraint(turn.choices)
         request |= self._settings
         if agent.mode == "tools":
-            request |= _offer(turn, request.get("tool_choice", "required"))
+            if NO_PARALLEL not in adaptations:
+                request.setdefault("parallel_tool_calls", False)
+            request |= offer(turn)
         if LIMIT_RENAMED in adaptations:
             request["max_completion_tokens"] = request.pop("max_tokens")
         if "logprobs" not in request:
@@ -114,6 +135,13 @@ class Chat:
             return LIMIT_RENAMED
         if "seed" in named and "seed" not in self._settings:
             return NO_SEED
+        if "parallel_tool_calls" in named - self._settings.keys():
+            return NO_PARALLEL
+        is_thoughtless = "tools" in request and any(map(_lacks_thought, request["messages"]))
+        if is_thoughtless and "reasoning_content" in complaint:
+            return THOUGHT_FILLED
+        if "model" in untried and re.search(r"\bstream", complaint, re.IGNORECASE):
+            raise only_streams(model, complaint)
         if SYSTEM in untried and NO_SYSTEM.search(complaint):
             raise InputError(
                 f"{model} seems to take no system message; `system_as_user: true` puts it at the "
@@ -121,6 +149,8 @@ class Chat:
             )
         if "json_schema" in complaint:
             named |= untried & {"response_format"}
+        if "tool choice" in complaint:  # vLLM, started with no parser for calls
+            named |= untried & {"tools"}
         for name in sorted(named):
             is_modes = name in MODE_FIELDS and name not in self._settings
             option = f"mode: {self._agent.mode}" if is_modes else name
@@ -140,10 +170,11 @@ class Chat:
                 f"the server's content filter blocked the reply ({reply.finish_reason})"
             )
         is_constrained = agent.mode == "choice" and bool(turn.choices)
-        offer = (turn.choices, str(turn.tools)) if agent.mode != "text" else ()
-        kind = (*offer, *reply.served.values())
+        offered = (turn.choices, str(turn.tools)) if agent.mode != "text" else ()
+        kind = (*offered, *reply.served.values())
         self._truncation.see(turn.messages, reply.usage.get("prompt_tokens", 0), kind)
-        if choice["message"].get("refusal") or not (reply.is_complete or reply.is_cut_off):
+        is_refused = choice["message"].get("refusal") or is_malformed(choice)
+        if is_refused or not (reply.is_complete or reply.is_cut_off):
             return
         if is_constrained:
             self._unwrap_label(reply, turn.choices)
@@ -172,23 +203,32 @@ class Chat:
             )
 
 
+def is_blank(message: Message) -> bool:
+    return not (message["content"].strip() or "tool_calls" in message)
+
+
+def _lacks_thought(message: Message) -> bool:
+    return message["role"] == "assistant" and "reasoning_content" not in message
+
+
 def _not_blank(message: Message) -> Message:
     if message["content"].strip():
         return message
     return {**message, "content": None if "tool_calls" in message else BLANK}
 
 
-def _offer(turn: Turn, tool_choice: Any) -> dict[str, Any]:
-    """The study's tools and the labels, as function tools."""
+def offer(turn: Turn) -> dict[str, Any]:
+    """The study's tools and the labels, as function tools. None is forced: thinking forbids it."""
     tools = list(turn.tools)
     if turn.choices and all(tool["function"]["name"] != ANSWER for tool in tools):
         tools.append(answer_tool(turn.choices).schema)
     if tools:
-        return {"tools": tools, "tool_choice": tool_choice}
+        return {"tools": tools}
     # Some servers refuse a history with calls unless the request names their tools.
     calls = (call for message in turn.messages for call in message.get("tool_calls", ()))
     earlier = [Tool(name).schema for name in sorted({call["function"]["name"] for call in calls})]
-    return {"tools": earlier or None, "tool_choice": "none" if earlier else None}
+    choice = "none" if earlier else None
+    return {"tools": earlier or None, "tool_choice": choice, "parallel_tool_calls": None}
 
 
 def _fields(request: dict[str, Any]) -> set[str]:

@@ -3,13 +3,17 @@
 import json
 import math
 from collections import defaultdict
+from dataclasses import replace
 from typing import Any
 
-from curiogym.envs.core.turn import Reply, token_counts
+from curiogym.envs.core.turn import Reply, Turn, token_counts
 from curiogym.envs.reader import read_choice, split_reasoning
 
 SPOKEN = ("text", "output_text", "refusal")  # the types of part that are not thinking
 SERVED = {"model": "model", "fingerprint": "system_fingerprint", "provider": "provider"}
+# Where servers put the reasoning that they need to see again beside a call.
+THOUGHTS = ("reasoning_content", "reasoning", "reasoning_details", "thinking_blocks")
+REFUSED_CALL = "a call that the server refused as malformed counts as the model's reply"
 AROUND_A_LABEL = " \n\t\"'*`(:"  # what a tokenizer may join to a label
 
 
@@ -31,6 +35,22 @@ def reply_of(completion: dict[str, Any], server: str) -> Reply:
         finish_reason=choice.get("finish_reason"),
         usage={key: usage[key] for key in ("prompt_tokens", "completion_tokens") if usage.get(key)},
         served={"server": server, **named},
+        sent_back={key: message[key] for key in THOUGHTS if message.get(key) is not None},
+    )
+
+
+def as_refused_call(reply: Reply, turn: Turn, written: str = "") -> Reply:
+    """A call that the server would not pass on. What was `written` is read, but never as prose.
+
+    Any words before the call are only stored, since the answer was to be in the call.
+    """
+    takes_prose = not turn.choices and (turn.or_text or not turn.tools)
+    return replace(
+        reply,
+        text="" if takes_prose else written,
+        tool_calls=[*reply.tool_calls, {"malformed": written or reply.text}],
+        finish_reason=None,
+        adaptations=(*reply.adaptations, REFUSED_CALL),
     )
 
 

@@ -3,21 +3,29 @@
 import asyncio
 import json
 import random
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from itertools import count
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, TypeVar
 from urllib.parse import urlsplit
 
 import openai
 
 from curiogym.agents.base import Resources, public_address
-from curiogym.agents.servers.failures import TransientError, cleaned, meaning
+from curiogym.agents.servers.failures import (
+    TransientError,
+    cleaned,
+    is_malformed,
+    meaning,
+    only_streams,
+)
 from curiogym.errors import EpisodeError, RunStoppedError
 from curiogym.redaction import Redactor
 
 LONGEST_WAIT = 120.0  # seconds
 TRIES_TO_CONNECT = 4  # for a server that has never answered, whose address is probably wrong
 SERVERS_FAULT = ("error", "abort", "aborted", "insufficient_system_resource")  # finish reasons
+Answer = TypeVar("Answer")
 
 
 class Connection(NamedTuple):
@@ -32,18 +40,51 @@ class Connection(NamedTuple):
     retries: int
 
 
+class Retries:
+    """The retry policy for one server."""
+
+    def __init__(self, name: str, most: int, resources: Resources) -> None:
+        self._name, self._most, self._resources = name, most, resources
+        self.answers = 0
+
+    async def answer(self, ask: Callable[[], Awaitable[Answer]]) -> Answer:
+        """What `ask` gives, after as many tries as it takes, within bounds."""
+        answers_before = self.answers
+        for tries in count(1):
+            try:
+                await self._resources.pace()
+                answer = await ask()
+                break
+            except TransientError as failure:
+                if self._is_hopeless(failure, tries):
+                    # If nothing else got through meanwhile, the other episodes would fail too.
+                    kind = EpisodeError if self.answers > answers_before else RunStoppedError
+                    raise kind(f"gave up on {self._name}: {failure}") from None
+                self._resources.on_retry(str(failure))
+                await asyncio.sleep(max(failure.retry_after, backoff(tries)))
+        self.answers += 1
+        return answer
+
+    def _is_hopeless(self, failure: TransientError, tries: int) -> bool:
+        never_reached = failure.unreachable and self.answers == 0
+        return (
+            tries > self._most
+            or failure.retry_after > LONGEST_WAIT
+            or (never_reached and tries >= TRIES_TO_CONNECT)
+        )
+
+
 class Endpoint:
     """Chat completions from one server. Nothing that leaves here holds its keys."""
 
     def __init__(self, connection: Connection, resources: Resources) -> None:
         self.address = public_address(connection.url)
         self._connection = connection
-        self._resources = resources
         self._redact = Redactor(connection.secrets, environment=False)
-        self._answers = 0
         self._turnstile = asyncio.Semaphore(4)
         parts = urlsplit(connection.url)
         self._name = f"the server at {parts.netloc.rpartition('@')[2]}"
+        self._retries = Retries(self._name, connection.retries, resources)
         self._url = parts._replace(path=f"{parts.path.rstrip('/')}/chat/completions").geturl()
         # The SDK's HTTP client alone: its other layers take a third of the time of a request.
         self._client = openai.DefaultAioHttpClient(timeout=openai.Timeout(None, connect=10))
@@ -67,33 +108,11 @@ class Endpoint:
         await self._client.aclose()
 
     async def complete(self, request: dict[str, Any]) -> dict[str, Any]:
-        """A completion that has a choice, after as many tries as it takes, within bounds."""
-        answers_before = self._answers
-        for tries in count(1):
-            try:
-                completion = await self._post(request)
-                break
-            except TransientError as failure:
-                if self._is_hopeless(failure, tries):
-                    # If nothing else got through meanwhile, the other episodes would fail too.
-                    kind = EpisodeError if self._answers > answers_before else RunStoppedError
-                    raise kind(f"gave up on {self._name}: {failure}") from None
-                self._resources.on_retry(str(failure))
-                await asyncio.sleep(max(failure.retry_after, backoff(tries)))
-        self._answers += 1
-        return completion
-
-    def _is_hopeless(self, failure: TransientError, tries: int) -> bool:
-        never_reached = failure.unreachable and self._answers == 0
-        return (
-            tries > self._connection.retries
-            or failure.retry_after > LONGEST_WAIT
-            or (never_reached and tries >= TRIES_TO_CONNECT)
-        )
+        """A completion that has a choice."""
+        return await self._retries.answer(lambda: self._post(request))
 
     async def _post(self, request: dict[str, Any]) -> dict[str, Any]:
         model = request["model"]
-        await self._resources.pace()
         # A few at a time, so that they are on their way while the next are built. Otherwise all
         # episodes move in step, and the server idles while their requests are made.
         async with self._turnstile:
@@ -119,18 +138,21 @@ class Endpoint:
 
     def _completion(self, body: bytes, model: str) -> dict[str, Any]:
         """A 200 may hold an error, an interrupted reply, or nothing."""
+        if b"\ndata:" in b"\n" + body:
+            raise only_streams(model, "it sent events")
         try:
             completion = json.loads(body)
             completion = dict(completion[0] if isinstance(completion, list) else completion)
             choice = dict((completion.get("choices") or [{}])[0])
         except (ValueError, LookupError, TypeError):
             completion = choice = {}
-        if error := choice.get("error") or (not choice and completion.get("error")):
-            raise meaning(200, error, {}, self._name, model, self._clean)
-        if (reason := choice.get("finish_reason")) in SERVERS_FAULT:
-            raise TransientError(f"it interrupted its reply, with {reason!r}")
-        if not isinstance(choice.get("message"), dict) and reason in (None, "stop"):
-            raise TransientError("its reply had no choices")
+        if not is_malformed(choice):  # which is the model's doing, and no fault
+            if error := choice.get("error") or (not choice and completion.get("error")):
+                raise meaning(200, error, {}, self._name, model, self._clean)
+            if (reason := choice.get("finish_reason")) in SERVERS_FAULT:
+                raise TransientError(f"it interrupted its reply, with {reason!r}")
+            if not isinstance(choice.get("message"), dict) and reason in (None, "stop"):
+                raise TransientError("its reply had no choices")
         # Now, before another seat can see it.
         choice["message"] = self._redact(choice.get("message") or {})
         return {**completion, "choices": [choice]}

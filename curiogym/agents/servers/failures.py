@@ -29,6 +29,11 @@ NO_SYSTEM = re.compile(
     r"system (role|message|prompt)|support 'system'|roles must alternate|developer instruction",
     re.I,
 )
+MALFORMED = re.compile(
+    r"tool_use_failed|MALFORMED_FUNCTION_CALL|UNEXPECTED_TOOL_CALL|tool call validation failed"
+    r"|failed to call a function|(error parsing|failed to parse) tool call",
+    re.I,
+)
 ECHOES = ("input", "flagged_input")  # these quote the request, whose words say nothing of the error
 MASKED_KEY = re.compile(r"[\w-]+(?:\*{3,}|(?<=-)\.{3})[\w-]{2,4}\b")  # as in sk-ab****wxyz
 
@@ -50,6 +55,23 @@ class OutputLimitError(Exception):
     """The token limit ended the reply, and the server sent an error in its place."""
 
 
+class MalformedCallError(Exception):
+    """The server would not pass on the model's call. The message is what it wrote, if known."""
+
+
+def is_malformed(choice: Mapping[str, Any]) -> bool:
+    """Whether a completion ended on a call that the server could not parse."""
+    ends = [choice.get(name) for name in ("finish_reason", "native_finish_reason", "error")]
+    return bool(MALFORMED.search(str(ends)))
+
+
+def only_streams(model: str, said: str) -> InputError:
+    return InputError(
+        f"the server of {model} only streams its replies; play it as "
+        f"inspect:openai-api/NAME/MODEL, with `model_args: {{stream: true}}` ({said})"
+    )
+
+
 def meaning(
     status: int,
     body: Any,
@@ -68,6 +90,9 @@ def meaning(
         said = f"an error in its reply: {clean(_cause(error))}"
     delay = _retry_after(headers, whole)
 
+    if MALFORMED.search(whole):  # first, since the model's own words could match any other
+        written = error.get("failed_generation") if isinstance(error, dict) else None
+        return MalformedCallError(written if isinstance(written, str) else "")
     if status == 402 or SPENT.search(whole) or (QUOTA.search(whole) and not delay):
         return RunStoppedError(f"the quota on {server} is spent ({said})")
     if status == 401 or BAD_KEY.search(whole):
