@@ -1,6 +1,7 @@
 """What the model did in a trajectory, as the actions that GRPO scores.
 
-An action is one sampled token or, in choice mode, one label among those on offer.
+An action is one sampled token or, in choice mode, one label among those on offer, or one token of
+a listed call among those that could come there.
 """
 
 from collections.abc import Iterator, Sequence

@@ -8,8 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from curiogym.envs.core.tools import ToolCall
-from curiogym.envs.core.turn import Message
+from curiogym.agents.local.text_calls import in_text
 from curiogym.errors import InputError
 from curiogym.files import read_text
 
@@ -25,7 +24,7 @@ def read_chats(path: Path) -> list[Chat]:
             continue
         try:
             chats.append(json.loads(line))
-            messages = chats[-1]["messages"] = list(map(_in_text, chats[-1]["messages"]))
+            messages = list(map(in_text, chats[-1]["messages"]))
             sound = all(
                 message["role"] in ROLES and isinstance(message["content"], str)
                 for message in messages
@@ -40,18 +39,6 @@ def read_chats(path: Path) -> list[Chat]:
     if not chats:
         raise InputError(f"{path} holds no chats")
     return chats
-
-
-def _in_text(message: Message) -> Message:
-    """A native call and its result as a local model, which calls tools in text, would have them."""
-    if "tool_calls" in message:
-        functions = [call["function"] for call in message["tool_calls"]]
-        calls = [str(ToolCall(f["name"], json.loads(f["arguments"]))) for f in functions]
-        return {
-            "role": "assistant",
-            "content": "\n".join(filter(None, [message["content"], *calls])),
-        }
-    return {"role": "user", "content": message["content"]} if message["role"] == "tool" else message
 
 
 def write_chats(chats: Iterable[Chat], path: Path) -> int:

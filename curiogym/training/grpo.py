@@ -58,6 +58,8 @@ def grpo_arguments(
         raise InputError(
             "`grpo.generation: trl` samples freely, so it takes no credit or label_bonus"
         )
+    if grpo.generation == "trl" and agent.mode == "tools":
+        raise InputError("`grpo.generation: trl` offers no tools, so it takes no agent.mode: tools")
     if grpo.label_bonus and agent.mode != "choice":
         raise InputError("grpo.label_bonus is about the labels, so it needs agent.mode: choice")
     if grpo.generation == "trl" and not all(map(_has_one_turn, rollouts.studies.values())):

@@ -52,8 +52,8 @@ class Rollouts:
             order drawn afresh for each group. An entry may also have `vary` and `hold_out`.
         reward: a function from an episode's record to a number. By default, the study's reward.
         mode: "choice" opens each reply with the question's prefix. `EpisodeTrainer` then samples
-            among the labels; TRL's own trainer samples freely, until there is a label. "text"
-            samples the whole reply.
+            among the labels or calls; TRL's own samples freely, until there is a label. "text"
+            samples the whole reply, as does "tools", where the chat template offers the tools.
         options: further options of `hf:`, such as `persona` and `system`. Temperature, top_p and
             the token limit of one reply are the trainer's, as are any `chat_template_kwargs`
             that are not given here.

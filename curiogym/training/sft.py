@@ -5,15 +5,20 @@ from functools import partial
 from typing import Any
 
 from datasets import Dataset
+from jinja2 import TemplateError
 from trl import SFTConfig, SFTTrainer
 
 from curiogym.agents.hf import LocalAgent
 from curiogym.agents.local.passes import shared_length
+from curiogym.agents.local.text_calls import in_text
+from curiogym.agents.local.tool_format import ToolFormat
+from curiogym.errors import InputError
 from curiogym.training.chats import Chat
 from curiogym.training.config import Sft, TrainingConfig
 from curiogym.training.trl_settings import configured, train
 
 IGNORED = -100  # the label of a token that carries no loss
+FIELDS = ("role", "content", "tool_calls", "tool_call_id")  # the rest is the teacher's own
 
 
 def trains_every_weight(config: TrainingConfig) -> bool:
@@ -57,7 +62,10 @@ def run_sft(
         loss = state.log_history[-1]["loss"]
         say(f"SFT step {state.global_step}/{state.max_steps}: loss {loss:.3f}")
 
-    examples = [example for chat in chats for example in examples_of(chat, tokenizer, agent)]
+    try:
+        examples = [example for chat in chats for example in examples_of(chat, tokenizer, agent)]
+    except (TemplateError, ValueError) as error:
+        raise InputError(f"cannot use the chat template of {agent.model}: {error}") from error
     trainer = SFTTrainer(
         model, args, train_dataset=Dataset.from_list(examples), processing_class=tokenizer
     )
@@ -67,10 +75,15 @@ def run_sft(
 
 def examples_of(chat: Chat, tokenizer: Any, agent: LocalAgent) -> Iterator[dict[str, list[int]]]:
     """One for the whole chat; or several, where the template rewrites earlier turns."""
-    messages = [{"role": m["role"], "content": m["content"]} for m in chat["messages"]]
+    messages = [{key: m[key] for key in FIELDS if key in m} for m in chat["messages"]]
     if (system := agent.system_prompt()) and messages[0]["role"] != "system":
         messages.insert(0, {"role": "system", "content": system})
     render = partial(tokenizer.apply_chat_template, tokenize=False, **agent.chat_template_kwargs)
+    if agent.mode == "tools":
+        messages = list(map(ToolFormat(render, []).shown, messages))
+        render = partial(render, tools=chat.get("tools"))
+    else:
+        messages = list(map(in_text, messages))
     text, replies = "", list[range]()
     for at in (at for at, message in enumerate(messages) if message["role"] == "assistant" and at):
         prompt, whole = (

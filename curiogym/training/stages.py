@@ -152,8 +152,11 @@ def with_adapter(model: Any, lora: Any, revision: str | None = None) -> Any:
 
 def _dated(tokenizer: Any) -> Any:
     """A copy with the date that episodes see, for the prompts that TRL renders itself."""
-    dated = copy.copy(tokenizer)
-    dated.chat_template = with_date(tokenizer.get_chat_template())
+    dated, source = copy.copy(tokenizer), tokenizer.chat_template
+    is_named = isinstance(source, dict)  # then one of them may be for tools
+    dated.chat_template = (
+        {k: with_date(source[k]) for k in source} if is_named else with_date(source)
+    )
     return dated
 
 

@@ -1,12 +1,22 @@
 """`hf:` in tool studies, with real chat templates and a tiny model that says what it is told to."""
 
+import asyncio
+from enum import Enum
+from typing import Annotated, Literal
+
+import numpy as np
 import pytest
+import torch
+from pydantic import Field
 from support import episodes, play
 from support.models import tiny_model
 from trl import chat_template_utils as trl_formats
 
-from curiogym import Ask, InputError, Measure, Study, Trial
+from curiogym import Ask, InputError, Measure, Study, Trial, Turn
+from curiogym.agents.hf import LocalAgent
 from curiogym.agents.local import conversation
+from curiogym.agents.local.engine import Engine
+from curiogym.agents.local.text_calls import listed_calls
 from curiogym.envs.core.tools import Tool
 
 END = "<|im_end|>"
@@ -116,3 +126,93 @@ def test_labels_are_the_tool_answer(parser, played):
 def test_a_template_that_leaves_the_tools_out_is_refused(template, options, played):
     with pytest.raises(InputError, match="no format for tools"):
         played(template, None, "", **options)
+
+
+AB = Literal["a", "b"]
+SUBSETS = ["[]", '["a"]', '["b"]', '["a", "b"]', '["b", "a"]']
+
+
+@pytest.mark.parametrize(
+    ("kind", "values"),
+    [
+        (list[AB], SUBSETS),
+        (Annotated[set[AB], Field(min_length=1, max_length=2)], SUBSETS[1:]),
+        (
+            Annotated[list[AB], Field(min_length=2, max_length=2)],
+            ['["a", "a"]', *SUBSETS[3:], '["b", "b"]'],
+        ),
+        (bool | None, ["true", "false", "null"]),
+        (Literal["a"], ['"a"']),
+        (Enum("Side", {"LEFT": "l", "RIGHT": "r"}), ['"l"', '"r"']),
+        (Annotated[int, Field(gt=1, le=3)], ["2", "3"]),
+        (Annotated[int, Field(ge=1)], []),
+        (Annotated[int, Field(ge=0, le=10_000)], []),
+        (list[Literal[tuple(range(30))]], []),
+        (str, []),
+        (AB | float, []),
+    ],
+)
+def test_calls_are_listed_whole_or_not_at_all(kind, values):
+    assert listed_calls([Tool("f", x=kind).schema]) == [f"f(x={value})" for value in values]
+
+
+def replies(loaded, tools, count, or_text=False, **options):
+    agent = LocalAgent(model="hf:_", mode="choice", **options)
+    messages, schemas = [{"role": "user", "content": "Go."}], [tool.schema for tool in tools]
+
+    async def one(engine, seed):
+        turn = Turn(messages, (), "", {}, np.random.default_rng(seed), schemas, or_text=or_text)
+        with engine.cache() as cache:
+            return await conversation.Conversation(engine, agent, cache)(turn)
+
+    async def main():
+        async with Engine(*loaded) as engine:
+            return [await one(engine, seed) for seed in range(count)]
+
+    return asyncio.run(main())
+
+
+def test_calls_are_drawn_as_often_as_plain_passes_say():
+    model, tokenizer = loaded = tiny_model("llama")
+    tools = [Tool("go", side=Literal["left", "right"]), Tool("wait")]
+    calls = ['go(side="left")', 'go(side="right")', "wait()"]
+    found = [reply.text for reply in replies(loaded, tools, 200, temperature=2)]
+    chat = [{"role": "user", "content": "Go."}]
+    prompt = tokenizer.apply_chat_template(chat, tokenize=False, add_generation_prompt=True)
+
+    def shares(start, *words):
+        with torch.no_grad():
+            logits = model(torch.tensor([tokenizer.encode(prompt + start)])).logits[0, -1]
+        return (logits[tokenizer.convert_tokens_to_ids(list(words))] / 2).softmax(0).tolist()
+
+    (go, wait), (left, right) = shares("", "go", "wait"), shares('go(side="', "left", "right")
+    assert set(found) == set(calls)
+    for call, share in zip(calls, (go * left, go * right, wait), strict=True):
+        assert abs(found.count(call) - 200 * share) < 3 * (200 * share * (1 - share)) ** 0.5
+
+
+def test_a_large_tree_costs_only_the_forks_on_one_path():
+    loaded, passes = tiny_model("llama"), []
+    Engine(*loaded)
+    loaded[0].register_forward_hook(lambda *_: passes.append(1))
+    (reply,) = replies(loaded, [Tool("f", x=Annotated[int, Field(ge=100, le=999)])], 1)
+    assert 100 <= int(reply.text.removeprefix("f(x=").removesuffix(")")) <= 999
+    assert len(passes) == 4  # the first token, and three digits
+    assert not reply.label_probabilities
+
+
+@pytest.mark.parametrize(("kind", "or_text"), [(bool, True), (str, False)])
+def test_the_model_writes_freely_where_a_list_would_leave_answers_out(kind, or_text):
+    tools = [Tool("f", x=kind), Tool("wait")]
+    (reply,) = replies(tiny_model("llama"), tools, 1, or_text, max_tokens=2)
+    assert (reply.finish_reason, reply.adaptations) == ("length", ())
+
+
+def test_the_real_small_model_gets_a_blicket_score(smol, tmp_path):
+    agent = {"model": "hf:m", "loaded": smol, "mode": "choice"}
+    play(tmp_path, "blicket", {"m": agent}, tasks=1)
+    (episode,) = episodes(tmp_path).values()
+    said = [message["content"] for message in episode["messages"][1::2]]
+    assert [turn["answer"] for turn in episode["turns"]] == said
+    assert said[-1].startswith("answer(") and episode["reward"] in (0, 1)
+    assert conversation.AMONG_CALLS in episode["adaptations"]

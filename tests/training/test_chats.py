@@ -9,6 +9,8 @@ from support.models import tiny_model
 import curiogym
 from curiogym import Reply
 from curiogym.agents.hf import LocalAgent
+from curiogym.envs.core.tools import Tool
+from curiogym.training.chats import read_chats
 from curiogym.training.sft import IGNORED, examples_of
 
 SHORT = {"submarine": {"sets": 1, "reward": "curiosity"}}
@@ -80,3 +82,30 @@ def test_sft_reads_a_chat_once_unless_the_template_rewrites_it(template, count):
     assert tokenizer.decode(examples[-1]["input_ids"]) == tokenizer.apply_chat_template(
         messages, tokenize=False
     )
+
+
+NATIVE = '<tool_call>\n{{"name": "{}", "arguments": {}}}\n</tool_call>'
+AS_TEXT = ["test(objects=[])", 'answer(blickets=[], rule="any")']
+AS_QWEN = [
+    NATIVE.format("test", '{"objects": []}'),
+    NATIVE.format("answer", '{"blickets": [], "rule": "any"}'),
+]
+
+
+@pytest.mark.parametrize(
+    ("template", "mode", "calls"),
+    [("qwen2_5", "tools", AS_QWEN), ("qwen2_5", "choice", AS_TEXT), ("smollm3", "tools", AS_TEXT)],
+)
+def test_sft_learns_exported_calls_and_not_their_results(template, mode, calls, tmp_path):
+    made = iter([("test", {"objects": []}), ("answer", {"blickets": [], "rule": "any"})])
+    replies = (Reply("", tool_calls=[{"name": name, "arguments": given}]) for name, given in made)
+    play(tmp_path, "blicket", lambda turn: next(replies), tasks=1)
+    exported(tmp_path)
+    (chat,) = read_chats(tmp_path / "chats.jsonl")
+    chat["tools"] = [Tool("test", "Marked.").schema]
+    tokenizer = tiny_model("llama", template)[1]
+    (example,) = examples_of(chat, tokenizer, LocalAgent(model="hf:_", mode=mode))
+    trained = tokenizer.decode([token for token in example["labels"] if token != IGNORED])
+    assert trained == "".join(f"{call}<|im_end|>\n" for call in calls)
+    text = tokenizer.decode(example["input_ids"])
+    assert "stays dark" in text and ("Marked." in text) == (mode == "tools")

@@ -2,10 +2,11 @@
 
 import pytest
 from support.models import tiny_model, trl_template
+from transformers import GenerationConfig
 from trl import GRPOTrainer
 
 import curiogym
-from curiogym import InputError
+from curiogym import InputError, Reply
 from curiogym.training import grpo, sft
 from curiogym.training.chats import write_chats
 
@@ -63,4 +64,39 @@ def test_a_thinking_model_trains_with_the_plain_token_limit(config, tmp_path, mo
 def test_training_refuses_a_device_map(config, tmp_path):
     config["agent"]["device_map"] = "auto"
     with pytest.raises(InputError, match="own device"):
+        curiogym.train(config, out=tmp_path / "out", quiet=True)
+
+
+def test_each_stage_learns_and_stops_at_an_end_of_turn_that_is_not_declared(
+    config, tmp_path, monkeypatch
+):
+    model, tokenizer = tiny_model("llama", "phi3")
+    for part in (model, tokenizer):
+        part.save_pretrained(tmp_path / "model")
+    seen, (end,) = {}, tokenizer.encode("<|end|>")
+
+    def look_at_sft(made, on_step):
+        seen["labels"] = next(iter(made.get_train_dataloader()))["labels"][0].tolist()
+
+    def look_at_grpo(made, on_step):
+        seen["stops"] = made.generation_config.eos_token_id
+        group = made.train_dataset[0]["group"]
+        made.reward_funcs[0]([group], [[*tokenizer.encode("Ho"), end]], made.state)
+
+    monkeypatch.setattr(sft, "train", look_at_sft)
+    monkeypatch.setattr(grpo, "train", look_at_grpo)
+    monkeypatch.setattr(grpo, "Reply", lambda *a, **k: seen.setdefault("reply", Reply(*a, **k)))
+    write_chats([CHAT], tmp_path / "chats.jsonl")
+    config |= {"sft": {"data": tmp_path / "chats.jsonl"}, "lora": None}
+    config["grpo"]["generation"] = "trl"
+    curiogym.train(config, out=tmp_path / "out", quiet=True)
+
+    assert end in seen["labels"] and end in seen["stops"]
+    assert (seen["reply"].text, seen["reply"].finish_reason) == ("Ho", "stop")
+    assert end in GenerationConfig.from_pretrained(tmp_path / "out").eos_token_id
+
+
+def test_trls_own_generation_is_refused_in_tools_mode(config, tmp_path):
+    config["agent"]["mode"], config["grpo"]["generation"] = "tools", "trl"
+    with pytest.raises(InputError, match="offers no tools"):
         curiogym.train(config, out=tmp_path / "out", quiet=True)

@@ -2,6 +2,7 @@
 
 import copy
 import logging
+from typing import Literal
 
 import numpy as np
 import pytest
@@ -10,8 +11,10 @@ from pytest import approx
 from support import ROOT, episodes, play
 from support.models import tiny_model
 from trl import GRPOConfig, GRPOTrainer
+from trl.chat_template_utils import qwen3_template
 
 from curiogym import Ask, InputError, Measure, Reply, Reward, Rollouts, Study, Trial
+from curiogym.envs.core.tools import Tool
 from curiogym.training import trainer as trainers
 from curiogym.training import tree
 from curiogym.training.advantages import advantages
@@ -32,6 +35,16 @@ class Labels(Study):
 
     def measures(self):
         return [Measure(name="length", column="length")]
+
+
+class Calls(Study):
+    def play(self, task, rng):
+        for number in range(2):
+            tools = [Tool("go", side=Literal["left", "right"]), Tool("wait")]
+            call = yield Ask(f"Turn {number}, {rng.integers(99)}?", tools=tools)
+            yield Trial(length=len(str(call)))
+
+    measures = Labels.measures
 
 
 def by_length(episode):
@@ -154,6 +167,56 @@ def test_the_label_only_gradient(family, objective, most_nodes, even_labels, tmp
         for (chosen, mean), advantage in zip(chosen_scores(loaded, episode), own, strict=True):
             total = total + (advantage * chosen + objective.get("label_bonus", 0) * mean) / 18
     require_gradient(found, total, loaded[0])
+
+
+def test_the_gradient_among_listed_calls(even_labels, tmp_path):
+    model, tokenizer = loaded = tiny_model("llama")
+    _, found, played = one_step(loaded, Rollouts(Calls, by_length), tmp_path)
+    total = 0
+    for episode, advantage in zip(played, standardised([e["reward"] for e in played]), strict=True):
+        scores = []
+        for at in replies_of(episode):
+            chat, said = episode["messages"][:at], episode["messages"][at]["content"]
+            prompt = tokenizer.apply_chat_template(chat, tokenize=False, add_generation_prompt=True)
+            for start, words in (("", ["go", "wait"]), ('go(side="', ["left", "right"])):
+                if said.startswith(start):
+                    tokens = torch.tensor([tokenizer.encode(prompt + start)])
+                    logits = model(tokens, logits_to_keep=1).logits[0, -1] / TEMPERATURE
+                    among = logits[tokenizer.convert_tokens_to_ids(words)].log_softmax(0)
+                    scores.append(among[int(said.startswith(start + words[1]))])
+        total = total + advantage * torch.stack(scores).mean() / 6
+    require_gradient(found, total, model)
+
+
+def test_the_gradient_in_tools_mode_is_of_the_models_calls_alone(tmp_path, monkeypatch):
+    model, tokenizer = loaded = tiny_model("llama", "qwen2_5")
+    tokenizer.response_template, scripts = qwen3_template, {}
+    calls = ['{"name":"wait"}', '{"name":"go","arguments":{"side":"left"}}']
+
+    def say(scores, temperature, top_p, rng):
+        if not scripts.get(rng):
+            scripts[rng] = tokenizer.encode(f"<tool_call>{rng.choice(calls)}</tool_call><|im_end|>")
+        return scripts[rng].pop(0)
+
+    monkeypatch.setattr("curiogym.agents.local.conversation.sample", say)
+    rollouts = Rollouts(Calls, lambda episode: len(episode["turns"][0]["answer"]), mode="tools")
+    _, found, played = one_step(loaded, rollouts, tmp_path, max_completion_length=40)
+    tools, total = [Tool("go", side=Literal["left", "right"]).schema, Tool("wait").schema], 0
+    for episode, advantage in zip(played, standardised([e["reward"] for e in played]), strict=True):
+        assert episode["messages"][2]["role"] == "tool"
+        chat = [
+            {"role": m["role"], "content": m.get("written", m["content"])}
+            for m in episode["messages"]
+        ]
+        scores = []
+        for at in replies_of(episode):
+            prompt = tokenizer.apply_chat_template(chat[:at], tools, add_generation_prompt=True)
+            own = tokenizer.encode(chat[at]["content"] + "<|im_end|>")
+            tokens = torch.tensor([prompt["input_ids"] + own[:-1]])
+            logits = model(tokens, logits_to_keep=len(own)).logits[0] / TEMPERATURE
+            scores.append(logits.log_softmax(-1)[range(len(own)), own])
+        total = total + advantage * torch.cat(scores).mean() / 6
+    require_gradient(found, total, model)
 
 
 @pytest.mark.parametrize("template", [None, "qwen3"])

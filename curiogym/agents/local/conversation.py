@@ -13,6 +13,7 @@ from curiogym.agents.local.options import LocalOptions
 from curiogym.agents.local.passes import Cache, shared_length
 from curiogym.agents.local.sampling import label_log_probabilities, sample
 from curiogym.agents.local.template import ChatTemplate
+from curiogym.agents.local.text_calls import listed_calls
 from curiogym.agents.local.thinking import Block
 from curiogym.agents.local.tool_format import offered, with_calls
 from curiogym.envs.core.tools import Schema
@@ -21,6 +22,7 @@ from curiogym.errors import InputError
 
 JOINT = 200  # characters of old text that new text is tokenised together with
 TAG_TOKENS = 24  # enough to hold any closing tag
+AMONG_CALLS = "a call is drawn token by token among the valid ones"  # an adaptation
 
 
 class Choice(NamedTuple):
@@ -36,7 +38,8 @@ class Segment:
 
     For the model's own tokens, `sampled` has the number of their reply, from 1, and
     `log_probabilities` has theirs under its whole distribution at temperature 1. Both are 0 for
-    other tokens. `choices` has each choice among labels, by the position of its first token.
+    other tokens. `choices` has each choice among labels, by the position of its first token. A
+    listed call is a choice among single tokens at each place where the calls part.
     """
 
     text: str = ""
@@ -94,7 +97,7 @@ class Conversation:
         else:
             # A space belongs to the token of the word after it.
             reply = await self._answer(turn, self._extend_to(prompt + turn.prefix.rstrip()), limit)
-        adaptations = self._template.adaptations(turn.messages)
+        adaptations = self._template.adaptations(turn.messages) + reply.adaptations
         return replace(reply, served=self._served(), adaptations=adaptations)
 
     def ask(self, turn: Turn) -> tuple[Segment, list[list[int]]]:
@@ -142,6 +145,8 @@ class Conversation:
         """Choice mode's reply, where `segment` ends with the prefix."""
         if turn.choices and self._among_labels:
             return await self._choose(turn, segment)
+        if self._among_labels and not turn.or_text and (calls := listed_calls(turn.tools)):
+            return await self._call(turn, segment, calls)
         stem = turn.prefix.rstrip()
         # A label ends the reply, as it does when labels are sampled, unless another starts with it.
         endings = {
@@ -170,23 +175,47 @@ class Conversation:
     async def _choose(self, turn: Turn, segment: Segment) -> Reply:
         """Sample among the labels, by the likelihood of each after the prefix."""
         paths = self._lead_to_labels(turn, segment)
-        prompt_tokens = len(segment.tokens)
+        usage = {"prompt_tokens": len(segment.tokens)}
+        index, probabilities = await self._draw(turn, segment, paths)
+        segment.text += turn.prefix[len(turn.prefix.rstrip()) :] + turn.choices[index]
+        return Reply(
+            turn.prefix + turn.choices[index],
+            finish_reason="stop",
+            usage=usage | {"completion_tokens": len(paths[index])},
+            label_probabilities=dict(zip(turn.choices, probabilities, strict=True)),
+        )
 
+    async def _call(self, turn: Turn, segment: Segment, calls: list[str]) -> Reply:
+        """Sample each token among those that go on to a valid call. Only forks cost a pass."""
+        space, start = turn.prefix[len(turn.prefix.rstrip()) :], len(segment.tokens)
+        left = {call: self._following(segment.text, space + call) for call in calls}
+        while all(left.values()):  # no call starts another, so they end one at a time
+            tokens = sorted({path[0] for path in left.values()})
+            if len(tokens) > 1 or len(segment.tokens) == start:  # training needs one action a reply
+                await self._draw(turn, segment, [[token] for token in tokens])
+            else:
+                segment.read(tokens)
+            left = {call: path[1:] for call, path in left.items() if path[0] == segment.tokens[-1]}
+        (call,) = left
+        segment.text += space + call
+        usage = {"prompt_tokens": start, "completion_tokens": len(segment.tokens) - start}
+        return Reply(
+            turn.prefix + call, finish_reason="stop", usage=usage, adaptations=(AMONG_CALLS,)
+        )
+
+    async def _draw(
+        self, turn: Turn, segment: Segment, paths: list[list[int]]
+    ) -> tuple[int, list[float]]:
+        """Write one of `paths`. Give which, and the probability of each."""
         steps = await self._score(segment.tokens, paths)
         sums = torch.tensor([sum(step) for step in steps], dtype=torch.float64)
         labels = label_log_probabilities(paths, sums)
 
         index = self._sample(labels, turn)
-        segment.choices[prompt_tokens] = Choice(paths, index)
+        segment.choices[len(segment.tokens)] = Choice(paths, index)
         for token, log_probability in zip(paths[index], steps[index], strict=True):
             segment.write(token, log_probability, self._replies)
-        segment.text += turn.prefix[len(turn.prefix.rstrip()) :] + turn.choices[index]
-        return Reply(
-            turn.prefix + turn.choices[index],
-            finish_reason="stop",
-            usage={"prompt_tokens": prompt_tokens, "completion_tokens": len(paths[index])},
-            label_probabilities=dict(zip(turn.choices, labels.exp().tolist(), strict=True)),
-        )
+        return index, labels.exp().tolist()
 
     async def _score(self, prompt: list[int], paths: list[list[int]]) -> list[list[float]]:
         """The log-probability of each token of each path. Paths share their common starts."""
@@ -232,8 +261,11 @@ class Conversation:
 
     def _insert(self, segment: Segment, text: str) -> None:
         """Add text of ours after the model's own tokens, which stay as they were sampled."""
-        segment.read(self._continuation(segment.text, text) or self._encode(text))
+        segment.read(self._following(segment.text, text))
         segment.text += text
+
+    def _following(self, old: str, new: str) -> list[int]:
+        return self._continuation(old, new) or self._encode(new)
 
     def _extend_to(self, text: str) -> Segment:
         new = None

@@ -6,7 +6,8 @@ from collections.abc import Callable
 from jinja2 import TemplateError
 
 from curiogym.agents.local.rendering import QUESTION, REASONING_FIELDS, REPLY
-from curiogym.envs.core.tools import ANSWER, Schema, Tool, ToolCall, answer_tool
+from curiogym.agents.local.text_calls import in_text
+from curiogym.envs.core.tools import ANSWER, Schema, Tool, answer_tool
 from curiogym.envs.core.turn import Message, Reply, Turn
 from curiogym.envs.reader import split_reasoning
 
@@ -51,18 +52,6 @@ class ToolFormat:
             return in_text(message)
         calls = [call | {"function": _loaded(call["function"])} for call in message["tool_calls"]]
         return message | {"content": message["content"] or "", "tool_calls": calls}
-
-
-def in_text(message: Message) -> Message:
-    """A native call and its result as a model that calls tools in text would have them."""
-    if "tool_calls" in message:
-        functions = [_loaded(call["function"]) for call in message["tool_calls"]]
-        calls = [str(ToolCall(f["name"], f["arguments"])) for f in functions]
-        return {
-            "role": "assistant",
-            "content": "\n".join(filter(None, [message["content"], *calls])),
-        }
-    return {"role": "user", "content": message["content"]} if message["role"] == "tool" else message
 
 
 def with_calls(reply: Reply, parsed: Message, tools: list[Schema], number: int) -> Reply:
