@@ -71,7 +71,7 @@ def test_multi_turn_grpo_moves_the_real_model_towards_the_reward_and_the_adapter
 
 
 def test_sft_moves_the_real_model_towards_its_data(tmp_path):
-    play(tmp_path / "teacher", SHORT, lambda turn: "I choose window A", repeats=2)
+    play(tmp_path / "teacher", SHORT, lambda turn: "Answer: A", repeats=2)
     curiogym.export(tmp_path / "teacher", out=tmp_path / "chats.jsonl")
     sft = {"data": tmp_path / "chats.jsonl", "share": 1}
     sft["args"] = {"learning_rate": 2e-3, "per_device_train_batch_size": 2}

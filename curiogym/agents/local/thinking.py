@@ -61,7 +61,7 @@ def _opened_after(prompt: str, model: Any, tokenizer: Any) -> Block | None:
     reply: list[int] = []
     for _ in range(MAX_OPENING_TOKENS):
         reply.append(int(whole_pass(model, [(Cache(), tokens + reply)]).argmax()))
-        text = tokenizer.decode(reply).lstrip()
+        text = tokenizer.decode(reply, clean_up_tokenization_spaces=False).lstrip()
         opened = next((block for block in BLOCKS if text.startswith(block.tag)), None)
         if opened or not any(block.tag.startswith(text) for block in BLOCKS):
             return opened
