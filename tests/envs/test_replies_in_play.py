@@ -138,6 +138,7 @@ def test_a_plan_or_a_remark_is_no_move(plan, now, later):
         "Yellow leads, and I'd bet on yellow soon. Answer: look",
         "I choose yellow.\n\nOn reflection, that is hasty.\n\n**Answer:** look",
         "Answer:\nlook",
+        "Answer: look or yellow, but following the format, I'll pick one:\nAnswer: look",
         "I'll take another look.",
         "Time for a look.",
         "Yellow 2, orange 1, so I'll look once more.",
@@ -153,6 +154,12 @@ def test_every_question_with_options_says_how_to_end(study):
     for ask in (ask for ask in questions(study) if ask.choices or ask.read):
         assert '"Answer:' in ask.text.rpartition("\n")[2]
         assert all(read(ask, f"Let me see.\nAnswer: {label}") == label for label in ask.choices)
+
+
+def test_a_number_beside_another_points_words_is_asked_for_again():
+    env = StudyEnv("questionnaire")
+    env.reset(seed=0)
+    assert "or the words beside it" in env.step("Answer: 5 (Very like me)")[0]
 
 
 def test_the_second_request_says_what_was_wrong_and_shows_the_form():

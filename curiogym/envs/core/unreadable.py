@@ -55,6 +55,8 @@ def why_unreadable(ask: Ask, reply: Reply) -> str:
     meanings = ask.choices if isinstance(ask.choices, Mapping) else None
     if named := labels_named(reply.text, tuple(ask.choices), meanings):
         return f"it mentions {_some(named)}, and commits to no single option"
+    if any(label in reply.text for label in ask.choices if label.isdigit()):
+        return "its number does not fit the scale, or the words beside it"
     return f"it names none of the options, which are {_some(list(ask.choices))}"
 
 

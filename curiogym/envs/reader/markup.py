@@ -53,9 +53,11 @@ def answer_line(reply: str) -> tuple[str, str]:
     if not (lines := list(_ANSWER_LINE.finditer(text))):
         return "", ""
     lead_in = text[: lines[-1].start()].rstrip().rpartition("\n")[2].lower()
-    rest = text[lines[-1].end() :]
-    is_quoted = lead_in.endswith(":") and phrases.QUOTES_NEXT_LINE.search(lead_in)
-    if "answer:" in lead_in or is_quoted or phrases.RETRACTION.search(rest.lower()):
+    clause, rest = lead_in.rpartition(", ")[2], text[lines[-1].end() :]
+    is_aside = (
+        phrases.QUOTES_NEXT_LINE.search(clause) if clause.endswith(":") else "answer:" in lead_in
+    )
+    if is_aside or phrases.RETRACTION.search(rest.lower()):
         return "", ""
     return lines[-1][0], rest
 
