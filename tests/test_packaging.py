@@ -19,6 +19,7 @@ DISTRIBUTIONS = {"yaml": "pyyaml"}  # where a module's name is not its distribut
 NEEDS_EXTRA = {
     "adapters/autogen": "autogen",
     "adapters/inspect.py": "inspect",
+    "adapters/inspect_agent": "inspect",
     "adapters/openenv.py": "openenv",
     "agents/local": "local",
     "analysis/stats/ordinal.py": "bayes",

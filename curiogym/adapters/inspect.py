@@ -9,11 +9,12 @@ import pandas as pd
 from inspect_ai import Task, task
 from inspect_ai.dataset import Sample
 from inspect_ai.log import EvalSample, read_eval_log, read_eval_log_samples
-from inspect_ai.model import ChatMessageAssistant, ChatMessageSystem, ChatMessageUser, get_model
+from inspect_ai.model import get_model
 from inspect_ai.scorer import SampleScore, Score, Target, mean, metric, scorer
 from inspect_ai.solver import Generate, TaskState, solver
 from pydantic import BaseModel, ValidationError
 
+from curiogym.adapters.inspect_agent.messages import reply_of, to_inspect
 from curiogym.agents.base import Resources
 from curiogym.agents.baselines import Baseline
 from curiogym.agents.lanes import Lanes
@@ -25,7 +26,7 @@ from curiogym.envs import BUILT_IN
 from curiogym.envs.core.game import READER_VERSION
 from curiogym.envs.core.measure import primary_of
 from curiogym.envs.core.study import SELF, analysis_class
-from curiogym.envs.core.turn import Message, Reply, Turn
+from curiogym.envs.core.turn import Reply, Turn
 from curiogym.errors import EpisodeError, InputError
 from curiogym.redaction import public_options
 from curiogym.sims.config import resolve_config
@@ -36,7 +37,6 @@ from curiogym.sims.plan import Cell, digest, make_plan
 from curiogym.sims.records import Identity, Play
 
 KEY = "curiogym"  # in a log's metadata, the manifest; in a sample's store, the episode
-ROLES = {"system": ChatMessageSystem, "user": ChatMessageUser, "assistant": ChatMessageAssistant}
 # Settings that change no reply. Inspect leaves the same ones out of a task's identity.
 OPERATIONAL = {"max_connections", "adaptive_connections", "batch", "cache", "cache_prompt"}
 OPERATIONAL |= {"max_retries", "max_transient_retries", "timeout", "attempt_timeout"}
@@ -81,10 +81,6 @@ for _name in BUILT_IN:
     _register(_name)
 
 
-def _chat(messages: list[Message]) -> list[Any]:
-    return [ROLES[message["role"]](content=message["content"]) for message in messages]
-
-
 def _player(cell: Cell) -> Any:
     @solver(name="episode")
     def episode() -> Any:
@@ -94,23 +90,8 @@ def _player(cell: Cell) -> Any:
         async def solve(state: TaskState, generate: Generate) -> TaskState:
             async def model(turn: Turn) -> Reply:
                 # Episodes share prompts, so a cache would give one reply as several.
-                output = await get_model().generate(_chat(turn.messages), cache=False)
-                state.output = output
-                if output.error or output.stop_reason == "model_length":
-                    raise EpisodeError(output.error or "the conversation outgrew the context")
-                thoughts = (getattr(part, "reasoning", "") for part in output.message.content)
-                reply = Reply(output.completion, "".join(thoughts), served={"model": output.model})
-                if output.stop_reason == "unknown":  # all that some of its providers ever say
-                    reply.adaptations = ("a reply with no stop reason was taken as whole",)
-                else:
-                    reply.finish_reason = output.stop_reason
-                if used := output.usage:
-                    cached = (used.input_tokens_cache_read or 0) + (
-                        used.input_tokens_cache_write or 0
-                    )
-                    reply.usage = {"prompt_tokens": used.input_tokens + cached}
-                    reply.usage["completion_tokens"] = used.output_tokens
-                return reply
+                state.output = await get_model().generate(to_inspect(turn.messages), cache=False)
+                return reply_of(state.output)
 
             made, place = cell.study.made, state.metadata
             seats = {seat: Seat(model, np.random.default_rng(0)) for seat in made.seats}
@@ -125,7 +106,7 @@ def _player(cell: Cell) -> Any:
                     made, place["task"], place["seed"], seats, place["repeat"]
                 )
             state.store.set(KEY, play)
-            state.messages = _chat(
+            state.messages = to_inspect(
                 [*play["messages"], {"role": "user", "content": play["closing"]}]
             )
             return state

@@ -81,6 +81,11 @@ class Agent(BaseModel):
         """What follows the kind in `model`."""
         return self.model.partition(":")[2]
 
+    @property
+    def is_local(self) -> bool:
+        """Whether it loads weights. Such models are played one at a time, and need no price."""
+        return self.model.startswith("hf:")
+
     def system_prompt(self) -> str:
         """What the episode loop puts before the conversation."""
         return ""

@@ -1,8 +1,9 @@
 """Making an agent from its name and options."""
 
 from collections.abc import Mapping
+from importlib.metadata import entry_points
 from pkgutil import resolve_name
-from typing import Any
+from typing import Any, NamedTuple
 
 from curiogym.agents.base import Agent
 from curiogym.agents.baselines import BASELINES, Baseline, is_baseline
@@ -10,27 +11,39 @@ from curiogym.envs.core.study import SCRIPTED, SELF, Study
 from curiogym.envs.core.turn import name_of
 from curiogym.errors import InputError, unknown, validated
 
-# kind: its class, how it is written, and what it is
-KINDS = {
-    "hf": ("agents.hf:LocalAgent", "MODEL", "transformers in this process: a hub name or a folder"),
-    "openai": ("agents.servers.kinds:OpenAIAgent", "MODEL", "any OpenAI-compatible server"),
-    "vllm": (
-        "agents.servers.kinds:VllmAgent",
-        "MODEL",
-        "a vLLM server, with its own constrained choice",
+ENTRY_POINTS = "curiogym.agents"
+
+
+class Kind(NamedTuple):
+    source: str  # its class, as MODULE:NAME
+    about: str
+    target: str = "MODEL"  # what follows the colon
+
+
+_SERVERS, _CODE = "curiogym.agents.servers.kinds", "FILE_OR_MODULE:NAME"
+BUILT_IN = {
+    "hf": Kind(
+        "curiogym.agents.hf:LocalAgent", "transformers in this process: a hub name or a folder"
     ),
-    "llamacpp": (
-        "agents.servers.kinds:LlamaCppAgent",
-        "MODEL",
-        "llama-server, with a grammar for choices",
+    "openai": Kind(f"{_SERVERS}:OpenAIAgent", "any OpenAI-compatible server"),
+    "vllm": Kind(f"{_SERVERS}:VllmAgent", "a vLLM server, with its own constrained choice"),
+    "llamacpp": Kind(f"{_SERVERS}:LlamaCppAgent", "llama-server, with a grammar for choices"),
+    "inspect": Kind(
+        "curiogym.adapters.inspect_agent.agent:InspectAgent",
+        "any model that Inspect AI can call",
+        "PROVIDER/MODEL",
     ),
-    "python": ("agents.python:PythonAgent", "FILE_OR_MODULE:NAME", "your own policy"),
-    "autogen": (
-        "adapters.autogen.agent:AutoGenAgent",
-        "FILE_OR_MODULE:NAME",
-        "your own AutoGen agent or team",
+    "python": Kind("curiogym.agents.python:PythonAgent", "your own policy", _CODE),
+    "autogen": Kind(
+        "curiogym.adapters.autogen.agent:AutoGenAgent", "your own AutoGen agent or team", _CODE
     ),
 }
+
+
+def agent_kinds() -> dict[str, Kind]:
+    """Ours, and those that packages announce, which cannot replace ours."""
+    points = (point for point in entry_points(group=ENTRY_POINTS) if point.name not in BUILT_IN)
+    return BUILT_IN | {point.name: Kind(point.value, f"from {point.module}") for point in points}
 
 
 def agent_class(model: str) -> type[Agent]:
@@ -41,14 +54,20 @@ def agent_class(model: str) -> type[Agent]:
     if not colon:
         if "/" in model:
             raise InputError(f"unknown agent {model!r}; did you mean 'hf:{model}'?")
-        raise unknown("agent", model, [*BASELINES, *(f"{k}:{v[1]}" for k, v in KINDS.items())])
+        forms = (f"{name}:{entry.target}" for name, entry in agent_kinds().items())
+        raise unknown("agent", model, [*BASELINES, *forms])
     if kind.endswith(".py"):
         raise InputError(f"unknown agent {model!r}; did you mean 'python:{model}'?")
-    if kind not in KINDS:
-        raise unknown("kind of agent", kind, KINDS, repr(model))
+    if not (entry := BUILT_IN.get(kind) or agent_kinds().get(kind)):
+        raise unknown("kind of agent", kind, agent_kinds(), repr(model))
     if not target:
-        raise InputError(f"agent {model!r} is incomplete: write {kind}:{KINDS[kind][1]}")
-    found: type[Agent] = resolve_name(f"curiogym.{KINDS[kind][0]}")
+        raise InputError(f"agent {model!r} is incomplete: write {kind}:{entry.target}")
+    try:
+        found = resolve_name(entry.source)
+    except Exception as error:  # a package's own code
+        raise InputError(f"{kind}: cannot be loaded from {entry.source} ({error!r})") from error
+    if not (isinstance(found, type) and issubclass(found, Agent)):
+        raise InputError(f"{kind}: names {entry.source}, which is no subclass of Agent")
     return found
 
 

@@ -12,7 +12,7 @@ from rich.text import Text
 
 from curiogym.agents.base import PERSONAS
 from curiogym.agents.baselines import BASELINES
-from curiogym.agents.registry import KINDS, agent_class
+from curiogym.agents.registry import agent_class, agent_kinds
 from curiogym.analysis.formats import (
     cell_text,
     counted,
@@ -49,7 +49,7 @@ def print_catalogue() -> None:
     agents = _table("agent", "what it is", "options")
     for name, about in BASELINES.items():
         _add(agents, name, about, "")
-    for name, (_, target, about) in KINDS.items():
+    for name, (_, about, target) in agent_kinds().items():
         fields = agent_class(f"{name}:{target}").model_fields
         options = [option for option in fields if option not in ("model", "loaded")]
         _add(agents, f"{name}:{target}", about, ", ".join(options))

@@ -7,7 +7,8 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, PrivateAttr
 
-from curiogym.agents.registry import agent_options
+from curiogym.agents.python import UserAgent
+from curiogym.agents.registry import agent_class, agent_options
 from curiogym.envs import BUILT_IN
 from curiogym.envs.core.registry import study_class
 from curiogym.envs.core.turn import name_of
@@ -117,7 +118,9 @@ def resolve_config(
 
 
 def _require_replaceable(name: str, model: Any, models: Sequence[Any]) -> None:
-    is_code = callable(model) or str(model).startswith(("python:", "autogen:"))
+    is_code = callable(model) or (
+        ":" in str(model) and issubclass(agent_class(str(model)), UserAgent)
+    )
     if is_code and model not in models:
         raise InputError(
             f"sweep.model would replace your own code in agents.{name}; to give that code each "

@@ -17,7 +17,8 @@ from curiogym.sims.dotted import without
 from curiogym.sims.migration import FORMAT, migrated
 
 MANIFEST = "run.json"
-LIBRARIES = ("curiogym", "gymnasium", "numpy", "scipy", "pandas", "openai", "torch", "transformers")
+LIBRARIES: tuple[str, ...] = ("curiogym", "gymnasium", "numpy", "scipy", "pandas", "openai")
+LIBRARIES += ("torch", "transformers", "inspect-ai")
 Prices = dict[str, float]
 
 

@@ -13,7 +13,13 @@ from typing import Any, Generic, NamedTuple, TypeVar
 from curiogym.agents.base import Agent, PromptedAgent
 from curiogym.agents.baselines import is_baseline
 from curiogym.agents.lanes import Lane
-from curiogym.agents.registry import KINDS, agent_class, agent_options, make_agent, partner_agents
+from curiogym.agents.registry import (
+    agent_class,
+    agent_kinds,
+    agent_options,
+    make_agent,
+    partner_agents,
+)
 from curiogym.envs import BUILT_IN
 from curiogym.envs.core.registry import study_class
 from curiogym.envs.core.study import SELF, SUBJECT, Study
@@ -266,7 +272,7 @@ def _check_sweep(
         if (option := head(factor)) not in factors([*studies, *agents]):
             # It may be meant for an entry of the config that this run leaves out.
             others: list[Any] = [*map(study_class, BUILT_IN)]
-            others += [agent_class(f"{kind}:_") for kind in KINDS]
+            others += [agent_class(f"{kind}:_") for kind in agent_kinds()]
             if option not in (valid := factors([*studies, *agents, *others])):
                 raise unknown("factor", option, sorted(valid), "sweep")
         if inner := [other for other in sweep if other.startswith(f"{factor}.")]:
@@ -292,8 +298,7 @@ def _check_sweep(
 def _check_prices(cells: Iterable[Cell]) -> None:
     for cell in cells:
         for agent in cell.seats.values():
-            is_local = agent.model.startswith("hf:")
-            if isinstance(agent, PromptedAgent) and agent.price is None and not is_local:
+            if isinstance(agent, PromptedAgent) and agent.price is None and not agent.is_local:
                 raise InputError(
                     f"a budget needs a price for {agent.model}, such as "
                     "`price: {input: 0.15, output: 0.6}` for a million tokens; or set token_budget"

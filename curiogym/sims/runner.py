@@ -177,7 +177,7 @@ def _stages(cells: Sequence[Cell]) -> dict[str, list[Cell]]:
     for cell in cells:
         model = cell.agent.made.model
         title = "baselines" if is_baseline(model) else "agents"
-        stages.setdefault(model if model.startswith("hf:") else title, []).append(cell)
+        stages.setdefault(model if cell.agent.made.is_local else title, []).append(cell)
     return stages
 
 

@@ -57,6 +57,7 @@ def test_a_malformed_call_is_asked_for_again_and_is_then_invalid(
     assert results.spent.tokens == (220 if provider in ("openrouter", "gemini") else 0)
 
 
+@pytest.mark.filterwarnings("ignore:No text content")
 @pytest.mark.parametrize("provider", ["groq", "gemini"])
 def test_a_malformed_call_in_autogens_stream_is_asked_for_again(provider, server, tmp_path):
     in_turn(server, MALFORMED[provider])

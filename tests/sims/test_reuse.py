@@ -1,12 +1,12 @@
 """`--reuse`: a stored reply is taken wherever the same agent would be asked the same thing."""
 
 import json
-import shutil
 from typing import Annotated
 
 import pytest
 from pydantic import Field
-from support import ROOT, episodes, play, value
+from support import episodes, play, value
+from support.released import format_1_in_todays_words
 from support.server import completion, sensible
 
 import curiogym
@@ -201,7 +201,7 @@ def test_reused_episodes_cost_no_budget_and_hide_no_cost(server, tmp_path):
 @pytest.fixture
 def released(tmp_path):
     """The folder of format 1, as if a server had played it."""
-    folder = shutil.copytree(ROOT / "tests" / "data" / "format-1", tmp_path / "old")
+    folder = format_1_in_todays_words(tmp_path / "old")
     manifest = json.loads((folder / "run.json").read_text())
     options = manifest["agents"]["flaky[persona=curious]"]["options"]
     options.update(model="openai:m", mode="text", temperature=None, base_url=None)

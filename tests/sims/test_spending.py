@@ -3,12 +3,12 @@
 import asyncio
 import json
 import multiprocessing
-import shutil
 import time
 
 import pytest
 from pytest import approx
 from support import ROOT, episodes, play
+from support.released import format_1_in_todays_words
 from support.server import completion, failure, sensible
 
 import curiogym
@@ -81,7 +81,7 @@ def test_a_changed_price_does_not_reprice_the_past(server, tmp_path):
 
 
 def test_a_released_folder_keeps_the_price_that_it_was_played_at(tmp_path):
-    folder = shutil.copytree(ROOT / "tests" / "data" / "format-1", tmp_path / "old")
+    folder = format_1_in_todays_words(tmp_path / "old")
     manifest = json.loads((folder / "run.json").read_text())
     manifest["agents"]["flaky[persona=curious]"]["operational"]["price"] = {"input": 2, "output": 0}
     (folder / "run.json").write_text(json.dumps(manifest))

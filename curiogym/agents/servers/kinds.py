@@ -25,25 +25,15 @@ SETTINGS = ("temperature", "top_p", "max_tokens", "reasoning_effort")
 HEADER_NAME, HEADER_VALUE = re.compile(r"[\w-]+", re.ASCII), re.compile(r"[ -~]*")
 
 
-class OpenAIAgent(ModelAgent):
-    """Any OpenAI-compatible server. `choice` mode asks for JSON whose schema lists the labels.
-
-    With no `base_url` it follows `OPENAI_BASE_URL` and `OPENAI_API_KEY`. A `base_url` receives
-    only the key in the variable that `api_key_env` names.
-    """
+class RemoteAgent(ModelAgent):
+    """A model that is reached through requests."""
 
     operational = ModelAgent.operational | frozenset({"api_key_env", "retries"})
-    default_url: ClassVar[str] = OPENAI_URL
 
-    mode: Literal["text", "choice", "tools"] = "text"  # type: ignore[assignment]
     base_url: str | None = None
     api_key_env: str | None = None
     retries: int = Field(10, ge=0, le=100)
     reasoning_effort: str | None = None
-    logprobs: bool = False
-    system_as_user: bool = False
-    extra_body: dict[str, JsonValue] = Field({}, validate_default=True)
-    extra_headers: dict[str, str] = {}
 
     @field_validator("base_url")
     @classmethod
@@ -57,6 +47,32 @@ class OpenAIAgent(ModelAgent):
         if parts.scheme not in ("http", "https") or not parts.hostname:
             raise ValueError("write it as http://HOST:PORT/v1 or https://HOST/v1")
         return url
+
+    def named_key(self) -> str | None:
+        key = os.environ.get(self.api_key_env, "").strip() if self.api_key_env else None
+        if key == "":  # the message leaves the name out, in case a key was pasted in its place
+            raise InputError(f"{self.model}: the variable that api_key_env names is not set")
+        return key
+
+    def settings(self) -> dict[str, Any]:
+        """The fields of every request that come from the options. `None` leaves one out."""
+        return {name: getattr(self, name) for name in SETTINGS}
+
+
+class OpenAIAgent(RemoteAgent):
+    """Any OpenAI-compatible server. `choice` mode asks for JSON whose schema lists the labels.
+
+    With no `base_url` it follows `OPENAI_BASE_URL` and `OPENAI_API_KEY`. A `base_url` receives
+    only the key in the variable that `api_key_env` names.
+    """
+
+    default_url: ClassVar[str] = OPENAI_URL
+
+    mode: Literal["text", "choice", "tools"] = "text"  # type: ignore[assignment]
+    logprobs: bool = False
+    system_as_user: bool = False
+    extra_body: dict[str, JsonValue] = Field({}, validate_default=True)
+    extra_headers: dict[str, str] = {}
 
     @model_validator(mode="after")
     def _one_meaning(self) -> Self:
@@ -72,10 +88,7 @@ class OpenAIAgent(ModelAgent):
     def address(self) -> tuple[str, str | None]:
         """The server's URL, and the key that it may be sent."""
         url = self.base_url or os.environ.get("OPENAI_BASE_URL") or self.default_url
-        if self.api_key_env:
-            # The message leaves the name out, in case a key was pasted in its place.
-            if not (key := os.environ.get(self.api_key_env, "").strip()):
-                raise InputError(f"{self.model}: the variable that api_key_env names is not set")
+        if key := self.named_key():
             return url, key
         if self.base_url or not (os.environ.get("OPENAI_BASE_URL") or url == OPENAI_URL):
             return url, None
@@ -138,8 +151,7 @@ class OpenAIAgent(ModelAgent):
         return lambda study: nullcontext(Chat(self, endpoint, dialect))
 
     def settings(self) -> dict[str, Any]:
-        """The fields of every request that come from the options. `None` leaves one out."""
-        return {name: getattr(self, name) for name in SETTINGS} | self.extra_body
+        return super().settings() | self.extra_body
 
     def constraint(self, choices: tuple[str, ...]) -> dict[str, Any]:
         """The part of a request that confines the reply to the labels."""

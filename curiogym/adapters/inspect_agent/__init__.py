@@ -1,0 +1,1 @@
+"""Any model that Inspect AI can call, as an agent."""
