@@ -136,6 +136,14 @@ def test_a_log_that_cannot_be_imported_says_why(tmp_path):
     assert list(both.by_study) == ["submarine", "fishing"] and len(both.episodes) == 2
 
 
+def test_the_agent_of_the_same_name_adds_nothing_to_an_imported_model(tmp_path):
+    log = evaluate("curiogym/submarine", tmp_path, None, {"repeats": 1, "sets": 1}, temperature=0)
+    curiogym.import_logs(log.location, out=tmp_path / "run")
+    agents = {"mockllm/m": {"model": "inspect:mockllm/m", "temperature": 0}}
+    with pytest.raises(InputError, match="made differently"):
+        play(tmp_path / "run", {"submarine": {"sets": 1}}, agents, repeats=1)
+
+
 def test_logs_with_other_settings_are_never_one_agent(tmp_path):
     def log(**options):
         return evaluate("curiogym/fishing", tmp_path, None, {"repeats": 1, "trials": 1}, **options)

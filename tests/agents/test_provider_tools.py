@@ -12,6 +12,7 @@ from support.studies import Scales, accuse
 
 import curiogym
 from curiogym import Ask, InputError, Partner, Study, Trial
+from curiogym.agents.registry import make_agent
 
 pytestmark = pytest.mark.filterwarnings("ignore:Resolved model mismatch")
 
@@ -197,6 +198,29 @@ def test_parallel_calls_that_differ_each_get_a_result_and_are_no_answer(server, 
     play(tmp_path, Scales, agent())
     assert answers(tmp_path) == [None, "accuse(coin=2)"]
     assert [m["tool_call_id"] for m in server.requests[1]["messages"][2:]] == ["c1", "c3"]
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments", "read"),
+    [
+        ("weigh", {"coins": "[1, 2]"}, "weigh(coins=[1, 2])"),
+        ("accuse", {"coin": "3"}, "accuse(coin=3)"),
+        ("weigh<|channel|>commentary", {"coins": [1]}, "weigh(coins=[1])"),
+    ],
+)
+def test_a_value_as_a_string_or_a_marker_on_a_name_is_read(name, arguments, read, server, tmp_path):
+    in_turn(server, lambda: calling(name, **arguments))
+    play(tmp_path, Scales, agent())
+    assert answers(tmp_path)[0] == read
+    sent = [call for m in server.requests[-1]["messages"] for call in m.get("tool_calls", ())]
+    assert {call["function"]["name"] for call in sent} <= {"weigh"}
+
+
+def test_an_effort_that_anthropic_would_ignore_is_refused():
+    options = {"model": "openai:m", "reasoning_effort": "low"}
+    assert make_agent(options).reasoning_effort == "low"
+    with pytest.raises(InputError, match="ignores reasoning_effort"):
+        make_agent(options | {"base_url": "https://api.anthropic.com/v1"})  # which opens nothing
 
 
 def test_a_vllm_with_no_parser_for_calls_stops_the_run(server, tmp_path):

@@ -99,6 +99,12 @@ def test_an_error_that_no_episode_could_get_past_stops_the_run_at_once(
     assert len(server.requests) == 1
 
 
+def test_a_model_that_deepseek_does_not_have_stops_the_run(server, tmp_path):
+    server.respond = lambda body: failure(400, "Model Not Exist")
+    with pytest.raises(InputError, match="has no model 'fake'"):
+        play(tmp_path, SHORT, agent())
+
+
 SAFETY = "Your request was rejected as a result of our safety system."
 
 

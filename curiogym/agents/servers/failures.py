@@ -101,7 +101,7 @@ def meaning(
         return EpisodeError(f"the content filter of {server} blocked the request ({said})")
     if status == 403:
         return InputError(f"{server} refused the key for this request ({said})")
-    if status in (404, 405) or "model_not_found" in whole:
+    if status in (404, 405) or re.search("model_not_found|Model Not Exist", whole):
         return InputError(f"{server} has no model {model!r}, or the URL is wrong ({said})")
     if OUTPUT_LIMIT.search(whole):
         return OutputLimitError()

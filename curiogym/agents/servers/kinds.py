@@ -83,6 +83,8 @@ class OpenAIAgent(RemoteAgent):
             raise ValueError(f"extra_body.{name} is set by curiogym or by another option")
         if "claude" in self.target.lower() and (self.temperature or 0) > 1:
             raise ValueError("a temperature over 1 would not be used: Anthropic's API caps it")
+        if self.reasoning_effort and urlsplit(self.base_url or "").hostname == "api.anthropic.com":
+            raise ValueError("this API ignores reasoning_effort; use extra_body.thinking")
         return self
 
     def address(self) -> tuple[str, str | None]:
