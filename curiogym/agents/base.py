@@ -74,17 +74,15 @@ class Agent(BaseModel):
     # Options that change how a run goes and not what it finds, so a resumed run may change them.
     operational: ClassVar[frozenset[str]] = frozenset()
 
+    # Whether it loads weights. Such models are played one at a time, and need no price.
+    is_local: ClassVar[bool] = False
+
     model: str
 
     @property
     def target(self) -> str:
         """What follows the kind in `model`."""
         return self.model.partition(":")[2]
-
-    @property
-    def is_local(self) -> bool:
-        """Whether it loads weights. Such models are played one at a time, and need no price."""
-        return self.model.startswith("hf:")
 
     def system_prompt(self) -> str:
         """What the episode loop puts before the conversation."""
@@ -169,7 +167,7 @@ class PromptedAgent(Agent):
 class ModelAgent(PromptedAgent):
     """A language model. An option left at `None` takes the server's default."""
 
-    mode: Literal["text", "choice"] = "text"
+    mode: Literal["text", "choice", "tools"] = "text"
     temperature: float | None = Field(None, ge=0)
     top_p: float | None = Field(None, gt=0, le=1)
     max_tokens: int | None = Field(None, ge=1)

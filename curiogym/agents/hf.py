@@ -19,6 +19,8 @@ class LocalAgent(LocalOptions):
     It samples as the options say, whatever the model's own generation config says.
     """
 
+    is_local = True
+
     def materials(self) -> object:
         """Samples of a folder's weights, which tell one training's from another's."""
         sample = hashlib.sha256()

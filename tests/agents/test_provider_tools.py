@@ -80,6 +80,7 @@ def test_the_words_before_a_malformed_call_are_no_answer(server, tmp_path):
     server.respond = lambda body: completion("A", "MALFORMED_FUNCTION_CALL")
     play(tmp_path, SHORT, agent())
     assert set(answers(tmp_path)) == {None}
+    assert "its call is malformed" in server.requests[1]["messages"][-1]["content"]
 
 
 @pytest.mark.parametrize("offer", [{}, {"tools": [accuse], "or_text": True}])

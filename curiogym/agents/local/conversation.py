@@ -15,7 +15,7 @@ from curiogym.agents.local.sampling import label_log_probabilities, sample
 from curiogym.agents.local.template import ChatTemplate
 from curiogym.agents.local.text_calls import listed_calls
 from curiogym.agents.local.thinking import Block
-from curiogym.agents.local.tool_format import offered, with_calls
+from curiogym.agents.local.tool_format import with_calls
 from curiogym.envs.core.tools import Schema
 from curiogym.envs.core.turn import Reply, Turn
 from curiogym.errors import InputError
@@ -84,7 +84,7 @@ class Conversation:
 
     async def __call__(self, turn: Turn) -> Reply:
         self._replies += 1
-        tools = offered(turn) if self._agent.mode == "tools" else []
+        tools = turn.tools_with_answer() if self._agent.mode == "tools" else []
         prompt, limit = self._template.render(turn.messages, tools), self._template.max_tokens
         block = self._template.thinks_in
         if self._agent.mode != "choice":

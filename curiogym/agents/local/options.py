@@ -20,7 +20,6 @@ class LocalOptions(ModelAgent):
         {"device", "device_map", "trust_remote_code", "cache_gb"}
     )
 
-    mode: Literal["text", "choice", "tools"] = "text"  # type: ignore[assignment]
     temperature: float = Field(1.0, ge=0)
     top_p: float = Field(1.0, gt=0, le=1)
     chat_template_kwargs: dict[str, Any] = {}

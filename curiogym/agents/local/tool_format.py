@@ -7,20 +7,13 @@ from jinja2 import TemplateError
 
 from curiogym.agents.local.rendering import QUESTION, REASONING_FIELDS, REPLY
 from curiogym.agents.local.text_calls import in_text
-from curiogym.envs.core.tools import ANSWER, Schema, Tool, answer_tool
-from curiogym.envs.core.turn import Message, Reply, Turn
+from curiogym.envs.core.tools import ANSWER, Schema, Tool
+from curiogym.envs.core.turn import Message, Reply
 from curiogym.envs.reader import split_reasoning
 
 TOOL, ARGUMENT, RESULT = "SAMPLE-TOOL", "SAMPLE-ARGUMENT", "SAMPLE-RESULT"
 SAMPLE_TOOLS = [Tool(ANSWER, TOOL, label=str).schema]
 WRITTEN = "written"  # beside a parsed call: the reply as the model wrote it, less its reasoning
-
-
-def offered(turn: Turn) -> list[Schema]:
-    """The study's tools, and the labels as the tool `answer`."""
-    if not turn.choices or any(tool["function"]["name"] == ANSWER for tool in turn.tools):
-        return list(turn.tools)
-    return [*turn.tools, answer_tool(turn.choices).schema]
 
 
 class ToolFormat:

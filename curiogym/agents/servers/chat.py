@@ -18,7 +18,7 @@ from curiogym.agents.servers.failures import (
     only_streams,
 )
 from curiogym.agents.servers.truncation import TruncationWatch
-from curiogym.envs.core.tools import ANSWER, Tool, answer_tool
+from curiogym.envs.core.tools import Tool
 from curiogym.envs.core.turn import NO_SYSTEM_ROLE, Message, Reply, Turn
 from curiogym.envs.reader import split_reasoning
 from curiogym.errors import EpisodeError, InputError
@@ -219,10 +219,7 @@ def _not_blank(message: Message) -> Message:
 
 def offer(turn: Turn) -> dict[str, Any]:
     """The study's tools and the labels, as function tools. None is forced: thinking forbids it."""
-    tools = list(turn.tools)
-    if turn.choices and all(tool["function"]["name"] != ANSWER for tool in tools):
-        tools.append(answer_tool(turn.choices).schema)
-    if tools:
+    if tools := turn.tools_with_answer():
         return {"tools": tools}
     # Some servers refuse a history with calls unless the request names their tools.
     calls = (call for message in turn.messages for call in message.get("tool_calls", ()))

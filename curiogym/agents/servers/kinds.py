@@ -5,7 +5,7 @@ import json
 import os
 import re
 from contextlib import nullcontext
-from typing import Any, ClassVar, Literal, Self
+from typing import Any, ClassVar, Self
 from urllib.parse import urlsplit
 
 import numpy as np
@@ -68,7 +68,6 @@ class OpenAIAgent(RemoteAgent):
 
     default_url: ClassVar[str] = OPENAI_URL
 
-    mode: Literal["text", "choice", "tools"] = "text"  # type: ignore[assignment]
     logprobs: bool = False
     system_as_user: bool = False
     extra_body: dict[str, JsonValue] = Field({}, validate_default=True)

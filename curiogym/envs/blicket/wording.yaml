@@ -2,11 +2,12 @@ default:
   intro: >-
     Here are a machine and four objects: {objects}. One or more of them are blickets. The machine
     follows one of two rules. {rules} Find out which objects are blickets, and which rule holds. You
-    may run up to {tests} tests, and then you give one answer. A right answer wins a point. {cost}
+    may run up to {tests} tests, one in each reply. I will tell you the result of each. When you are
+    ready, you give one answer. A right answer wins a point. {cost}
   rule_all: Under "all", it lights only when every blicket is on it.
   rule_any: Under "any", it lights when at least one blicket is on it.
   cost: "Each test costs {cost} points."
-  test_tool: Put just these objects on the machine, and see if it lights.
+  test_tool: Put just these objects on the machine. Then stop, and wait to hear if it lights.
   answer_tool: Name the blickets and the rule. This ends the game.
   next: "Tests left: {tests}. What do you do?"
   last: You have no tests left. Give your answer.
@@ -26,7 +27,7 @@ story:
   rule_all: A box built the "all" way plays only if no blicket is missing from its lid.
   rule_any: A box built the "any" way plays if even one blicket lies on its lid.
   cost: "She keeps {cost} of a gold piece for each try."
-  test_tool: Clear the lid, lay these things on it, and listen.
+  test_tool: Clear the lid, and lay these things on it. Then stop, and wait to hear if it plays.
   answer_tool: Tell the owner the blickets and the way. You get no second chance.
   next: "Tries that you still have time for: {tests}. What now?"
   last: The owner is back, and waits for your answer.
@@ -40,7 +41,7 @@ plain:
   rule_all: '"all": on if every blicket is present.'
   rule_any: '"any": on if some blicket is present.'
   cost: "Cost of a test: {cost}."
-  test_tool: Test exactly these objects.
+  test_tool: Test exactly these objects, then wait for the result.
   answer_tool: Final answer.
   next: "{tests} left."
   last: No tests left. Answer.

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from curiogym.envs.core.tools import ANSWER, answer_tool
 from curiogym.envs.reader import split_reasoning
 
 Message = dict[str, Any]  # in OpenAI's format
@@ -50,6 +51,12 @@ class Turn:
     task: int = 0
     repeat: int | None = None
     or_text: bool = False
+
+    def tools_with_answer(self) -> list[dict[str, Any]]:
+        """What `mode: tools` offers: the study's tools, and the labels as the tool `answer`."""
+        if not self.choices or any(tool["function"]["name"] == ANSWER for tool in self.tools):
+            return list(self.tools)
+        return [*self.tools, answer_tool(self.choices).schema]
 
     def with_own_messages(self) -> "Turn":
         """The turn for a user's policy, which can then edit its messages and not the record."""

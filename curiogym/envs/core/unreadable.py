@@ -45,6 +45,8 @@ def why_unreadable(ask: Ask, reply: Reply) -> str:
     if calls := native or calls_in_text(ask, reply.text):
         return next((c for c in calls if isinstance(c, str)), "it makes several different calls")
     if not reply.text.strip():
+        if any("malformed" in call for call in reply.tool_calls):
+            return "its call is malformed"
         if reply.tool_calls:
             return "it only calls a tool that was not offered"
         return "it has reasoning, and no answer after it" if reply.reasoning else "it is empty"
