@@ -24,7 +24,7 @@ NEEDS_EXTRA = {
     "agents/local": "local",
     "analysis/stats/ordinal.py": "bayes",
     "envs/reasoning/sources.py": "train",
-    "sims/cluster.py": "ray",
+    "sims/run/cluster.py": "ray",
     "training": "train",
 }
 

@@ -19,8 +19,8 @@ from curiogym.agents.base import Resources
 from curiogym.agents.baselines import Baseline
 from curiogym.agents.lanes import Lanes
 from curiogym.analysis.base import Analysis
-from curiogym.analysis.measures import score, statistic_of
-from curiogym.analysis.packed import trial_table
+from curiogym.analysis.load.packed import trial_table
+from curiogym.analysis.scores.measures import score, statistic_of
 from curiogym.analysis.stats.weights import with_task_weights
 from curiogym.envs import BUILT_IN
 from curiogym.envs.core.game import READER_VERSION
@@ -29,12 +29,12 @@ from curiogym.envs.core.study import SELF, analysis_class
 from curiogym.envs.core.turn import Reply, Turn
 from curiogym.errors import EpisodeError, InputError
 from curiogym.redaction import public_options
-from curiogym.sims.config import resolve_config
-from curiogym.sims.describing import describe_run, describe_study
-from curiogym.sims.episode import Seat, play_episode, seat_rng
-from curiogym.sims.manifest import AgentSpec, Manifest
-from curiogym.sims.plan import Cell, digest, make_plan
-from curiogym.sims.records import Identity, Play
+from curiogym.sims.config.plan import Cell, digest, make_plan
+from curiogym.sims.config.run_config import resolve_config
+from curiogym.sims.run.episode import Seat, play_episode, seat_rng
+from curiogym.sims.store.describing import describe_run, describe_study
+from curiogym.sims.store.manifest import AgentSpec, Manifest
+from curiogym.sims.store.records import Identity, Play
 
 KEY = "curiogym"  # in a log's metadata, the manifest; in a sample's store, the episode
 # Settings that change no reply. Inspect leaves the same ones out of a task's identity.

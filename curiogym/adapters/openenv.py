@@ -14,7 +14,7 @@ from pydantic import Field
 from curiogym.envs.core.gym_env import StudyEnv
 from curiogym.envs.core.turn import Reply
 from curiogym.errors import InputError
-from curiogym.sims.episode import MAX_REPLY_CHARACTERS
+from curiogym.sims.run.episode import MAX_REPLY_CHARACTERS
 
 
 class StudyAction(Action):  # type: ignore[misc]

@@ -9,15 +9,15 @@ from curiogym.analysis.stats.intervals import Estimate
 from curiogym.envs.core.cohorts import Cohort
 from curiogym.envs.core.measure import Measure
 from curiogym.envs.core.study import Study
-from curiogym.files import Sheet, Table
-from curiogym.sims.manifest import StudySpec
-from curiogym.sims.records import Episode
+from curiogym.files import FileTable, Sheet
+from curiogym.sims.store.manifest import StudySpec
+from curiogym.sims.store.records import Episode
 
 if TYPE_CHECKING:
-    from curiogym.analysis.audit.findings import Test
-    from curiogym.analysis.audit.grid import Conditions
-    from curiogym.analysis.groups import Group
+    from curiogym.analysis.load.groups import Group
     from curiogym.analysis.report.blocks import Part
+    from curiogym.analysis.scores.audit.findings import Test
+    from curiogym.analysis.scores.audit.grid import Conditions
 
 Statistic = Callable[[pd.DataFrame, Measure], Estimate]
 
@@ -94,6 +94,6 @@ class Analysis:
         return []
 
     @classmethod
-    def join_people(cls, tables: Sequence[Table], study: Any) -> list[Cohort]:
+    def join_people(cls, tables: Sequence[FileTable], study: Any) -> list[Cohort]:
         """The groups of people in all the `people_tables` of one import, taken together."""
         return []

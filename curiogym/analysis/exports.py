@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow
 
 from curiogym.analysis.results import Results
-from curiogym.analysis.saved_scores import OWN_SCORES
+from curiogym.analysis.scores.saved_scores import OWN_SCORES
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 

@@ -8,22 +8,22 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from curiogym.analysis import paired, pooling
-from curiogym.analysis.audit.findings import findings
 from curiogym.analysis.figures.canvas import house_style
 from curiogym.analysis.figures.points import colours_of, measure_figure
-from curiogym.analysis.groups import Group
-from curiogym.analysis.reading import ROWS_AT_A_TIME, Studies, read_groups
-from curiogym.analysis.scorecard import scorecard
-from curiogym.analysis.served import mixed_models, served_table
+from curiogym.analysis.load.folders import ROWS_AT_A_TIME, Studies, read_groups
+from curiogym.analysis.load.groups import Group
+from curiogym.analysis.load.served import mixed_models, served_table
+from curiogym.analysis.scores import paired, pooling
+from curiogym.analysis.scores.audit.findings import findings
+from curiogym.analysis.scores.scorecard import scorecard
+from curiogym.analysis.scores.transfer import transfer_table
 from curiogym.analysis.stats.intervals import Estimate
-from curiogym.analysis.transfer import transfer_table
 from curiogym.envs.core.study import SUBJECT
 from curiogym.errors import unknown
-from curiogym.sims.bills import Bill, bill, total
-from curiogym.sims.folder import ERRORS, TRAINING, read_lines
-from curiogym.sims.ledger import read_unfinished
-from curiogym.sims.manifest import read_manifest
+from curiogym.sims.cost.ledger import read_unfinished
+from curiogym.sims.cost.usage import Spend, episode_spend, total
+from curiogym.sims.store.folder import ERRORS, TRAINING, read_lines
+from curiogym.sims.store.manifest import read_manifest
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -170,10 +170,10 @@ class Results:
         return pd.DataFrame(rows, columns=["study", "agent", "episode", "error"])
 
     @cached_property
-    def spent(self) -> Bill:
+    def spent(self) -> Spend:
         """The tokens and cost of all seats, with those of episodes that failed or were cut off."""
         bills = [
-            bill(record, manifest)
+            episode_spend(record, manifest)
             for folder, manifest in self.manifests.items()
             for _, record in read_lines(folder / ERRORS)
         ]
@@ -181,7 +181,7 @@ class Results:
         for group in self.subjects:
             costs = group.episodes["cost"].dropna()
             cost = float(costs.sum()) if len(costs) else None
-            bills.append(Bill(int(group.episodes["tokens"].sum()), cost))
+            bills.append(Spend(int(group.episodes["tokens"].sum()), cost))
         return total(bills)
 
     @cached_property

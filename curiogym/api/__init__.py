@@ -9,7 +9,8 @@ from curiogym.api.checks import check_study
 from curiogym.api.frameworks import import_logs, serve
 from curiogym.api.people import import_people
 from curiogym.api.planning import dry_run, power
-from curiogym.api.runs import load, report, run
+from curiogym.api.reports import load, report
+from curiogym.api.runs import run
 from curiogym.api.training import dry_train, dry_transfer, export, traces, train, transfer
 from curiogym.training.rollouts import Rollouts
 

@@ -9,12 +9,13 @@ import pandas as pd
 from curiogym.agents.base import PERSONAS
 from curiogym.analysis.report.lens import write_lens
 from curiogym.analysis.results import Results
-from curiogym.api.runs import Folder, run
-from curiogym.sims.audit import audit_config
-from curiogym.sims.config import resolve_config
-from curiogym.sims.lens import read_layers
-from curiogym.sims.outputs import writing
-from curiogym.sims.plan import make_plan
+from curiogym.api.reports import Folder
+from curiogym.api.runs import run
+from curiogym.sims.config.audit import audit_config
+from curiogym.sims.config.plan import make_plan
+from curiogym.sims.config.run_config import resolve_config
+from curiogym.sims.run.lens import read_layers
+from curiogym.sims.store.outputs import writing
 
 
 def audit(

@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 
 from curiogym.analysis.base import Analysis
-from curiogym.analysis.measures import (
+from curiogym.analysis.scores.measures import (
     CUT_OFF,
     INCOMPLETE,
     NONE_OF_THIS_KIND,
@@ -16,8 +16,8 @@ from curiogym.analysis.measures import (
 )
 from curiogym.envs.core.conformance import check_rules, require
 from curiogym.envs.core.study import Study, analysis_class
-from curiogym.sims.describing import describe_study
-from curiogym.sims.plan import Variant
+from curiogym.sims.config.plan import Variant
+from curiogym.sims.store.describing import describe_study
 
 MAY_PASS = (CUT_OFF, NONE_OF_THIS_KIND, ONE_SIDED, UNREAD, INCOMPLETE, "separate")
 

@@ -6,14 +6,14 @@ from pkgutil import resolve_name
 from typing import Any
 
 from curiogym.analysis.results import Results
-from curiogym.api.runs import Folder, report
+from curiogym.api.reports import Folder, report
 from curiogym.errors import InputError, require_extra
 from curiogym.redaction import Redactor
-from curiogym.sims.config import with_settings
-from curiogym.sims.folder import EPISODES, ERRORS, RunFolder, read_lines
-from curiogym.sims.manifest import MANIFEST, Manifest, read_manifest
-from curiogym.sims.records import encode
-from curiogym.sims.resuming import merge
+from curiogym.sims.config.run_config import with_settings
+from curiogym.sims.store.folder import EPISODES, ERRORS, RunFolder, read_lines
+from curiogym.sims.store.manifest import MANIFEST, Manifest, read_manifest
+from curiogym.sims.store.records import encode
+from curiogym.sims.store.resuming import merge
 
 LOG_SUFFIXES = (".eval", ".json")
 

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from curiogym.analysis.people.importing import read_cohorts, write_cohorts
+from curiogym.analysis.load.people.importing import read_cohorts, write_cohorts
 from curiogym.analysis.results import Results
-from curiogym.api.runs import Folder, given, report
+from curiogym.api.reports import Folder, given, report
 from curiogym.envs.core.registry import make_study
 from curiogym.envs.core.study import Study
 from curiogym.errors import InputError

@@ -9,21 +9,21 @@ import numpy as np
 import pandas as pd
 
 from curiogym.analysis.base import Analysis
-from curiogym.analysis.packed import trial_table
-from curiogym.analysis.power import power_table, sample_of
+from curiogym.analysis.load.packed import trial_table
+from curiogym.analysis.scores.power import power_table, sample_of
 from curiogym.analysis.stats.computable import CannotComputeError
 from curiogym.analysis.stats.power import POWER
-from curiogym.api.runs import Folder, load
+from curiogym.api.reports import Folder, load
 from curiogym.envs.core.measure import primary_of
 from curiogym.envs.core.registry import study_class
 from curiogym.envs.core.study import analysis_class
 from curiogym.errors import InputError, unknown
-from curiogym.sims.config import Config, ConfigSource, resolve_config
-from curiogym.sims.describing import describe_run, describe_study
-from curiogym.sims.estimate import chance_trials, estimate
-from curiogym.sims.folder import inspect_folder
-from curiogym.sims.manifest import MANIFEST
-from curiogym.sims.plan import Cell, make_plan
+from curiogym.sims.config.plan import Cell, make_plan
+from curiogym.sims.config.run_config import Config, ConfigSource, resolve_config
+from curiogym.sims.cost.estimate import chance_trials, estimate
+from curiogym.sims.store.describing import describe_run, describe_study
+from curiogym.sims.store.folder import inspect_folder
+from curiogym.sims.store.manifest import MANIFEST
 
 DESIGN = ["measure", "detectable", "detectable_in_budget", "note"]
 

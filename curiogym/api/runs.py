@@ -1,29 +1,22 @@
-"""Playing runs, and reading their results."""
+"""Playing runs."""
 
-import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from curiogym.analysis.exports import table_names, write_tables
-from curiogym.analysis.report import write_report
+from curiogym.analysis.exports import table_names
 from curiogym.analysis.results import Results
-from curiogym.analysis.saved_scores import save_scores
-from curiogym.envs.core.registry import study_class
-from curiogym.envs.core.study import Study
+from curiogym.api.reports import Folder, report
 from curiogym.errors import InputError, RunStoppedError, require_extra
-from curiogym.sims.config import ConfigSource, resolve_config
-from curiogym.sims.describing import describe_run
-from curiogym.sims.folder import RunFolder
-from curiogym.sims.manifest import MANIFEST
-from curiogym.sims.outputs import REPORT, require_replaceable, writing
-from curiogym.sims.plan import make_plan
-from curiogym.sims.progress import Progress
-from curiogym.sims.reuse import EarlierRun
-from curiogym.sims.runner import play_missing
-
-Folder = str | os.PathLike[str]
+from curiogym.sims.config.plan import make_plan
+from curiogym.sims.config.run_config import ConfigSource, resolve_config
+from curiogym.sims.run.progress import Progress
+from curiogym.sims.run.runner import play_missing
+from curiogym.sims.store.describing import describe_run
+from curiogym.sims.store.folder import RunFolder
+from curiogym.sims.store.outputs import REPORT, require_replaceable
+from curiogym.sims.store.reuse import EarlierRun
 
 
 def run(
@@ -97,56 +90,3 @@ def run(
         results = report(out, studies=made)
     results.failed, results.reused = progress.failed, progress.reused
     return results
-
-
-def load(*folders: Folder, epsilon: float | None = None, studies: Sequence[Any] = ()) -> Results:
-    """The results in one or more run folders. It writes nothing.
-
-    Args:
-        epsilon: the intervention rate that the candy machine's observer assumes.
-        studies: your own studies, as `run` takes them, if their analysis has code of your own.
-            A run folder never runs code by itself.
-    """
-    return _load(folders, given(epsilon=epsilon), studies)
-
-
-def report(
-    *folders: Folder,
-    out: Folder | None = None,
-    epsilon: float | None = None,
-    bayes: bool = False,
-    draws: int = 1_000,
-    studies: Sequence[Any] = (),
-) -> Results:
-    """Write the tables and report of some run folders: into `out`, or a single one into itself.
-
-    `bayes` adds the candy machine's ordinal model, with `draws` in each chain. It takes minutes.
-    The rest is as for `load`.
-    """
-    if out is None and len(folders) > 1:
-        raise InputError("several folders need --out, a folder for their joint report")
-    results = _load(folders, given(epsilon=epsilon, bayes=draws if bayes else None), studies)
-    target = Path(out or folders[0])
-    is_own = {Path(folder).resolve() for folder in folders} == {target.resolve()}
-    if (target / MANIFEST).exists() and not is_own:
-        raise InputError(f"{target} is a run folder with a report of its own; choose another --out")
-    if bayes and not any("bayes" in group.analysis.takes for group in results.groups):
-        raise InputError("--bayes needs a study with such a model, and none was played")
-    with writing(target, REPORT) as staging:
-        write_tables(results, staging)
-        write_report(results, staging)
-        if is_own:
-            save_scores(results.groups, staging)
-    return results
-
-
-def given(**options: Any) -> dict[str, Any]:
-    return {name: value for name, value in options.items() if value is not None}
-
-
-def _load(folders: Sequence[Folder], options: dict[str, Any], studies: Any) -> Results:
-    if not folders:
-        raise InputError("name at least one run folder")
-    listed = studies if isinstance(studies, list | tuple) else [studies]
-    found = [study if isinstance(study, Study) else study_class(study) for study in listed]
-    return Results([Path(folder) for folder in folders], options, found)

@@ -7,14 +7,15 @@ from typing import Any
 import pandas as pd
 
 from curiogym.analysis.results import Results
-from curiogym.api.runs import Folder, load, run
+from curiogym.api.reports import Folder, load
+from curiogym.api.runs import run
 from curiogym.errors import InputError, require_extra
-from curiogym.sims.config import ConfigSource, resolve_config
-from curiogym.sims.folder import RECORD, stop_if_any_failed
-from curiogym.sims.manifest import MANIFEST
-from curiogym.sims.outputs import writing
-from curiogym.sims.plan import make_plan
-from curiogym.sims.progress import Progress
+from curiogym.sims.config.plan import make_plan
+from curiogym.sims.config.run_config import ConfigSource, resolve_config
+from curiogym.sims.run.progress import Progress
+from curiogym.sims.store.folder import RECORD, stop_if_any_failed
+from curiogym.sims.store.manifest import MANIFEST
+from curiogym.sims.store.outputs import writing
 from curiogym.training.chats import write_chats
 from curiogym.training.config import TrainingConfig, resolve_training
 from curiogym.training.exporting import chat_of

@@ -25,12 +25,12 @@ from curiogym.analysis.formats import (
 from curiogym.analysis.report.opening import findings
 from curiogym.analysis.report.transfer import TITLES, transfer_findings, transfer_matrices
 from curiogym.analysis.results import Results
-from curiogym.analysis.scorecard import scorecard
+from curiogym.analysis.scores.scorecard import scorecard
 from curiogym.cli.scorecard import scorecard_lines
 from curiogym.envs.core.registry import study_class, study_targets
 from curiogym.envs.core.study import Study
 from curiogym.errors import printable
-from curiogym.sims.estimate import ASSUMPTION
+from curiogym.sims.cost.estimate import ASSUMPTION
 from curiogym.training.traces import Traces
 
 DETECTABLE = (

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from rich.text import Text
 
 from curiogym.analysis.formats import interval, number, value_of
-from curiogym.analysis.scorecard import Cell, Row, Scorecard
-from curiogym.analysis.verdicts import ABOVE, fault_texts
+from curiogym.analysis.scores.scorecard import Cell, Row, Scorecard
+from curiogym.analysis.scores.verdicts import ABOVE, fault_texts
 from curiogym.errors import printable
 
 MOST_LINES = 36

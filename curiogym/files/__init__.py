@@ -1,16 +1,16 @@
 """Reading the text files and tables that users supply."""
 
-from curiogym.files.rows import MISSING, Row, letters, words
+from curiogym.files.rows import MISSING, FileRow, letters, words
 from curiogym.files.sheets import MEGABYTE, Line, Sheet, is_workbook, read_sheets, read_text
-from curiogym.files.tables import Table, find_table, parse_table, sole
+from curiogym.files.tables import FileTable, find_table, parse_table, sole
 
 __all__ = [
     "MEGABYTE",
     "MISSING",
+    "FileRow",
+    "FileTable",
     "Line",
-    "Row",
     "Sheet",
-    "Table",
     "find_table",
     "is_workbook",
     "letters",

@@ -20,7 +20,7 @@ def letters(text: str) -> str:
     return words(text).replace(" ", "")
 
 
-class Row(NamedTuple):
+class FileRow(NamedTuple):
     """One row of a table, with the place to name in a message about it."""
 
     place: str

@@ -7,12 +7,12 @@ from functools import lru_cache
 from pathlib import Path
 
 from curiogym.errors import InputError
-from curiogym.files.rows import Row
+from curiogym.files.rows import FileRow
 from curiogym.files.sheets import Line, Sheet, Worksheet, delimited
 
 
 @dataclass
-class Table:
+class FileTable:
     """What lies under the header at line `start` of a sheet. The header is in lower case."""
 
     sheet: Sheet
@@ -36,14 +36,14 @@ class Table:
             if cells[0].lower() != self.header[0] or _lower(cells) != self.header:
                 yield number, cells
 
-    def rows(self, columns: Collection[str]) -> Iterator[Row]:
+    def rows(self, columns: Collection[str]) -> Iterator[FileRow]:
         """Rows with only the filled cells of `columns`, so that no other takes up memory."""
         self.require_distinct(columns)
         kept = [(index, name) for index, name in enumerate(self.names) if name in columns]
         shared = lru_cache(100_000)(str)  # equal cells become one object
         for number, cells in self.lines():
             filled = {name: shared(cells[index]) for index, name in kept if cells[index]}
-            yield Row(self.sheet.place(number), filled)
+            yield FileRow(self.sheet.place(number), filled)
 
     def require_distinct(self, columns: Collection[str]) -> None:
         for name, count in Counter(self.header).items():
@@ -51,17 +51,17 @@ class Table:
                 raise InputError(f"{self.place}: two columns are named {name!r}")
 
 
-def find_table(sheets: Sequence[Sheet], columns: Sequence[str]) -> Table | None:
+def find_table(sheets: Sequence[Sheet], columns: Sequence[str]) -> FileTable | None:
     """The table under the first line that names all `columns`, or `None` if no line does."""
     found = []
     for sheet in sheets:
-        tables = (Table(sheet, number, _lower(cells)) for number, cells in sheet.head)
+        tables = (FileTable(sheet, number, _lower(cells)) for number, cells in sheet.head)
         if table := next((found for found in tables if set(columns) <= set(found.header)), None):
             found.append(table)
     return sole(found) if found else None
 
 
-def sole(tables: Sequence[Table]) -> Table:
+def sole(tables: Sequence[FileTable]) -> FileTable:
     """The first of a file's tables, unless they are on several sheets: which is meant is open."""
     titles = [found.sheet.title for found in tables if isinstance(found.sheet, Worksheet)]
     if len(titles) > 1:
@@ -72,7 +72,7 @@ def sole(tables: Sequence[Table]) -> Table:
     return min(tables, key=lambda table: table.start)
 
 
-def parse_table(text: str, path: Path, columns: Sequence[str]) -> list[Row] | None:
+def parse_table(text: str, path: Path, columns: Sequence[str]) -> list[FileRow] | None:
     """The rows under the first line that names all `columns`, or `None` if no line does.
 
     Headers are lower-cased and cells stripped. Commas, semicolons or tabs separate the cells.
@@ -82,7 +82,7 @@ def parse_table(text: str, path: Path, columns: Sequence[str]) -> list[Row] | No
         return None
     table.require_distinct(table.header)
     return [
-        Row(table.sheet.place(number), dict(zip(table.header, cells, strict=True)))
+        FileRow(table.sheet.place(number), dict(zip(table.header, cells, strict=True)))
         for number, cells in table.lines()
     ]
 

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat, PositiveFlo
 from curiogym.agents.hf import LocalAgent
 from curiogym.agents.registry import make_agent
 from curiogym.errors import InputError, validated
-from curiogym.sims.config import ConfigSource, read_config, study_entries, with_settings
+from curiogym.sims.config.run_config import ConfigSource, read_config, study_entries, with_settings
 
 DEFAULT_LORA = {"r": 8, "lora_alpha": 16, "target_modules": "all-linear"}
 

@@ -9,9 +9,9 @@ import numpy as np
 from curiogym.envs.core.registry import study_class
 from curiogym.envs.core.study import SELF, Study
 from curiogym.errors import InputError, unknown, validated
-from curiogym.sims.config import Sizes, with_settings
-from curiogym.sims.dotted import flattened, head
-from curiogym.sims.plan import digest
+from curiogym.sims.config.dotted import flattened, head
+from curiogym.sims.config.plan import digest
+from curiogym.sims.config.run_config import Sizes, with_settings
 
 TRAINING_KEYS = ("tasks", "vary", "hold_out")  # of a study's entry; none is an option of the study
 

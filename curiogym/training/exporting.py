@@ -1,7 +1,7 @@
 """An episode's conversation as a chat to learn from."""
 
 from curiogym.envs.core.turn import Message
-from curiogym.sims.records import SeatRecord, TurnRecord
+from curiogym.sims.store.records import SeatRecord, TurnRecord
 
 
 def chat_of(side: SeatRecord, labels_only: bool, unreadable: bool) -> list[Message]:

@@ -12,10 +12,10 @@ from curiogym.envs.core.registry import study_class
 from curiogym.envs.core.turn import name_of
 from curiogym.errors import InputError, RunStoppedError
 from curiogym.redaction import public_options
-from curiogym.sims.config import study_entries
-from curiogym.sims.folder import TRAINING, locked, replacing
-from curiogym.sims.plan import digest
-from curiogym.sims.resuming import Change, code_changes, option_changes, require_resumable
+from curiogym.sims.config.plan import digest
+from curiogym.sims.config.run_config import study_entries
+from curiogym.sims.store.folder import TRAINING, locked, replacing
+from curiogym.sims.store.resuming import Change, code_changes, option_changes, require_resumable
 from curiogym.training.chats import Chat, read_chats, split_chats
 from curiogym.training.config import TrainingConfig
 from curiogym.training.curriculum import TRAINING_KEYS, with_controls

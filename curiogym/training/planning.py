@@ -11,8 +11,8 @@ from accelerate.state import AcceleratorState
 from transformers import AutoConfig, AutoModelForCausalLM
 
 from curiogym.envs.core.registry import study_class
-from curiogym.sims.config import resolve_config, study_entries
-from curiogym.sims.plan import Cell, make_plan
+from curiogym.sims.config.plan import Cell, make_plan
+from curiogym.sims.config.run_config import resolve_config, study_entries
 from curiogym.training.chats import read_chats, share_of
 from curiogym.training.config import Grpo, Sft, TrainingConfig
 from curiogym.training.grpo import batching, steps_of

@@ -14,10 +14,10 @@ from curiogym.agents.threads import run_blocking
 from curiogym.envs.core.turn import Reply, Turn
 from curiogym.errors import EpisodeError
 from curiogym.redaction import Redactor, secrets_among
-from curiogym.sims.archive import StoredReplies
-from curiogym.sims.folder import Log
-from curiogym.sims.records import SeatRecord, encode, seats_of
-from curiogym.sims.replaying import needs_replay, result_of
+from curiogym.sims.store.archive import StoredReplies
+from curiogym.sims.store.folder import Log
+from curiogym.sims.store.records import SeatRecord, encode, seats_of
+from curiogym.sims.store.replaying import needs_replay, result_of
 from curiogym.training.rollouts import Rollouts
 
 SAMPLE = "first_episodes.jsonl"

@@ -19,12 +19,12 @@ from curiogym.agents.threads import run_blocking
 from curiogym.envs.core.study import SELF, SUBJECT
 from curiogym.errors import EpisodeError, InputError, RunStoppedError, require_extra, validated
 from curiogym.imports import load_object
-from curiogym.sims.config import study_entries
-from curiogym.sims.describing import code_of
-from curiogym.sims.episode import Seat, play_episode, seat_rng
-from curiogym.sims.fingerprint import fingerprint
-from curiogym.sims.plan import digest
-from curiogym.sims.records import seats_of
+from curiogym.sims.config.plan import digest
+from curiogym.sims.config.run_config import study_entries
+from curiogym.sims.run.episode import Seat, play_episode, seat_rng
+from curiogym.sims.store.describing import code_of
+from curiogym.sims.store.fingerprint import fingerprint
+from curiogym.sims.store.records import seats_of
 from curiogym.training.curriculum import TrainingStudy
 
 if TYPE_CHECKING:

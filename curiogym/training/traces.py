@@ -14,10 +14,10 @@ from curiogym.envs.core.study import SUBJECT, Ask, EpisodeRNG, Script, Study, Tr
 from curiogym.envs.core.turn import Reply
 from curiogym.envs.reasoning import Reasoning
 from curiogym.errors import InputError, validated
-from curiogym.sims.config import ConfigSource, read_config, with_settings
-from curiogym.sims.folder import EPISODES, read_lines
-from curiogym.sims.outputs import writing
-from curiogym.sims.records import Episode
+from curiogym.sims.config.run_config import ConfigSource, read_config, with_settings
+from curiogym.sims.store.folder import EPISODES, read_lines
+from curiogym.sims.store.outputs import writing
+from curiogym.sims.store.records import Episode
 from curiogym.training.chats import Chat, write_chats
 from curiogym.training.config import Section
 

@@ -18,7 +18,7 @@ from trl.trainer.utils import use_adapter
 
 from curiogym.agents.local.probe import is_batched
 from curiogym.errors import InputError
-from curiogym.sims.plan import digest
+from curiogym.sims.config.plan import digest
 from curiogym.training.actions import Action, ActionScores, actions_of, queries_for, scores_of
 from curiogym.training.advantages import advantages
 from curiogym.training.config import Objective

@@ -10,8 +10,8 @@ from pydantic import Field, field_validator
 
 from curiogym.envs import BUILT_IN
 from curiogym.errors import InputError, validated
-from curiogym.sims.config import ConfigSource, read_config, with_settings
-from curiogym.sims.folder import TRANSFER, replacing
+from curiogym.sims.config.run_config import ConfigSource, read_config, with_settings
+from curiogym.sims.store.folder import TRANSFER, replacing
 from curiogym.training.config import Evaluation, Section, TrainingConfig, resolve_training
 from curiogym.training.pipeline import evaluation_config
 

@@ -132,7 +132,7 @@ def test_the_progress_line_says_what_would_speed_up_a_slow_policy(
     own, capsys, monkeypatch, tmp_path
 ):
     for name in ("SLOW_EPISODE", "SLOW_IN_ALL"):
-        monkeypatch.setattr(f"curiogym.sims.progress.{name}", 0)
+        monkeypatch.setattr(f"curiogym.sims.run.progress.{name}", 0)
     agents = {"mine": {"model": lambda turn: "A", **own}}
     curiogym.run(studies=SHORT, agents=agents, repeats=2, out=tmp_path)
     assert ("set agents.mine.concurrency" in capsys.readouterr().err) == (not own)

@@ -9,11 +9,11 @@ from support.players import first
 
 import curiogym
 from curiogym import Ask, Measure, Study, Tool, Trial
-from curiogym.analysis.audit.findings import block_test
-from curiogym.analysis.audit.grid import conditions_of, variance_shares
+from curiogym.analysis.scores.audit.findings import block_test
+from curiogym.analysis.scores.audit.grid import conditions_of, variance_shares
 from curiogym.envs import BUILT_IN
 from curiogym.envs.core.registry import make_study
-from curiogym.sims.audit import audit_config
+from curiogym.sims.config.audit import audit_config
 
 QUICK = audit_config("quick", [], [])["studies"]
 STUDIES = {

@@ -10,12 +10,12 @@ from support import play, value
 
 import curiogym
 from curiogym import InputError
-from curiogym.analysis.people.importing import read_cohorts, write_cohorts
-from curiogym.analysis.people.published import human_scores
-from curiogym.analysis.scorecard import scorecard
+from curiogym.analysis.load.people.importing import read_cohorts, write_cohorts
+from curiogym.analysis.load.people.published import human_scores
+from curiogym.analysis.scores.scorecard import scorecard
 from curiogym.envs.core import cohorts
 from curiogym.envs.core.registry import make_study
-from curiogym.files import Table
+from curiogym.files import FileTable
 
 IDS = ["Ann Lee", "bo@example.org", "5f8a1c2e9b7d4a0012c3e4f5", "+44 7700 900123", "jd1987"]
 
@@ -115,9 +115,9 @@ def test_one_prolific_id_is_never_two_people(kind):
 @pytest.mark.parametrize("kind", KINDS)
 def test_reading_stops_at_the_row_that_passes_the_limit(kind, monkeypatch):
     monkeypatch.setitem(cohorts.LIMITS, "trials", 150 if kind == "observe-or-bet" else 3)
-    rows, reached = Table.rows, []
+    rows, reached = FileTable.rows, []
     monkeypatch.setattr(
-        Table, "rows", lambda *given: (reached.append(r) or r for r in rows(*given))
+        FileTable, "rows", lambda *given: (reached.append(r) or r for r in rows(*given))
     )
     with pytest.raises(InputError, match=r"over the limit of \d+ trials"):
         read(kind, tables(kind))

@@ -9,7 +9,7 @@ from scipy.special import expit
 from support import play
 from support.players import memoryless
 
-from curiogym.analysis.paired import difference
+from curiogym.analysis.scores.paired import difference
 from curiogym.analysis.stats.intervals import mean_estimate
 from curiogym.analysis.studies.candy_machine import statistics as candy
 from curiogym.envs.candy_machine.measures import candy_measures

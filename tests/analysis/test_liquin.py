@@ -9,7 +9,7 @@ from pytest import approx
 from scipy import stats
 
 from curiogym.analysis import liquin
-from curiogym.analysis.people.importing import read_cohorts
+from curiogym.analysis.load.people.importing import read_cohorts
 from curiogym.analysis.stats.computable import CannotComputeError
 from curiogym.analysis.studies.candy_machine.profiles import profile
 from curiogym.analysis.studies.candy_machine.statistics import with_features

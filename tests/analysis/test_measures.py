@@ -11,7 +11,7 @@ from support import ROOT, play, value
 
 import curiogym
 from curiogym import Ask, Estimate, Measure, Part, Study, Table, Trial
-from curiogym.analysis.measures import score, statistic_of
+from curiogym.analysis.scores.measures import score, statistic_of
 
 HORIZON = f"{ROOT}/examples/horizon.py:Horizon"
 REGRESSION = {"predictor": "x", "covariates": ["z", "kind"]}
@@ -150,7 +150,7 @@ def test_a_quick_audit_of_one_wording_finds_a_total_bias(tmp_path):
 
 
 def test_a_study_with_one_wording_leaves_the_others_theirs():
-    from curiogym.sims.audit import audit_config
+    from curiogym.sims.config.audit import audit_config
 
     studies = [HORIZON, "submarine"]
     plan = curiogym.dry_run(audit_config("quick", [], studies), studies=studies, agents=explorer)

@@ -12,8 +12,8 @@ from support import value
 
 import curiogym
 from curiogym import InputError
-from curiogym.analysis.people.importing import read_cohorts
-from curiogym.api.runs import given
+from curiogym.analysis.load.people.importing import read_cohorts
+from curiogym.api.reports import given
 from curiogym.envs.candy_machine.study import CandyMachine
 from curiogym.envs.core import cohorts
 from curiogym.envs.questionnaire import instrument

@@ -185,7 +185,7 @@ def test_a_large_run_read_in_chunks_gives_the_same_files(monkeypatch, tmp_path):
     write_tables(whole, tmp_path)
     for module in ("reading", "results"):
         monkeypatch.setattr(f"curiogym.analysis.{module}.ROWS_AT_A_TIME", 3)
-    monkeypatch.setattr("curiogym.analysis.packed.SMALL", 0)
+    monkeypatch.setattr("curiogym.analysis.load.packed.SMALL", 0)
     monkeypatch.setattr("curiogym.analysis.stats.fixed_effects.CLUSTERS_AT_A_TIME", 4)
     (tmp_path / "chunks").mkdir()
     write_tables(chunked := curiogym.load(tmp_path / "run"), tmp_path / "chunks")
@@ -210,6 +210,6 @@ def test_a_users_derived_column_sees_the_whole_group(monkeypatch, tmp_path):
     class Counted(Priced):
         analysis = Counting
 
-    monkeypatch.setattr("curiogym.analysis.reading.ROWS_AT_A_TIME", 2)
+    monkeypatch.setattr("curiogym.analysis.load.folders.ROWS_AT_A_TIME", 2)
     play(tmp_path, Counted, "first", repeats=7)
     assert value(curiogym.load(tmp_path, studies=[Counted]), "paid") == 7

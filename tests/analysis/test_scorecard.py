@@ -13,9 +13,9 @@ from support.players import seeker
 import curiogym
 from curiogym import Estimate, InputError
 from curiogym.analysis.formats import interval, with_interval
+from curiogym.analysis.scores.verdicts import scale_of, verdict
 from curiogym.analysis.stats.contrasts import average
 from curiogym.analysis.stats.intervals import mean_estimate
-from curiogym.analysis.verdicts import scale_of, verdict
 from curiogym.envs import BUILT_IN
 from curiogym.envs.core.players import by_chance
 from curiogym.envs.core.registry import make_study

@@ -15,12 +15,12 @@ from support.players import seeker
 
 import curiogym
 from curiogym import Ask, Measure, Study, Trial
-from curiogym.analysis.measures import mean, score, statistic_of
+from curiogym.analysis.scores.measures import mean, score, statistic_of
+from curiogym.analysis.scores.verdicts import verdict
 from curiogym.analysis.stats.contrasts import average, difference
 from curiogym.analysis.stats.crossed import shows_a_taste, standard_error
 from curiogym.analysis.stats.intervals import mean_estimate
-from curiogym.analysis.verdicts import verdict
-from curiogym.sims.audit import audit_config
+from curiogym.sims.config.audit import audit_config
 
 SEEDS = 200
 RATE = Measure(name="rate", column="y", bounds=(0, 1), stimulus="item")

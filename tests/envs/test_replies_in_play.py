@@ -11,7 +11,7 @@ from support import ROOT
 from curiogym import Ask, Study, StudyEnv, Trial
 from curiogym.envs import BUILT_IN
 from curiogym.envs.core.game import Game
-from curiogym.envs.core.players import by_chance, rehearse
+from curiogym.envs.core.players import by_chance, scripted_rollout
 from curiogym.envs.core.registry import make_study
 from curiogym.envs.reader import read_choice, read_word
 from curiogym.envs.reasoning.replies import read_option
@@ -33,7 +33,7 @@ def questions(study):
         made = make_study(study, {"wording": wording})
         for seed in range(GAMES.get(study, 1)):
             game = Game(made, seed % made.task_count(), seed)
-            for seat, _ in rehearse(game, by_chance):
+            for seat, _ in scripted_rollout(game, by_chance):
                 if seat == "subject":
                     ask = game.waiting[seat]
                     asks[

@@ -6,8 +6,8 @@ from support import ROOT, episodes, play
 import curiogym
 from curiogym import InputError
 from curiogym.envs.core.registry import study_class
-from curiogym.sims.config import parse_settings, resolve_config
-from curiogym.sims.plan import make_plan
+from curiogym.sims.config.plan import make_plan
+from curiogym.sims.config.run_config import parse_settings, resolve_config
 from curiogym.training.config import resolve_training
 
 CONFIG = """\

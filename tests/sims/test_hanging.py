@@ -13,7 +13,7 @@ from support import episodes, play
 from support.server import FakeServer
 
 from curiogym import RunStoppedError
-from curiogym.sims.progress import Progress
+from curiogym.sims.run.progress import Progress
 
 SHORT = {"submarine": {"sets": 1}}
 HANGS = {

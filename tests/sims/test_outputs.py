@@ -7,7 +7,7 @@ from support import ROOT, episodes, play
 
 import curiogym
 from curiogym import InputError
-from curiogym.sims.outputs import writing
+from curiogym.sims.store.outputs import writing
 
 SHORT = {"submarine": {"sets": 1}}
 NAMES = [

@@ -14,7 +14,7 @@ from support.server import failure, sensible
 
 import curiogym
 from curiogym import InputError, RunStoppedError
-from curiogym.sims.ledger import read_unfinished
+from curiogym.sims.cost.ledger import read_unfinished
 
 POLICY = """
 import os, pathlib, time
@@ -129,12 +129,12 @@ def test_both_nodes_play_from_their_own_copy_of_the_policy(cluster, policy_file,
 
 
 def test_a_model_loads_once_for_a_worker(cluster, tiny, tmp_path):
-    from curiogym.sims.config import resolve_config
-    from curiogym.sims.describing import describe_run
-    from curiogym.sims.folder import RunFolder
-    from curiogym.sims.plan import make_plan
-    from curiogym.sims.progress import Progress
-    from curiogym.sims.runner import play_missing
+    from curiogym.sims.config.plan import make_plan
+    from curiogym.sims.config.run_config import resolve_config
+    from curiogym.sims.run.progress import Progress
+    from curiogym.sims.run.runner import play_missing
+    from curiogym.sims.store.describing import describe_run
+    from curiogym.sims.store.folder import RunFolder
 
     folder = shutil.copytree(tiny.removeprefix("hf:"), tmp_path / "model")
     agents = {"m": {"model": f"hf:{folder}", "mode": "choice"}}
@@ -183,8 +183,8 @@ def test_a_run_that_waits_for_a_busy_cluster_says_so(cluster, monkeypatch, tmp_p
     import ray
     from ray.util.placement_group import placement_group, remove_placement_group
 
-    from curiogym.sims.cluster import joined
-    from curiogym.sims.progress import Progress
+    from curiogym.sims.run.cluster import joined
+    from curiogym.sims.run.progress import Progress
 
     said = []
 
@@ -192,7 +192,7 @@ def test_a_run_that_waits_for_a_busy_cluster_says_so(cluster, monkeypatch, tmp_p
         said.append(line)
         remove_placement_group(everything)
 
-    monkeypatch.setattr("curiogym.sims.cluster.SECONDS_TO_START", 0.5)
+    monkeypatch.setattr("curiogym.sims.run.cluster.SECONDS_TO_START", 0.5)
     monkeypatch.setattr(Progress, "say", frees_the_cluster)
     with joined(cluster.address):
         everything = placement_group([{"CPU": 1}] * 2)
@@ -223,7 +223,7 @@ def test_it_only_joins_a_cluster_that_is_there(address, cluster, tmp_path):
 
 
 def test_a_node_that_is_removed_midway_loses_nothing(cluster, policy_file, monkeypatch, tmp_path):
-    from curiogym.sims.progress import Progress
+    from curiogym.sims.run.progress import Progress
 
     said, log = [], tmp_path / "there" / "episodes.jsonl"
     monkeypatch.setattr(Progress, "say", lambda self, line: said.append(line))

@@ -22,8 +22,8 @@ import curiogym
 from curiogym import InputError, RunStoppedError
 from curiogym.envs.core.measure import primary_of
 from curiogym.envs.core.registry import make_study
-from curiogym.sims import folder as run_folder
-from curiogym.sims.plan import digest
+from curiogym.sims.config.plan import digest
+from curiogym.sims.store import folder as run_folder
 
 SHORT = {"submarine": {"sets": 1}}
 MODEL = {"m": {"model": "openai:m"}}

@@ -98,7 +98,7 @@ def test_stored_replies_are_read_afresh(server, monkeypatch, tmp_path):
     study = {"questionnaire": {"wording": "plain"}}
     with monkeypatch.context() as patch:
         patch.setattr("curiogym.envs.core.game.read_choice", lambda *arguments: None)
-        patch.setattr("curiogym.sims.describing.READER_VERSION", 1)
+        patch.setattr("curiogym.sims.store.describing.READER_VERSION", 1)
         assert value(play(tmp_path / "old", study, "openai:m", tasks=1), "JE") == 1
     assert (
         value(play(tmp_path / "new", study, "openai:m", tasks=1, reuse=tmp_path / "old"), "JE") == 7

@@ -33,13 +33,13 @@ def episodes(folder):
 
 def play(out, studies, agents, **options):
     """Play a run and load it, without the report, which takes longer than most tests."""
-    from curiogym.sims.config import resolve_config
-    from curiogym.sims.describing import describe_run
-    from curiogym.sims.folder import RunFolder
-    from curiogym.sims.plan import make_plan
-    from curiogym.sims.progress import Progress
-    from curiogym.sims.reuse import EarlierRun
-    from curiogym.sims.runner import play_missing
+    from curiogym.sims.config.plan import make_plan
+    from curiogym.sims.config.run_config import resolve_config
+    from curiogym.sims.run.progress import Progress
+    from curiogym.sims.run.runner import play_missing
+    from curiogym.sims.store.describing import describe_run
+    from curiogym.sims.store.folder import RunFolder
+    from curiogym.sims.store.reuse import EarlierRun
 
     ray, same_policy = options.pop("ray", None), options.pop("same_policy", False)
     earlier = EarlierRun(options.pop("reuse")) if "reuse" in options else None

@@ -3,9 +3,9 @@
 import json
 import shutil
 
-from curiogym.sims.config import resolve_config
-from curiogym.sims.describing import describe_run
-from curiogym.sims.plan import make_plan
+from curiogym.sims.config.plan import make_plan
+from curiogym.sims.config.run_config import resolve_config
+from curiogym.sims.store.describing import describe_run
 from support import ROOT
 
 

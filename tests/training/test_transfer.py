@@ -8,7 +8,7 @@ from support import episodes
 
 import curiogym
 from curiogym import Estimate, InputError
-from curiogym.analysis.transfer import over_seeds
+from curiogym.analysis.scores.transfer import over_seeds
 from curiogym.api import training
 
 SUBMARINE = {"sets": 0, "control_trials": 2}

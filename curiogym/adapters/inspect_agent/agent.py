@@ -19,7 +19,7 @@ OURS_TO_SET = {*SETTINGS, "seed", "cache", "num_choices", "system_message", "max
 class InspectAgent(RemoteAgent):
     """Its provider finds its own key and address, unless `api_key_env` or `base_url` gives one."""
 
-    mode: Literal["text", "tools"] = "text"  # type: ignore[assignment]
+    mode: Literal["text", "tools"] = "text"
     generate: dict[str, JsonValue] = {}  # further fields of Inspect's `GenerateConfig`
     model_args: dict[str, JsonValue] = {}  # as after Inspect's -M
 

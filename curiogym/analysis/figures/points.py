@@ -12,9 +12,9 @@ from curiogym.analysis.figures.plots import (
     interval_plot,
 )
 from curiogym.analysis.formats import heading
-from curiogym.analysis.groups import Group
-from curiogym.analysis.people.published import human_scores
-from curiogym.analysis.verdicts import fault_texts, faults
+from curiogym.analysis.load.groups import Group
+from curiogym.analysis.load.people.published import human_scores
+from curiogym.analysis.scores.verdicts import fault_texts, faults
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -22,8 +22,8 @@ from curiogym.analysis.report.training import training_section
 from curiogym.analysis.report.transcripts import choose_transcripts
 from curiogym.analysis.report.transfer import transfer_section
 from curiogym.analysis.results import Results
-from curiogym.analysis.scorecard import scorecard
-from curiogym.analysis.verdicts import fault_texts
+from curiogym.analysis.scores.scorecard import scorecard
+from curiogym.analysis.scores.verdicts import fault_texts
 
 MAX_COLUMNS = 60
 TEMPLATES = Environment(

@@ -5,8 +5,11 @@ from typing import Any
 
 import pandas as pd
 
-from curiogym.analysis.audit.findings import ALPHA, SMALLEST, first_position
-from curiogym.analysis.audit.grid import (
+from curiogym.analysis.formats import listed, p_value
+from curiogym.analysis.report.blocks import Part, Section, Table
+from curiogym.analysis.results import Results
+from curiogym.analysis.scores.audit.findings import ALPHA, SMALLEST, first_position
+from curiogym.analysis.scores.audit.grid import (
     FACTORS,
     POSITION,
     Conditions,
@@ -16,9 +19,6 @@ from curiogym.analysis.audit.grid import (
     level_means,
     variance_shares,
 )
-from curiogym.analysis.formats import listed, p_value
-from curiogym.analysis.report.blocks import Part, Section, Table
-from curiogym.analysis.results import Results
 from curiogym.analysis.stats.crossed import standard_error
 from curiogym.analysis.stats.intervals import Estimate, t_estimate
 from curiogym.envs.core.measure import Measure

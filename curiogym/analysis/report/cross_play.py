@@ -8,7 +8,7 @@ from curiogym.analysis.figures.canvas import Labels
 from curiogym.analysis.figures.plots import heat_map
 from curiogym.analysis.figures.points import MAX_ROWS
 from curiogym.analysis.formats import heading
-from curiogym.analysis.groups import Group
+from curiogym.analysis.load.groups import Group
 from curiogym.analysis.report.blocks import Figure, Part, Table
 from curiogym.envs.core.study import SUBJECT
 

@@ -1,8 +1,8 @@
 """The meaning of each word that a scorecard uses."""
 
 from curiogym.agents.baselines import BASELINES
-from curiogym.analysis.scorecard import BY_SKIPPING, LIKE_A_SHORTCUT, Scorecard
-from curiogym.analysis.verdicts import (
+from curiogym.analysis.scores.scorecard import BY_SKIPPING, LIKE_A_SHORTCUT, Scorecard
+from curiogym.analysis.scores.verdicts import (
     ABOVE,
     BELOW,
     FEW_STIMULI,

@@ -6,16 +6,16 @@ from typing import Any
 import pandas as pd
 
 from curiogym.analysis.formats import counted, listed, with_interval
-from curiogym.analysis.groups import Group
-from curiogym.analysis.paired import contenders
-from curiogym.analysis.pooling import AGENT, HIGHER, LOWER, Effect, pooled_score, split
+from curiogym.analysis.load.groups import Group
 from curiogym.analysis.report.audit import audit_findings
 from curiogym.analysis.report.blocks import Part, Section, Table
 from curiogym.analysis.report.transfer import transfer_findings
 from curiogym.analysis.results import Results
-from curiogym.analysis.scorecard import Scorecard
+from curiogym.analysis.scores.paired import contenders
+from curiogym.analysis.scores.pooling import AGENT, HIGHER, LOWER, Effect, pooled_score, split
+from curiogym.analysis.scores.scorecard import Scorecard
+from curiogym.analysis.scores.verdicts import ABOVE, BELOW
 from curiogym.analysis.stats.intervals import Estimate
-from curiogym.analysis.verdicts import ABOVE, BELOW
 
 MAX_SENTENCES, MAX_ROWS = 6, 1_000
 

@@ -6,12 +6,12 @@ import pandas as pd
 
 from curiogym.analysis.figures.points import MAX_ROWS, Colours, measure_figure
 from curiogym.analysis.formats import counted, heading, interval, listed, number, percent
-from curiogym.analysis.groups import Group
-from curiogym.analysis.paired import contenders, unswept_differences
-from curiogym.analysis.people.published import human_scores
+from curiogym.analysis.load.groups import Group
+from curiogym.analysis.load.people.published import human_scores
 from curiogym.analysis.report.blocks import Figure, Part, Section, Table
 from curiogym.analysis.report.cross_play import cross_play_parts
 from curiogym.analysis.results import Results
+from curiogym.analysis.scores.paired import contenders, unswept_differences
 from curiogym.analysis.stats.intervals import Estimate
 from curiogym.envs.core.measure import Measure
 from curiogym.envs.core.study import SUBJECT

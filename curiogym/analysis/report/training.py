@@ -6,7 +6,7 @@ from curiogym.analysis.figures.canvas import Labels
 from curiogym.analysis.figures.plots import line_plot
 from curiogym.analysis.report.blocks import Figure, Part, Section
 from curiogym.analysis.results import Results
-from curiogym.sims.folder import CURVE
+from curiogym.sims.store.folder import CURVE
 
 
 def training_section(results: Results) -> Section | None:

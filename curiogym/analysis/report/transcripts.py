@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 from curiogym.analysis.base import Counted
 from curiogym.analysis.formats import percent
-from curiogym.analysis.groups import Group
+from curiogym.analysis.load.groups import Group
 from curiogym.envs.core.study import SUBJECT
-from curiogym.sims.records import Episode, SeatRecord, TurnRecord, seats_of
+from curiogym.sims.store.records import Episode, SeatRecord, TurnRecord, seats_of
 
 MAX_BYTES = 8_000_000
 MAX_TEXT = 20_000  # characters of one message

@@ -15,7 +15,7 @@ from curiogym.envs.blicket.observer import (
 )
 from curiogym.envs.core.cohorts import Cohort, Person, by_person, read_rows
 from curiogym.errors import InputError
-from curiogym.files import Row, Table
+from curiogym.files import FileRow, FileTable
 
 ANSWER_COLUMNS = ("person", "true_rule", "chosen_rule", "true_blicket_objects", "chosen_objects")
 TEST_COLUMNS = ("person", "test_index", "objects_on_machine", "machine_lit")
@@ -23,13 +23,13 @@ TEST_COUNT = "num_tests_before_qa"
 SPELLINGS = {"conjunctive": "all", "disjunctive": "any", "all": "all", "any": "any"}
 
 
-def blicket_cohorts(tables: Sequence[Table]) -> list[Cohort]:
+def blicket_cohorts(tables: Sequence[FileTable]) -> list[Cohort]:
     answers, tests = (_sole(tables, columns) for columns in (ANSWER_COLUMNS, TEST_COLUMNS))
     tested = by_person(read_rows(tests, TEST_COLUMNS), tests, ["person"])
     groups = by_person(read_rows(answers, ANSWER_COLUMNS, [TEST_COUNT]), answers, ["person"])
     if len(tested) > len(groups):
         raise InputError(f"{tests.place}: it has groups that {answers.sheet.path} lacks; add them")
-    tests_of: dict[str, list[Row]] = {}
+    tests_of: dict[str, list[FileRow]] = {}
     for row in (row for people in groups.values() for own in people.values() for row in own):
         if row.key("person") in tests_of:
             raise InputError(f"{row.place}: {row.text('person')!r} is there twice")
@@ -52,7 +52,7 @@ def blicket_cohorts(tables: Sequence[Table]) -> list[Cohort]:
     ]
 
 
-def _sole(tables: Sequence[Table], columns: Sequence[str]) -> Table:
+def _sole(tables: Sequence[FileTable], columns: Sequence[str]) -> FileTable:
     found = [table for table in tables if set(columns) <= set(table.header)]
     if len(found) != 1:
         raise InputError(
@@ -62,7 +62,7 @@ def _sole(tables: Sequence[Table], columns: Sequence[str]) -> Table:
     return found[0]
 
 
-def _person(name: str, row: Row, tests: Sequence[Row], first: int) -> Person:
+def _person(name: str, row: FileRow, tests: Sequence[FileRow], first: int) -> Person:
     truth = Hypothesis(_objects(row, "true_blicket_objects"), _rule(row, "true_rule"))
     if truth not in HYPOTHESES:
         raise InputError(f"{row.place}: the rule needs a blicket, and “all” needs two")
@@ -95,15 +95,15 @@ def _person(name: str, row: Row, tests: Sequence[Row], first: int) -> Person:
     return Person(name, RULES.index(truth.rule), [trial | truth_columns(truth) for trial in trials])
 
 
-def _index(test: Row) -> int | None:
+def _index(test: FileRow) -> int | None:
     return test.whole("test_index", 0, 10_000)
 
 
-def _rule(row: Row, column: str) -> str:
+def _rule(row: FileRow, column: str) -> str:
     return SPELLINGS[row.one_of(column, SPELLINGS)]
 
 
-def _objects(row: Row, column: str) -> Objects:
+def _objects(row: FileRow, column: str) -> Objects:
     text, one = row.text(column), f"[0-{OBJECTS - 1}]"
     if not re.fullmatch(rf"\[ ?({one}( ?[,;] ?{one})*)? ?\]", text):
         raise InputError(

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from curiogym.errors import InputError
-from curiogym.files import Row, letters, words
+from curiogym.files import FileRow, letters, words
 
 NUMBER = r"(n|num|number|no|nr|index|idx|order|count)?"
 TRIAL = re.compile(f"(n|num|no|nr)?trial{NUMBER}")
@@ -24,18 +24,18 @@ SHORTEST_COPY = 8  # trials: fewer could repeat by chance
 FIX = "number each person's trials in a column named trial"
 
 
-def order_column(rows: Sequence[Row], header: Sequence[str]) -> str | None:
+def order_column(rows: Sequence[FileRow], header: Sequence[str]) -> str | None:
     """The column that numbers the trials: `trial`, or else a spelling such as `trial_num`."""
     names = [name for name in header if TRIAL.fullmatch(letters(name))]
     names.sort(key=lambda name: name != "trial")
     return next((name for name in names if any(row.given(name) for row in rows)), None)
 
 
-def in_order(name: str, rows: Sequence[Row], column: str | None) -> list[Row]:
+def in_order(name: str, rows: Sequence[FileRow], column: str | None) -> list[FileRow]:
     """A person's pulls in order, and then their other rows."""
     if column is None:
         return list(rows)
-    numbered: dict[int, Row] = {}
+    numbered: dict[int, FileRow] = {}
     for row in _pulls(rows):
         number = row.whole(column, 0, 999_999_999)
         if number is None or numbered.setdefault(number, row) is not row:
@@ -44,7 +44,7 @@ def in_order(name: str, rows: Sequence[Row], column: str | None) -> list[Row]:
     return [numbered[n] for n in sorted(numbered)] + [r for r in rows if not r.given("candy")]
 
 
-def check_order(people: Sequence[list[Row]], column: str | None, unread: Sequence[str]) -> None:
+def check_order(people: Sequence[list[FileRow]], column: str | None, unread: Sequence[str]) -> None:
     """Refuse an order that the table itself puts in doubt. One stated in `trial` never is."""
     if column == "trial":
         return
@@ -65,7 +65,7 @@ def check_order(people: Sequence[list[Row]], column: str | None, unread: Sequenc
                 )
 
 
-def order_notes(people: Sequence[list[Row]], column: str | None) -> list[str]:
+def order_notes(people: Sequence[list[FileRow]], column: str | None) -> list[str]:
     if column is None:
         return ["The table has no trial column, so its rows were taken to be in the order played."]
     notes = [] if column == "trial" else [f"The trials were ordered by the column {column}."]
@@ -79,11 +79,11 @@ def order_notes(people: Sequence[list[Row]], column: str | None) -> list[str]:
     return notes
 
 
-def _pulls(rows: Sequence[Row]) -> list[Row]:
+def _pulls(rows: Sequence[FileRow]) -> list[FileRow]:
     return [row for row in rows if row.given("candy")]
 
 
-def _out_of_order(games: Sequence[list[Row]], column: str) -> Row | None:
+def _out_of_order(games: Sequence[list[FileRow]], column: str) -> FileRow | None:
     """The first row to go backwards or to be unreadable, in a column that looks like an order."""
     name = "" if DURATION.search(words(column)) else column
     is_order = ORDER.fullmatch(letters(column))
@@ -113,7 +113,7 @@ def _number(cell: str) -> float | None:
     return float(cell.replace(",", ".")) if re.fullmatch(r"[+-]?\d+([.,]\d+)?", cell) else None
 
 
-def _refuse_copies(games: Sequence[list[Row]]) -> None:
+def _refuse_copies(games: Sequence[list[FileRow]]) -> None:
     """Without trial numbers to clash, a file that was joined to itself would double each game."""
     for pulls in games:
         cells, half = [row.cells for row in pulls], len(pulls) // 2
@@ -125,7 +125,7 @@ def _refuse_copies(games: Sequence[list[Row]]) -> None:
             )
 
 
-def _refuse_sittings(games: Sequence[list[Row]], columns: Sequence[str]) -> None:
+def _refuse_sittings(games: Sequence[list[FileRow]], columns: Sequence[str]) -> None:
     """Without trial numbers to clash, two games under one id would be read as one."""
     for column in columns:
         for pulls in games:
@@ -138,7 +138,7 @@ def _refuse_sittings(games: Sequence[list[Row]], columns: Sequence[str]) -> None
                 )
 
 
-def _is_sorted_by(games: Sequence[list[Row]], column: str) -> bool:
+def _is_sorted_by(games: Sequence[list[FileRow]], column: str) -> bool:
     """Whether every machine's values rise, or all fall, more often than chance could explain."""
     runs: dict[tuple[int, str], list[str]] = {}
     for game, pulls in enumerate(games):

@@ -7,7 +7,7 @@ from curiogym.envs.candy_machine.order import check_order, in_order, order_colum
 from curiogym.envs.core.cohorts import GROUP_COLUMNS, Cohort, Person, by_person, read_rows
 from curiogym.envs.observer import MAX_PULLS
 from curiogym.errors import InputError
-from curiogym.files import Row, Sheet, Table, find_table, words
+from curiogym.files import FileRow, FileTable, Sheet, find_table, words
 
 CONDITIONS = ("donor", "thief")
 PREDICTED_TRIES = 4
@@ -27,7 +27,7 @@ def candy_cohorts(sheets: Sequence[Sheet]) -> list[Cohort]:
     return _users_cohorts(table) if table else []
 
 
-def _users_cohorts(table: Table) -> list[Cohort]:
+def _users_cohorts(table: FileTable) -> list[Cohort]:
     read = {*COLUMNS, *IDENTIFIERS, *GROUP_COLUMNS, *OPTIONAL, "phase"}
     others = [name for name in table.names if name not in read]  # any may hold the order
     rows = read_rows(table, table.names, OPTIONAL)
@@ -50,7 +50,7 @@ def _users_cohorts(table: Table) -> list[Cohort]:
     return cohorts
 
 
-def _refuse_ticks(rows: Sequence[Row], column: str) -> None:
+def _refuse_ticks(rows: Sequence[FileRow], column: str) -> None:
     """A column that marks only its yeses: an empty cell is unknown, so its rate would be 100%."""
     marks = {row.flag(column) for row in rows if row.given(column)}
     empty = next((row for row in rows if row.given("candy") and not row.given(column)), None)
@@ -58,7 +58,7 @@ def _refuse_ticks(rows: Sequence[Row], column: str) -> None:
         raise InputError(f"{empty.place}: {column} is empty, and no row says no; write yes or no")
 
 
-def _authors_cohort(table: Table) -> Cohort:
+def _authors_cohort(table: FileTable) -> Cohort:
     """One of the authors' two files, with their exclusions."""
     header, path = table.header, table.sheet.path
     if "attn2" not in header and "ageyr" not in header:
@@ -82,26 +82,26 @@ def _authors_cohort(table: Table) -> Cohort:
     return Cohort("adults" if "attn2" in header else "children", people, notes, True)
 
 
-def _our_pull(row: Row) -> Row:
+def _our_pull(row: FileRow) -> FileRow:
     side = row.whole("subj_choice", 1, 2)
     cells = {"trial": row.text("trial_num"), "candy": row.text("feedback")}
     cells |= {
         "curiosity": row.cells.get("curiosity", ""),
         "intervened": row.cells.get("intervention", ""),
     }
-    return Row(row.place, cells | _our_machine(row, side or 0))
+    return FileRow(row.place, cells | _our_machine(row, side or 0))
 
 
-def _our_predictions(row: Row, header: Sequence[str]) -> list[Row]:
+def _our_predictions(row: FileRow, header: Sequence[str]) -> list[FileRow]:
     return [
-        Row(row.place, {"prediction": row.cells.get(column, ""), **_our_machine(row, side)})
+        FileRow(row.place, {"prediction": row.cells.get(column, ""), **_our_machine(row, side)})
         for turn in "12"
         for side, name in enumerate(("left", "right"), 1)
         if (column := name + turn) in header
     ]
 
 
-def _our_machine(row: Row, side: int) -> dict[str, str]:
+def _our_machine(row: FileRow, side: int) -> dict[str, str]:
     pays = [row.text(f"mineprob{number}").replace(",", ".") for number in (1, 2)]
     return {
         "condition": AUTHORS_CONDITIONS[row.one_of("agent_cond", AUTHORS_CONDITIONS)],
@@ -110,7 +110,7 @@ def _our_machine(row: Row, side: int) -> dict[str, str]:
     }
 
 
-def _game(name: str, rows: Sequence[Row], order: str | None) -> list[Row]:
+def _game(name: str, rows: Sequence[FileRow], order: str | None) -> list[FileRow]:
     """A person's rows, which must be those of one game, in order."""
     conditions = {row.one_of("condition", CONDITIONS): row for row in rows}
     if len(conditions) > 1:
@@ -119,7 +119,7 @@ def _game(name: str, rows: Sequence[Row], order: str | None) -> list[Row]:
     return in_order(name, rows, order)
 
 
-def _person(name: str, rows: Sequence[Row]) -> Person:
+def _person(name: str, rows: Sequence[FileRow]) -> Person:
     trials = [_trial(row) for row in rows]
     if sum("candy" in trial for trial in trials) > MAX_PULLS:
         raise InputError(f"{rows[0].place}: {name!r} has over the limit of {MAX_PULLS:,} trials")
@@ -129,14 +129,14 @@ def _person(name: str, rows: Sequence[Row]) -> Person:
     return Person(name, CONDITIONS.index(trials[0]["condition"]), trials)
 
 
-def _machine(row: Row) -> str:
+def _machine(row: FileRow) -> str:
     name = row.key("machine").upper()
     if not row.given("machine"):
         raise InputError(f"{row.place}: machine is {name!r}; write which one was tried")
     return name
 
 
-def _trial(row: Row) -> dict[str, Any]:
+def _trial(row: FileRow) -> dict[str, Any]:
     trial: dict[str, Any] = {"condition": row.one_of("condition", CONDITIONS), "phase": "pull"}
     flags = {name: int(row.flag(name)) for name in ("better", "intervened") if row.given(name)}
     rating = row.whole("curiosity", 1, 4)

@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from typing import Any, NamedTuple
 
 from curiogym.errors import InputError
-from curiogym.files import Row, Sheet, Table, letters, words
+from curiogym.files import FileRow, FileTable, Sheet, letters, words
 
 # These keep an import and its report within 4 GB: see benchmarks/people.py.
 MAX_MEGABYTES = 100
@@ -58,12 +58,12 @@ def require_ratings(cohorts: Sequence[Cohort], column: str, sheets: Sequence[She
 
 
 def read_rows(
-    table: Table,
+    table: FileTable,
     columns: Iterable[str],
     optional: Sequence[str] = (),
     ignored: Collection[str] = (),
-    trials_in: Callable[[Row], int] = lambda row: 1,
-) -> list[Row]:
+    trials_in: Callable[[FileRow], int] = lambda row: 1,
+) -> list[FileRow]:
     """A table's rows, with `columns`, any of `optional`, and what `by_person` needs.
 
     An optional column under another name would go unread and change a score, so it is refused,
@@ -83,7 +83,7 @@ def read_rows(
     return rows
 
 
-def refuse_copy(rows: Sequence[Row], contents: Sequence[object]) -> None:
+def refuse_copy(rows: Sequence[FileRow], contents: Sequence[object]) -> None:
     """A table that was pasted under itself would double its trials, or its people."""
     half = len(rows) // 2
     shifts = (shift for shift in (*range(1, FEWEST_PASTED), half) if shift <= half)
@@ -113,7 +113,7 @@ def lookalike(header: Sequence[str], column: str) -> str | None:
     return None
 
 
-def misnamed(table: Table, name: str, column: str) -> InputError:
+def misnamed(table: FileTable, name: str, column: str) -> InputError:
     return InputError(
         f"{table.place}: the column {name!r} looks like {column!r}; "
         f"name it {column} to have it read, or else delete it"
@@ -121,8 +121,11 @@ def misnamed(table: Table, name: str, column: str) -> InputError:
 
 
 def by_person(
-    rows: Iterable[Row], table: Table, identifiers: Sequence[str], once: Collection[str] = ()
-) -> dict[str, dict[str, list[Row]]]:
+    rows: Iterable[FileRow],
+    table: FileTable,
+    identifiers: Sequence[str],
+    once: Collection[str] = (),
+) -> dict[str, dict[str, list[FileRow]]]:
     """Each group's rows for each person, whom the first of `identifiers` in the table names.
 
     In a group, no two people may share an outside id, nor two rows a value of a column in `once`.
@@ -135,8 +138,8 @@ def by_person(
     if others:
         raise InputError(f"{table.place}: both agent and group name the groups; keep one")
     surely_id = {name: ID_NAME.fullmatch(letters(name)) for name in outside_ids(table.header)}
-    owners: dict[tuple[str, str, str], Row] = {}
-    groups: dict[str, dict[str, list[Row]]] = {}
+    owners: dict[tuple[str, str, str], FileRow] = {}
+    groups: dict[str, dict[str, list[FileRow]]] = {}
     spelling: dict[str, str] = {}
     first: dict[tuple[str, str], str] = {}
     for row in rows:
@@ -158,7 +161,7 @@ def by_person(
     return groups
 
 
-def _check_id(row: Row, column: str, earlier: str) -> None:
+def _check_id(row: FileRow, column: str, earlier: str) -> None:
     """Ids that would make one person of several, or several of one."""
     name = row.text(column)
     if not row.given(column) or re.fullmatch(r"\d[.,]\d+E\+\d+|#[A-Z/0]+[!?]|`+", name):

@@ -15,7 +15,7 @@ from gymnasium.utils.env_checker import check_env
 from curiogym.envs.core.game import Game, read_reply
 from curiogym.envs.core.gym_env import StudyEnv
 from curiogym.envs.core.measure import MEANS, Measure
-from curiogym.envs.core.players import by_chance, chance_player, rehearse
+from curiogym.envs.core.players import by_chance, chance_player, scripted_rollout
 from curiogym.envs.core.registry import make_study
 from curiogym.envs.core.script import Row
 from curiogym.envs.core.study import SUBJECT, Ask, Study
@@ -97,7 +97,9 @@ def play(study: Study, player: Player) -> Played:
     for seed in range(min(max(tasks, FEWEST_EPISODES), MOST_EPISODES)):
         repeat, task = divmod(seed, tasks)
         game = Game(study, task, seed)
-        played.turns.extend((seat, t.choices, t.state) for seat, t in rehearse(game, player))
+        played.turns.extend(
+            (seat, t.choices, t.state) for seat, t in scripted_rollout(game, player)
+        )
         require(
             not game.truncated or study.max_turns is not None,
             "an episode did not end: make it end, or set max_turns",
@@ -127,7 +129,7 @@ def _check_silence(study: Study, silence: Played, players: list[Player]) -> None
         earned = []
         for player in tries:
             game = Game(study, seed % study.task_count(), seed)
-            deque(rehearse(game, player), 0)
+            deque(scripted_rollout(game, player), 0)
             if not any(trial["invalid"] for trial in game.seats[SUBJECT].trials):
                 earned.append(game.seats[SUBJECT].reward)
                 if earned[-1] >= unearned - 1e-9:
@@ -162,7 +164,7 @@ def _check_phrasings(study: Study) -> None:
     """A model seldom gives a bare label, and its answers must not be lost for that."""
     asks: dict[Any, Ask] = {}
     game = Game(study, 0, 0)
-    for seat, turn in rehearse(game, by_chance):
+    for seat, turn in scripted_rollout(game, by_chance):
         asks.setdefault((turn.choices, turn.prefix), game.waiting[seat])
     for ask in asks.values():
         for label, text in _phrased(ask):
@@ -176,7 +178,7 @@ def _check_phrasings(study: Study) -> None:
 def _check_numbers(made: Study, study: str | type[Study], options: dict[str, Any]) -> None:
     """A trained policy keeps its encoding in a run with other options, so try some others."""
     methods = [name for name in ("features", "action_labels") if hasattr(made, name)]
-    played = rehearse(Game(made, 0, 0), chance_player(made)) if methods else ()
+    played = scripted_rollout(Game(made, 0, 0), chance_player(made)) if methods else ()
     turns = [turn for seat, turn in played if seat == SUBJECT and turn.choices]
     for option, value in made if turns else ():
         with suppress(InputError):  # the study may not take that value

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from curiogym.envs.core.game import Game
-from curiogym.envs.core.players import chance_player, rehearse
+from curiogym.envs.core.players import chance_player, scripted_rollout
 from curiogym.envs.core.study import SUBJECT, Study
 from curiogym.envs.core.turn import Turn
 from curiogym.errors import InputError
@@ -112,7 +112,7 @@ def _rehearsed(study: Study, first_seed: int) -> Iterator[Turn]:
     needed = tasks if tasks <= MOST_TASKS else EPISODES
     for number in range(max(needed, EPISODES)):
         game = Game(study, number % tasks, first_seed + number)
-        for seat, turn in rehearse(game, chance_player(study)):
+        for seat, turn in scripted_rollout(game, chance_player(study)):
             turns += 1
             if seat == SUBJECT:
                 yield turn

@@ -32,7 +32,7 @@ def best_by(turn: Turn, merit: Callable[[str], Any]) -> str:
     return best[turn.rng.integers(len(best))]
 
 
-def rehearse(game: Game, player: Player) -> Iterator[tuple[str, Turn]]:
+def scripted_rollout(game: Game, player: Player) -> Iterator[tuple[str, Turn]]:
     """Play a game to its end, and give each seat and turn before it is answered.
 
     `player` is the subject. Any other seat has the study's scripted player, or plays by chance.

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from curiogym.envs.core.cohorts import MAX_MEGABYTES, by_person, check_limit, read_rows
 from curiogym.envs.fishing.ponds import CHANCES, ITEMS, LIT, WORTHS, Pond, pond_of
 from curiogym.errors import InputError
-from curiogym.files import Row, Table, find_table, read_sheets
+from curiogym.files import FileRow, FileTable, find_table, read_sheets
 
 COLUMNS = (
     *("subject_id", "age_in_years", "condition", "info_choice", "catch_trials_score"),
@@ -42,9 +42,9 @@ class Angler(NamedTuple):
     looks: list[Look]
 
 
-def read_anglers(tables: Sequence[Table]) -> tuple[list[Angler], list[str]]:
+def read_anglers(tables: Sequence[FileTable]) -> tuple[list[Angler], list[str]]:
     """Those who passed both catch trials, without those trials; and notes on who was left out."""
-    anglers, source, excluded, trials = [], dict[str, Table](), 0, 0
+    anglers, source, excluded, trials = [], dict[str, FileTable](), 0, 0
     for table in tables:
         rows = read_rows(table, COLUMNS, OPTIONAL, ignored=AUTHORS_BANDS)
         check_limit("trials", trials := trials + len(rows), table.sheet.path)
@@ -78,9 +78,9 @@ def read_replay(paths: Sequence[Path]) -> list[Angler]:
     return [angler for angler in read_anglers(tables)[0] if angler.looks]
 
 
-def _angler(name: str, rows: Sequence[Row]) -> Angler:
+def _angler(name: str, rows: Sequence[FileRow]) -> Angler:
     age = _same_in_all(rows, "age_in_years", min(BANDS.values()), 120)
-    numbered: dict[int, Row] = {}
+    numbered: dict[int, FileRow] = {}
     for place, row in enumerate(
         row for row in rows if not row.key("condition").startswith("catch")
     ):
@@ -91,7 +91,7 @@ def _angler(name: str, rows: Sequence[Row]) -> Angler:
     return Angler(name, band, [_look(numbered[number]) for number in sorted(numbered, key=abs)])
 
 
-def _same_in_all(rows: Sequence[Row], column: str, low: int, high: int) -> int:
+def _same_in_all(rows: Sequence[FileRow], column: str, low: int, high: int) -> int:
     first = rows[0].whole(column, low, high)
     for row in rows:
         if (value := row.whole(column, low, high)) is None or value != first:
@@ -99,7 +99,7 @@ def _same_in_all(rows: Sequence[Row], column: str, low: int, high: int) -> int:
     return first or 0
 
 
-def _look(row: Row) -> Look:
+def _look(row: FileRow) -> Look:
     ponds, lit = [], []
     for side in "lr":
         if (chance := row.key(f"agency_prob{side}")) not in map(str, CHANCES):
@@ -113,7 +113,9 @@ def _look(row: Row) -> Look:
     return Look(tuple(ponds), tuple(lit), None if choice is None else bool(choice))
 
 
-def _contents(row: Row, column: str, size: int, most_hidden: int) -> tuple[tuple[int, ...], int]:
+def _contents(
+    row: FileRow, column: str, size: int, most_hidden: int
+) -> tuple[tuple[int, ...], int]:
     counts = _counts(row.text(column))
     if counts is None or sum(counts) != size or counts[-1] > most_hidden:
         raise InputError(

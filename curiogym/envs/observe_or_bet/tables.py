@@ -8,7 +8,7 @@ from typing import NamedTuple
 from curiogym.envs.core.cohorts import MAX_MEGABYTES, by_person, misnamed, read_rows
 from curiogym.envs.observe_or_bet.rules import LOOK
 from curiogym.errors import InputError
-from curiogym.files import Row, Table, find_table, read_sheets
+from curiogym.files import FileRow, FileTable, find_table, read_sheets
 
 COLUMNS = ("lights", "actions")
 IDENTIFIERS = ("person", "participant")
@@ -23,7 +23,7 @@ class PlayedGame(NamedTuple):
 
 
 def read_games(
-    table: Table, turns: int
+    table: FileTable, turns: int
 ) -> tuple[dict[str, dict[str, list[PlayedGame]]], list[str]]:
     """Each group's games for each person, in order; and notes on what was left out."""
     has_conditions = "condition" in table.header
@@ -32,7 +32,7 @@ def read_games(
             if cell.lower() in (*CONDITIONS, "dynamic"):  # the source's word for changing
                 raise misnamed(table, name, "condition")
 
-    def is_static(row: Row) -> bool:
+    def is_static(row: FileRow) -> bool:
         return not has_conditions or row.one_of("condition", CONDITIONS) == "static"
 
     every = read_rows(
@@ -62,7 +62,7 @@ def read_sequences(path: Path, turns: int) -> list[tuple[int, ...]]:
     return sorted({game.lights for people in groups for own in people.values() for game in own})
 
 
-def _games_of(name: str, rows: list[Row], turns: int) -> list[PlayedGame]:
+def _games_of(name: str, rows: list[FileRow], turns: int) -> list[PlayedGame]:
     games: dict[int, PlayedGame] = {}
     for row in rows:
         lights, moves = _letters(row, "lights", "ab", turns), _letters(row, "actions", "abo", turns)
@@ -81,7 +81,7 @@ def _games_of(name: str, rows: list[Row], turns: int) -> list[PlayedGame]:
     return [games[number] for number in sorted(games)]
 
 
-def _letters(row: Row, column: str, letters: str, turns: int) -> tuple[int, ...]:
+def _letters(row: FileRow, column: str, letters: str, turns: int) -> tuple[int, ...]:
     text = row.key(column)
     if odd := set(text) - set(letters):
         raise InputError(f"{row.place}: {column} has {min(odd)!r}; write only {', '.join(letters)}")

@@ -8,7 +8,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 from curiogym.errors import InputError
-from curiogym.files import Row, Sheet, Table, find_table, is_workbook, read_sheets, read_text, words
+from curiogym.files import (
+    FileRow,
+    FileTable,
+    Sheet,
+    find_table,
+    is_workbook,
+    read_sheets,
+    read_text,
+    words,
+)
 
 SUBSCALES = {
     "JE": "Joyous exploration",
@@ -74,7 +83,7 @@ def subscale_spellings() -> dict[str, str]:
     return {text.lower(): name for name, title in SUBSCALES.items() for text in (name, title)}
 
 
-def item_of(row: Row, spellings: dict[str, str]) -> Item:
+def item_of(row: FileRow, spellings: dict[str, str]) -> Item:
     """The item in a row. A subscale that is new joins `spellings`."""
     subscale = spellings.setdefault(row.key("subscale"), row.text("subscale"))
     return Item(row.text("item"), subscale, row.flag("reversed"))
@@ -84,7 +93,7 @@ def _fingerprint(text: str) -> str:
     return hashlib.sha256(re.sub(r"[\d ]", "", words(text)).encode()).hexdigest()[:8]
 
 
-def _tabled(table: Table) -> list[tuple[Item, str]]:
+def _tabled(table: FileTable) -> list[tuple[Item, str]]:
     path, rows = table.sheet.path, list(table.rows([*COLUMNS, "column"]))
     if not rows:
         raise InputError(f"{path} has a header and no items")

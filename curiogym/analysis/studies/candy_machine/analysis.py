@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from curiogym.analysis.base import Analysis
-from curiogym.analysis.groups import Group
+from curiogym.analysis.load.groups import Group
 from curiogym.analysis.report.blocks import Part
 from curiogym.analysis.studies.candy_machine.ordinal import ordinal_part
 from curiogym.analysis.studies.candy_machine.section import candy_parts
@@ -20,7 +20,7 @@ from curiogym.envs.core.study import Study
 from curiogym.envs.observer import EPSILON
 from curiogym.errors import InputError, validated
 from curiogym.files import Sheet
-from curiogym.sims.manifest import StudySpec
+from curiogym.sims.store.manifest import StudySpec
 
 
 class CandyAnalysis(Analysis):

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from curiogym.analysis.figures.points import MAX_ROWS
-from curiogym.analysis.groups import Group
 from curiogym.analysis.liquin import TRIGGERS
-from curiogym.analysis.paired import contenders
-from curiogym.analysis.people.published import is_published, published_name
+from curiogym.analysis.load.groups import Group
+from curiogym.analysis.load.people.published import is_published, published_name
 from curiogym.analysis.report.blocks import Part, Table
+from curiogym.analysis.scores.paired import contenders
 from curiogym.analysis.stats.computable import CannotComputeError
 from curiogym.analysis.stats.contrasts import difference
 from curiogym.analysis.stats.intervals import Estimate, reclustered

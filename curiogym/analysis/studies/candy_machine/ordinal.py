@@ -5,10 +5,10 @@ from typing import Any
 
 import pandas as pd
 
-from curiogym.analysis.groups import Group
 from curiogym.analysis.liquin.tables import TRIGGERS, z_scored_features, z_scored_ratings
-from curiogym.analysis.paired import contenders
+from curiogym.analysis.load.groups import Group
 from curiogym.analysis.report.blocks import Part, Table
+from curiogym.analysis.scores.paired import contenders
 from curiogym.analysis.stats.computable import CannotComputeError
 from curiogym.analysis.stats.intervals import MIN_CLUSTERS, Estimate
 from curiogym.analysis.stats.ordinal import OrdinalFit, fit_ordinal

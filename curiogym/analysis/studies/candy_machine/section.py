@@ -11,10 +11,10 @@ from curiogym.analysis.figures.canvas import Labels
 from curiogym.analysis.figures.plots import PEOPLE_COLOUR, Point, heat_map, interval_plot
 from curiogym.analysis.figures.points import Colours, colours_of
 from curiogym.analysis.formats import p_value
-from curiogym.analysis.groups import Group
-from curiogym.analysis.paired import contenders
-from curiogym.analysis.people.published import human_scores, published_among, published_name
+from curiogym.analysis.load.groups import Group
+from curiogym.analysis.load.people.published import human_scores, published_among, published_name
 from curiogym.analysis.report.blocks import Figure, Part, Table
+from curiogym.analysis.scores.paired import contenders
 from curiogym.analysis.stats.intervals import Estimate
 from curiogym.analysis.stats.mixed import LikelihoodRatio
 from curiogym.analysis.studies.candy_machine.beside_people import people_part

@@ -23,7 +23,7 @@ from curiogym.envs import observer
 from curiogym.envs.core.measure import LIFE, Measure
 
 if TYPE_CHECKING:
-    from curiogym.analysis.groups import Group
+    from curiogym.analysis.load.groups import Group
 
 # Trials with a fixed effect each. Later ones share one with those within a tenth of their number.
 OWN_EFFECTS = 20

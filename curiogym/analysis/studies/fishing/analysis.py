@@ -9,16 +9,16 @@ import pandas as pd
 from curiogym.analysis.base import Analysis
 from curiogym.analysis.figures.canvas import Labels
 from curiogym.analysis.figures.plots import MAX_LINES, line_plot
-from curiogym.analysis.groups import Group
-from curiogym.analysis.paired import contenders
-from curiogym.analysis.people.published import is_published, published_name, recognised
+from curiogym.analysis.load.groups import Group
+from curiogym.analysis.load.people.published import is_published, published_name, recognised
 from curiogym.analysis.report.blocks import Figure, Part
+from curiogym.analysis.scores.paired import contenders
 from curiogym.envs import fishing
 from curiogym.envs.core.cohorts import Cohort, Person
 from curiogym.envs.core.published import published_groups
 from curiogym.envs.fishing.ponds import SCALES, look_columns
 from curiogym.envs.fishing.tables import COLUMNS, Look, read_anglers
-from curiogym.files import Table
+from curiogym.files import FileTable
 
 
 class FishingAnalysis(Analysis):
@@ -45,7 +45,7 @@ class FishingAnalysis(Analysis):
         return [Part("Beside children and adults", [text], figures)]
 
     @classmethod
-    def join_people(cls, tables: Sequence[Table], study: Any) -> list[Cohort]:
+    def join_people(cls, tables: Sequence[FileTable], study: Any) -> list[Cohort]:
         anglers, notes = read_anglers(tables)
         cohorts = [
             Cohort(band, [Person(a.name, 0, list(map(_trial, a.looks))) for a in own], notes)

@@ -6,8 +6,8 @@ from typing import Any
 import pandas as pd
 
 from curiogym.analysis.base import Analysis
-from curiogym.analysis.groups import Group
-from curiogym.analysis.people.published import recognised
+from curiogym.analysis.load.groups import Group
+from curiogym.analysis.load.people.published import recognised
 from curiogym.analysis.report.blocks import Part
 from curiogym.analysis.stats.intervals import Estimate, mean_estimate
 from curiogym.analysis.stats.weights import weights_of
@@ -19,7 +19,7 @@ from curiogym.envs.observe_or_bet.optimum import Optimum
 from curiogym.envs.observe_or_bet.rules import LOOK, scored_move
 from curiogym.envs.observe_or_bet.tables import COLUMNS, PlayedGame, read_games
 from curiogym.errors import InputError
-from curiogym.files import Table
+from curiogym.files import FileTable
 
 
 def look_share(rows: pd.DataFrame, measure: Measure) -> Estimate:
@@ -39,7 +39,7 @@ class ObserveOrBetAnalysis(Analysis):
         return [looking_part(groups), *team_parts(groups)]
 
     @classmethod
-    def join_people(cls, tables: Sequence[Table], study: Any) -> list[Cohort]:
+    def join_people(cls, tables: Sequence[FileTable], study: Any) -> list[Cohort]:
         if study.players > 1 or study.replay:
             raise InputError(
                 "a table of games has one player's own lights: set no players or replay"

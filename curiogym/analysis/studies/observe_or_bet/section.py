@@ -7,10 +7,10 @@ import pandas as pd
 from curiogym.analysis.figures.canvas import Labels
 from curiogym.analysis.figures.plots import MAX_LINES, line_plot
 from curiogym.analysis.figures.points import MAX_ROWS
-from curiogym.analysis.groups import Group
-from curiogym.analysis.paired import contenders
-from curiogym.analysis.people.published import published_name
+from curiogym.analysis.load.groups import Group
+from curiogym.analysis.load.people.published import published_name
 from curiogym.analysis.report.blocks import Figure, Part, Table
+from curiogym.analysis.scores.paired import contenders
 from curiogym.envs import observe_or_bet
 from curiogym.envs.core.published import published_groups
 from curiogym.envs.observe_or_bet.optimum import optimum

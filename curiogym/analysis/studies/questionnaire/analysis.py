@@ -6,11 +6,11 @@ from typing import Any
 
 import pandas as pd
 
-from curiogym.analysis.audit.findings import SMALLEST, Test
-from curiogym.analysis.audit.grid import Conditions, centred
 from curiogym.analysis.base import Analysis
-from curiogym.analysis.groups import Group
+from curiogym.analysis.load.groups import Group
 from curiogym.analysis.report.blocks import Part
+from curiogym.analysis.scores.audit.findings import SMALLEST, Test
+from curiogym.analysis.scores.audit.grid import Conditions, centred
 from curiogym.analysis.stats.crossed import p_value
 from curiogym.analysis.stats.intervals import Estimate
 from curiogym.analysis.studies.questionnaire import people, survey
@@ -22,7 +22,7 @@ from curiogym.envs.core.study import Study
 from curiogym.envs.questionnaire.instrument import own_form, read_key
 from curiogym.errors import InputError
 from curiogym.files import Sheet, find_table
-from curiogym.sims.manifest import StudySpec
+from curiogym.sims.store.manifest import StudySpec
 
 KINDS = ("plain", "reversed")
 

@@ -19,7 +19,7 @@ from curiogym.envs.core.study import Study
 from curiogym.envs.questionnaire.instrument import Item, item_of, subscale_spellings
 from curiogym.envs.questionnaire.study import Questionnaire
 from curiogym.errors import InputError, validated
-from curiogym.files import Row, Table, words
+from curiogym.files import FileRow, FileTable, words
 
 COLUMNS = ("item", "subscale", "answer")
 
@@ -69,7 +69,7 @@ def cohorts(answers: Answers, points: int | None) -> list[tuple[Study, Cohort]]:
     ]
 
 
-def long_answers(table: Table, key: Mapping[Item, str]) -> Answers:
+def long_answers(table: FileTable, key: Mapping[Item, str]) -> Answers:
     """The answers in a table with a row for each. Without `key`, its rows hold their own."""
     for column in () if key else ("subscale", "reversed"):
         if column not in table.header:
@@ -92,7 +92,7 @@ def long_answers(table: Table, key: Mapping[Item, str]) -> Answers:
     return answers
 
 
-def _own_form(rows: list[Row]) -> tuple[list[Item], dict[str, int]]:
+def _own_form(rows: list[FileRow]) -> tuple[list[Item], dict[str, int]]:
     spellings = subscale_spellings()
     form: dict[str, Item] = {}
     for row in rows:
@@ -108,7 +108,7 @@ def _own_form(rows: list[Row]) -> tuple[list[Item], dict[str, int]]:
     return [form[name] for name in names], {name: index for index, name in enumerate(names)}
 
 
-def _given_form(rows: list[Row], key: Mapping[Item, str]) -> tuple[list[Item], dict[str, int]]:
+def _given_form(rows: list[FileRow], key: Mapping[Item, str]) -> tuple[list[Item], dict[str, int]]:
     form, spellings = list(key), subscale_spellings()
     spellings |= {item.subscale.lower(): item.subscale for item in form}
     named = {words(item.text): index for index, item in enumerate(form)}

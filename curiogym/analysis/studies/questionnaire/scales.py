@@ -10,7 +10,7 @@ from typing import NamedTuple
 from curiogym.envs.questionnaire.instrument import Item
 from curiogym.envs.questionnaire.study import Questionnaire
 from curiogym.errors import InputError
-from curiogym.files import MISSING, Table, words
+from curiogym.files import MISSING, FileTable, words
 
 DEFAULT_POINTS, MAX_POINTS = 7, 11
 MANY_ANSWERS = 50
@@ -47,7 +47,7 @@ DESCRIBING = (
 class Answers:
     """A table's answers as written: for each group and person, the cell of each item's index."""
 
-    table: Table
+    table: FileTable
     form: list[Item]
     groups: dict[str, dict[str, dict[int, str]]] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)

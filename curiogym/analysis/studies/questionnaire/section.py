@@ -8,9 +8,9 @@ import pandas as pd
 from curiogym.analysis.figures.canvas import Labels
 from curiogym.analysis.figures.plots import heat_map
 from curiogym.analysis.figures.points import MAX_ROWS
-from curiogym.analysis.groups import Group
-from curiogym.analysis.paired import contenders
+from curiogym.analysis.load.groups import Group
 from curiogym.analysis.report.blocks import Figure, Part, Table
+from curiogym.analysis.scores.paired import contenders
 from curiogym.analysis.stats.intervals import Estimate
 from curiogym.analysis.studies.questionnaire import statistics
 

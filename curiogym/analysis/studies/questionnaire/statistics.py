@@ -7,7 +7,7 @@ from typing import NamedTuple
 import pandas as pd
 from scipy.special import ndtr
 
-from curiogym.analysis.groups import Group
+from curiogym.analysis.load.groups import Group
 from curiogym.analysis.stats import omega as cfa
 from curiogym.analysis.stats.intervals import Estimate
 

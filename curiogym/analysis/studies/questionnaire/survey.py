@@ -17,7 +17,7 @@ from curiogym.envs.core.cohorts import (
 )
 from curiogym.envs.questionnaire.instrument import LIST_MARK, Item
 from curiogym.errors import InputError
-from curiogym.files import MISSING, Row, Sheet, Table, letters, sole, words
+from curiogym.files import MISSING, FileRow, FileTable, Sheet, letters, sole, words
 
 HOW_TO_MATCH = "give each item its header's text, or add a column named column that has its header"
 # Read only to find a person who is there twice. Of these, only `participant` is kept.
@@ -46,11 +46,11 @@ class Header(NamedTuple):
         return len({columns[0] for columns in self.found.values()})
 
     @property
-    def table(self) -> Table:
+    def table(self) -> FileTable:
         head = self.sheet.head
         number, cells = head[self.last]
         width = max(len(cells) for _, cells in head[max(self.first - 1, 0) : self.last + 1])
-        return Table(self.sheet, number, [cell.lower() for cell in _padded(cells, width)])
+        return FileTable(self.sheet, number, [cell.lower() for cell in _padded(cells, width)])
 
 
 def wide_answers(sheets: Sequence[Sheet], key: Mapping[Item, str]) -> Answers | None:
@@ -77,7 +77,9 @@ def wide_answers(sheets: Sequence[Sheet], key: Mapping[Item, str]) -> Answers | 
     for count, (place, cells) in enumerate(_responses(header, columns, names, answers.notes), 1):
         check_limit("trials", count * len(columns), table.sheet.path)
         check_limit("people", count, table.sheet.path)
-        rows.append(Row(place, {"response": str(count)} | {n: cells[i] for n, i in read.items()}))
+        rows.append(
+            FileRow(place, {"response": str(count)} | {n: cells[i] for n, i in read.items()})
+        )
         contents.append(hash(tuple(cells)))
         given[place] = {
             index: answers.seen(cells[column], place, f"column {column + 1}")

@@ -7,12 +7,12 @@ import pandas as pd
 
 from curiogym.analysis.base import Analysis, Counted
 from curiogym.analysis.formats import counted
-from curiogym.analysis.groups import Group
-from curiogym.analysis.paired import compare, contenders
+from curiogym.analysis.load.groups import Group
 from curiogym.analysis.report.blocks import Part, Table
+from curiogym.analysis.scores.paired import compare, contenders
 from curiogym.analysis.stats.intervals import Estimate
 from curiogym.envs.reasoning.study import QUESTION_END
-from curiogym.sims.records import Episode
+from curiogym.sims.store.records import Episode
 
 
 class ReasoningAnalysis(Analysis):

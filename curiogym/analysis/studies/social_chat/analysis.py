@@ -2,11 +2,11 @@
 
 from curiogym.analysis.base import Analysis, Counted
 from curiogym.analysis.formats import counted
-from curiogym.analysis.groups import Group
+from curiogym.analysis.load.groups import Group
 from curiogym.envs.questions import questions_about_partner
 from curiogym.envs.social_chat.repeats import Asked
 from curiogym.envs.social_chat.study import JUDGE, SocialChat
-from curiogym.sims.records import Episode, TurnRecord, seats_of
+from curiogym.sims.store.records import Episode, TurnRecord, seats_of
 
 
 class SocialChatAnalysis(Analysis):

@@ -1,0 +1,1 @@
+"""From run folders and people's files to trial tables."""

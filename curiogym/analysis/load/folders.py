@@ -1,0 +1,229 @@
+"""Reading run folders into groups."""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from curiogym.analysis.base import Analysis
+from curiogym.analysis.load.groups import Group
+from curiogym.analysis.load.packed import FLAGS, PackedTrials, trial_table
+from curiogym.analysis.load.served import Serving, servings
+from curiogym.envs.core.measure import LIFE, Measure
+from curiogym.envs.core.study import SUBJECT, Study, analysis_class
+from curiogym.errors import validated
+from curiogym.redaction import public_options
+from curiogym.sims.config.run_config import MODEL
+from curiogym.sims.cost.usage import episode_spend
+from curiogym.sims.store.folder import EPISODES, ERRORS, read_lines, read_records
+from curiogym.sims.store.manifest import Manifest, StudySpec
+from curiogym.sims.store.records import Episode, SeatRecord, seats_of
+
+EPISODE_COLUMNS = [
+    *("episode", "task", "repeat", "seed", "reward", *FLAGS, "calls", "prompt_tokens"),
+    *("completion_tokens", "reused", "tokens", "cost", "label_mass", "position", "time", "offset"),
+]
+ROWS_AT_A_TIME, EPISODES_AT_A_TIME = 10_000, 500
+Studies = Sequence[Study | type[Study]]
+Key = tuple[str, str, str]  # a study's variant, an agent's, and a seat
+
+
+@dataclass
+class _Rows:
+    """What one seat of one cell has in a folder, but for its trials, which are read later."""
+
+    episodes: list[list[Any]] = field(default_factory=list)
+    frames: list[pd.DataFrame] = field(default_factory=list)  # these take far less memory
+    trial_columns: set[str] = field(default_factory=set)
+    errors: dict[str, str] = field(default_factory=dict)
+    servings: dict[Serving, list[str]] = field(default_factory=dict)
+
+    def set_aside(self) -> None:
+        self.frames.append(pd.DataFrame(self.episodes, columns=EPISODE_COLUMNS))
+        self.episodes = []
+
+    def table(self) -> pd.DataFrame:
+        """The episodes, in an order that does not depend on when each was played."""
+        if self.episodes or not self.frames:
+            self.set_aside()
+        episodes, self.frames = pd.concat(self.frames), []
+        return episodes.sort_values(["repeat", "task", "episode"], ignore_index=True)
+
+
+def _trial_chunks(
+    folder: Path, episodes: pd.DataFrame, seat: str, columns: set[str]
+) -> Iterator[pd.DataFrame]:
+    rows: list[dict[str, Any]] = []
+    for record in read_records(folder, episodes["offset"] if columns else ()):
+        trials = seats_of(record)[seat].get("trials", ())
+        if trials and len(rows) >= ROWS_AT_A_TIME:
+            yield trial_table(pd.DataFrame(rows), columns)
+            rows = []
+        identity = {"episode": record["id"], "task": record["task"], "repeat": record["repeat"]}
+        rows += [identity | trial for trial in trials]
+    yield trial_table(pd.DataFrame(rows), columns)
+
+
+def _with_life_numbers(rows: pd.DataFrame, life: int) -> pd.DataFrame:
+    return rows.assign(**{LIFE: rows["repeat"] // life})
+
+
+def _over_lives(measure: Measure) -> Measure:
+    """Tasks that were a sample still are, and every life meets the same ones."""
+    stimulus = measure.stimulus or ("task" if measure.cluster == "task" else None)
+    return measure.model_copy(update={"cluster": LIFE, "stimulus": stimulus})
+
+
+def _over_people(measure: Measure, trials: PackedTrials) -> Measure:
+    """The unit that was sampled is the person. Their file need not say what stimuli they met."""
+    stimulus = measure.stimulus if measure.stimulus in trials.columns else None
+    return measure.model_copy(update={"cluster": "repeat", "stimulus": stimulus})
+
+
+def _packed(chunks: Iterable[pd.DataFrame], analysis: Analysis) -> PackedTrials:
+    if not analysis.derives_by_episode:
+        chunks = [pd.concat(chunks, ignore_index=True)]
+    return PackedTrials(map(analysis.derived, chunks))
+
+
+def read_groups(
+    manifests: Mapping[Path, Manifest], studies: Studies, options: Mapping[str, Any]
+) -> list[Group]:
+    """Every group of some folders. `studies` are those of the user's whose code is at hand."""
+    specs = [spec for manifest in manifests.values() for spec in manifest.studies.values()]
+    own = {study.name: study.analysis for study in studies}
+    kinds = [analysis_class(own.get(spec.name) or spec.analysis or Analysis) for spec in specs]
+    analyses = {
+        kind: kind([s for s, its in zip(specs, kinds, strict=True) if its is kind], options)
+        for kind in dict.fromkeys(kinds)
+    }
+    analysis_of = {id(spec): analyses[kind] for spec, kind in zip(specs, kinds, strict=True)}
+    names, groups = _distinct_names(manifests), list[Group]()
+    for folder, manifest in manifests.items():
+        found = _read_rows(folder, manifest)
+        declared = {
+            key: _measures(spec, analysis_of[id(spec)], studies)
+            for key, spec in manifest.studies.items()
+        }
+        for cell in manifest.cells:
+            study, subject = manifest.studies[cell.study], manifest.agents[cell.agent]
+            analysis, name = analysis_of[id(study)], names[folder, subject.name]
+            factors = {k: _cell_value(v) for k, v in (study.factors | subject.factors).items()}
+            for seat, agent in study.seated(subject).items():
+                rows = found[cell.study, cell.agent, seat]
+                episodes = rows.table()
+                chunks = _trial_chunks(folder, episodes, seat, rows.trial_columns)
+                measures = declared[cell.study]
+                if life := subject.options.get("life"):  # its episodes are not independent
+                    numbered = partial(_with_life_numbers, life=life)
+                    episodes, chunks = numbered(episodes), map(numbered, chunks)
+                    measures = list(map(_over_lives, measures))
+                trials = _packed(chunks, analysis)
+                if study.imported is not None:
+                    measures = [_over_people(m, trials) for m in measures if m.per == "trial"]
+                if seat != SUBJECT and not len(trials):
+                    measures = [
+                        m for m in measures if m.per == "episode" and episodes["reward"].any()
+                    ]
+                group = Group(
+                    folder=folder,
+                    cell=cell,
+                    study_spec=study,
+                    agent_spec=agent,
+                    agent=name if seat == SUBJECT else f"{agent.name} as {seat} with {name}",
+                    seat=seat,
+                    factors=factors,
+                    measures={measure.name: measure for measure in measures},
+                    analysis=analysis,
+                    packed=trials,
+                    episodes=episodes,
+                    errors=rows.errors,
+                    servings=rows.servings,
+                    peers=groups,
+                )
+                # A person may leave before the end, and a partner may have no scores of its own.
+                if (len(episodes) or group.kind != "people") and (
+                    seat == SUBJECT or group.measures
+                ):
+                    groups.append(group)
+    return groups
+
+
+def _read_rows(folder: Path, manifest: Manifest) -> dict[Key, _Rows]:
+    found: dict[Key, _Rows] = defaultdict(_Rows)
+    seen = set()
+    for offset, record in read_lines(folder / EPISODES):
+        if record["id"] in seen:
+            continue
+        seen.add(record["id"])
+        cell = record["study_variant"], record["agent_variant"]
+        for seat, side in seats_of(record).items():
+            rows = found[*cell, seat]
+            rows.episodes.append(_episode_row(record, side, offset, manifest))
+            rows.trial_columns.update(*side.get("trials", ()))
+            if len(rows.episodes) >= EPISODES_AT_A_TIME:
+                rows.set_aside()
+        for serving in dict.fromkeys(servings(record)):
+            found[*cell, SUBJECT].servings.setdefault(serving, []).append(record["time"])
+    for _, record in read_lines(folder / ERRORS):
+        if record["id"] not in seen:
+            for seat in seats_of(record):
+                rows = found[record["study_variant"], record["agent_variant"], seat]
+                rows.errors[record["id"]] = record["error"]
+    return found
+
+
+def _episode_row(record: Episode, side: SeatRecord, offset: int, manifest: Manifest) -> list[Any]:
+    turns: list[Any] = side["turns"]
+    per_turn = [[turn[key] for turn in turns if key in turn] for key in ("label_mass", "position")]
+    counts = ("calls", "prompt_tokens", "completion_tokens", "reused")
+    return [
+        *(record["id"], record["task"], record["repeat"], record["seed"], side.get("reward")),
+        *(sum(trial[flag] for trial in side.get("trials", ())) for flag in FLAGS),
+        *(side["usage"].get(key, 0) for key in counts),
+        *episode_spend(record, manifest),
+        *(sum(values) / len(values) if values else np.nan for values in per_turn),
+        *(record.get("time"), offset),
+    ]
+
+
+def _measures(spec: StudySpec, analysis: Analysis, studies: Studies) -> list[Measure]:
+    """The user's own study, if it is at hand, has its measures as they are now."""
+    for study in (study for study in studies if study.name == spec.name and spec.code):
+        made = validated(study, spec.options, spec.name) if isinstance(study, type) else study
+        if made is not study or public_options(made.model_dump(mode="json")) == spec.options:
+            spec = spec.model_copy(update={"measures": made.checked_measures()})
+    return list(analysis.measures(spec))
+
+
+def _distinct_names(manifests: Mapping[Path, Manifest]) -> dict[tuple[Path, str], str]:
+    """Where folders use one name twice in a study, or for different agents, add their own."""
+    folder_names = Counter(folder.resolve().name for folder in manifests)
+    folders: dict[tuple[str, str], set[Path]] = defaultdict(set)
+    models: dict[str, set[str]] = defaultdict(set)
+    for folder, manifest in manifests.items():
+        for cell in manifest.cells:
+            agent = manifest.agents[cell.agent]
+            folders[agent.name, manifest.studies[cell.study].name].add(folder)
+            models[agent.name].add(MODEL if MODEL in agent.factors else agent.model)
+    names = {}
+    clashes = {name for (name, _), own in folders.items() if len(own) > 1 or len(models[name]) > 1}
+    for (name, _), own in folders.items():
+        for folder in own:
+            brief = folder.resolve().name
+            prefix = f"{brief if folder_names[brief] == 1 else folder}/" if name in clashes else ""
+            names[folder, name] = prefix + name
+    return names
+
+
+def _cell_value(value: Any) -> Any:
+    """A swept value as something that fits in a table's cell."""
+    if isinstance(value, list) and len(value) == 1:
+        value = value[0]
+    return json.dumps(value) if isinstance(value, list | dict) else value

@@ -1,0 +1,1 @@
+"""From trial tables to scores, differences, effects, power, the scorecard and the audit."""

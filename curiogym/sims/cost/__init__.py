@@ -1,0 +1,1 @@
+"""What a run costs: estimates, usage and budgets."""

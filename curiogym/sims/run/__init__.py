@@ -1,0 +1,1 @@
+"""Playing a plan: the episode loop, the runner, progress and Ray."""

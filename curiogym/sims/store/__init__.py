@@ -1,0 +1,1 @@
+"""The run folder: its records and manifest, and resuming and reusing it."""
