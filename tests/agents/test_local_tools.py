@@ -191,6 +191,18 @@ def test_calls_are_drawn_as_often_as_plain_passes_say():
         assert abs(found.count(call) - 200 * share) < 3 * (200 * share * (1 - share)) ** 0.5
 
 
+def test_a_token_that_opens_any_list_does_not_force_the_empty_one(smol):
+    model, tokenizer = smol
+    assert "=[" in tokenizer.tokenize("f(x=[])") and '=["' in tokenizer.tokenize('f(x=["a"])')
+
+    def favour_the_bare_bracket(module, given, logits):
+        logits[..., tokenizer.convert_tokens_to_ids(["=[", '"'])] += 100
+
+    with model.lm_head.register_forward_hook(favour_the_bare_bracket):
+        (reply,) = replies(smol, [Tool("f", x=list[Literal["a"]])], 1)
+    assert reply.text == 'f(x=["a"])'
+
+
 def test_a_large_tree_costs_only_the_forks_on_one_path():
     loaded, passes = tiny_model("llama"), []
     Engine(*loaded)

@@ -21,6 +21,7 @@ from curiogym.envs.core.turn import Reply, Turn
 from curiogym.errors import InputError
 
 JOINT = 200  # characters of old text that new text is tokenised together with
+LOOKAHEAD = 24  # characters of a call: more than any one of its tokens has
 TAG_TOKENS = 24  # enough to hold any closing tag
 AMONG_CALLS = "a call is drawn token by token among the valid ones"  # an adaptation
 
@@ -188,20 +189,32 @@ class Conversation:
     async def _call(self, turn: Turn, segment: Segment, calls: list[str]) -> Reply:
         """Sample each token among those that go on to a valid call. Only forks cost a pass."""
         space, start = turn.prefix[len(turn.prefix.rstrip()) :], len(segment.tokens)
-        left = {call: self._following(segment.text, space + call) for call in calls}
+        left = {call: space + call for call in calls}
         while all(left.values()):  # no call starts another, so they end one at a time
-            tokens = sorted({path[0] for path in left.values()})
-            if len(tokens) > 1 or len(segment.tokens) == start:  # training needs one action a reply
-                await self._draw(turn, segment, [[token] for token in tokens])
+            nexts = sorted({rest[:LOOKAHEAD] for rest in left.values()})
+            pieces = dict(self._first_piece(segment, text) for text in nexts)
+            paths, index = list(pieces.values()), 0
+            if len(paths) > 1 or len(segment.tokens) == start:  # training needs one action a reply
+                index, _ = await self._draw(turn, segment, paths)
             else:
-                segment.read(tokens)
-            left = {call: path[1:] for call, path in left.items() if path[0] == segment.tokens[-1]}
+                segment.read(paths[0])
+            # By text, and not by tokens: after `=[` every list is open, though most start `=["`.
+            segment.text += (piece := list(pieces)[index])
+            left = {c: rest[len(piece) :] for c, rest in left.items() if rest.startswith(piece)}
         (call,) = left
-        segment.text += space + call
         usage = {"prompt_tokens": start, "completion_tokens": len(segment.tokens) - start}
         return Reply(
             turn.prefix + call, finish_reason="stop", usage=usage, adaptations=(AMONG_CALLS,)
         )
+
+    def _first_piece(self, segment: Segment, text: str) -> tuple[str, list[int]]:
+        """The first token of some text, as text and tokens. One character may take several."""
+        tokens = self._continuation(segment.text, text) or self._following("\n", text)
+        for count in range(1, len(tokens)):
+            piece = self._decode(segment.tokens[-1:] + tokens[:count], 1)
+            if piece and text.startswith(piece):
+                return piece, tokens[:count]
+        return text, tokens
 
     async def _draw(
         self, turn: Turn, segment: Segment, paths: list[list[int]]
