@@ -183,3 +183,9 @@ def test_a_wrong_option_is_one_line(options, said, agent, server, tmp_path):
     with pytest.raises(InputError, match=said) as refusal:
         play(tmp_path, SHORT, agent(**options))
     assert not server.requests and KEY not in str(refusal.value) and "\n" not in str(refusal.value)
+
+
+def test_a_server_that_only_streams_says_how_to_ask_for_that(agent, server, tmp_path):
+    server.respond = lambda body: failure(400, "This model only support stream mode")
+    with pytest.raises(InputError, match="stream: true"):
+        play(tmp_path, Scales, agent())

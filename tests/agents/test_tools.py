@@ -68,9 +68,9 @@ def test_a_round_trip_through_autogen(server, tmp_path):
 
 def test_a_round_trip_in_plain_text(tmp_path):
     def writer(turn):
+        assert "weigh(coins=[...])\n  Weigh some" in turn.messages[0]["content"]
         assert (
-            "weigh(coins=<a list in [], of any of 1, 2, 3>): Weigh some"
-            in turn.messages[0]["content"]
+            "coins is a list, in which each item is one of 1, 2, 3." in turn.messages[0]["content"]
         )
         told = "They weigh 9 g." in turn.messages[-1]["content"]
         return "So: accuse(2)" if told else "I will try `weigh(coins=[2])`."

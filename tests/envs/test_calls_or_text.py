@@ -85,3 +85,10 @@ def test_reasoning_stays_with_its_call():
 def test_broken_json_does_not_join_the_conversation():
     said, again = history(native('{"city": "Os', sent_back={"reasoning_content": "Hm."}))
     assert said == {"role": "assistant", "content": ""} and again["role"] == "user"
+
+
+def test_a_call_for_later_is_not_made():
+    question = 'How many nights? If it is one, I will call:\nbook("Oslo", nights=1)'
+    assert answer(question) == question
+    plan = 'book("Oslo", nights=2)\n\nIf it is full, I will answer:\nbook("Bergen", nights=2)'
+    assert answer(plan, or_text=False) is None

@@ -103,6 +103,8 @@ class Chat:
             failure.unreachable = "Connect" in type(cause).__name__
         if isinstance(failure, failures.RejectedError) and not self.retries.answers:
             said = str(failure).partition("(")[2]
+            if re.search(r"\bstream", said, re.I) and not agent.model_args.get("stream"):
+                return failures.only_streams(agent.model, said.removesuffix(")"))
             if re.search(r"\bstream|tool choice", said, re.IGNORECASE) or any(
                 name in said for name in self.model.config.model_dump(exclude_none=True)
             ):

@@ -70,12 +70,12 @@ class Tool:
         return ToolCall(self.name, dict(zip(self._names, vars(checked).values(), strict=True)))
 
     def signature(self) -> str:
-        """How to write a call, for a policy with no native tools."""
-        parameters = self.schema["function"]["parameters"]
-        listed = (f"{k}={_form(v, parameters)}" for k, v in parameters["properties"].items())
-        return f"{self.name}({', '.join(listed)})" + f": {self.description}" * bool(
-            self.description
-        )
+        """How to write a call. Small models copy any notation, so the types are in words."""
+        root = self.schema["function"]["parameters"]
+        kinds = {name: _resolved(kind, root) for name, kind in root["properties"].items()}
+        blanks = (f"{name}={'[...]' if 'items' in kind else '...'}" for name, kind in kinds.items())
+        about = [self.description, *(f"{k} is {_in_words(v, root)}." for k, v in kinds.items())]
+        return "\n  ".join([f"{self.name}({', '.join(blanks)})", *filter(None, about)])
 
 
 Offered = Tool | Callable[..., Any]
@@ -202,20 +202,14 @@ def _as_declared(value: Any, schema: Schema, root: Schema) -> Any:
     return alike[0] if len(alike) == 1 and value is not None else value
 
 
-def _form(schema: Schema, root: Schema) -> str:
-    schema = _resolved(schema, root)
+def _in_words(schema: Schema, root: Schema) -> str:
     if values := _listed(schema):
-        return "|".join(map(json.dumps, values))
-    if "items" in schema and (values := _listed(_resolved(schema["items"], root))):
-        return f"<a list in [], of any of {', '.join(map(json.dumps, values))}>"
+        return f"one of {', '.join(map(json.dumps, values))}"
     if "items" in schema:
-        return f"[{_form(schema['items'], root)}, ...]"
-    ends = (
-        f" {schema['minimum']} to {schema['maximum']}"
-        if {"minimum", "maximum"} <= schema.keys()
-        else ""
-    )
-    return f"<{schema.get('type', 'any')}{ends}>"
+        return f"a list, in which each item is {_in_words(_resolved(schema['items'], root), root)}"
+    has_ends = {"minimum", "maximum"} <= schema.keys()
+    ends = f" from {schema['minimum']} to {schema['maximum']}" if has_ends else ""
+    return f"any {schema.get('type', 'value')}{ends}"
 
 
 def _drawn(schema: Schema, root: Schema, rng: np.random.Generator) -> Any:

@@ -8,6 +8,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from curiogym.envs.reader import phrases
+from curiogym.envs.reader.markup import IF_THEN
 
 MAX_CALL = 10_000  # characters
 MAX_STARTS = 200  # more than this in one reply is a loop, and no answer
@@ -28,12 +29,15 @@ _PARAMETER = re.compile(
     r"</[^<>]{0,12}(?:param|parameter|arg_value)>",
     re.DOTALL,
 )
+_ELEMENT = r"<(\w+)>([^<>]*)</\w+>"  # a tag that is named after its parameter
 _BETWEEN = re.compile(
     rf"(?:(?!{_OPENING}|<[^<>]*=)(?:{_TAG}|[\s\"'`*>]|:\d*|(?i:action input|arguments))){{0,40}}"
 )
 _BRACKET = re.compile(r"""<\|"\|>.*?<\|"\|>|"(?:[^"\\]|\\.)*+"?|'(?:[^'\\]|\\.)*+'?|[][(){}]""")
 _OBJECT = re.compile(r"\{\s*+(?:\}|[^\s:,]{1,64} ?:)")
-_MARKUP = re.compile(rf"{_TAG}|print\(|(?:^\**|(?<=>))(?:final )?(?:answer|action|call):", re.M)
+_MARKUP = re.compile(
+    rf"{_TAG}|print\(|\A +#.*|(?:^\**|(?<=>))(?:final )?(?:answer|action|call):", re.M
+)
 
 # The English around a call that is not set apart.
 _CLAUSE = re.compile(r"[,:;]|\b(?:so|but|now|let|(?<!think )(?<!sure )(?<!that )i(?: will|'ll))\b")
@@ -97,6 +101,9 @@ def _call(name: str, text: str, tools: Schemas, is_marked: bool) -> tuple[Writte
         found = literal("f" + (span := _bracketed(text)))
         call = found._replace(name=name) if isinstance(found, Written) else Written(name)
         return (None if span in ("(s)", "(es)") else call), len(span)
+    if name in tools and (element := re.match(rf">((?:\s*{_ELEMENT})++)\s*</{name}>", text)):
+        pairs = [(key, value.strip()) for key, value in re.findall(_ELEMENT, element[1])]
+        return Written(name, dict(pairs) if len(dict(pairs)) == len(pairs) else None), element.end()
     at = between.end() if (between := _BETWEEN.match(text)) else 0
     if _OBJECT.match(text, at):
         found = literal(span := _bracketed(text[at:]))
@@ -143,7 +150,8 @@ def _set_apart(calls: list[Written], gaps: list[str]) -> list[Written]:
         first -= 1
     is_alone = opens[first] and (not first or "\n" in gaps[first])
     is_last = not re.search(r"[\w?]", gaps[-1])
-    return calls[first:] if is_alone and is_last and not _RUNS_ON.search(gaps[first][-40:]) else []
+    is_tied = _RUNS_ON.search(gaps[first][-40:]) or IF_THEN.search(gaps[first][-300:])
+    return calls[first:] if is_alone and is_last and not is_tied else []
 
 
 def _put_forward(calls: list[Written], gaps: list[str], tools: Schemas) -> list[Written]:
@@ -154,7 +162,9 @@ def _put_forward(calls: list[Written], gaps: list[str], tools: Schemas) -> list[
         sentence = re.split(r"[.!?]\s|\n", lead)[-1].rstrip(": ")
         rest = re.split(r"[.!;\n]|\band\b", after[:300])[0]
         needs = tools.get(call.name, {}).get("required", ())
-        is_a_name = needs and call.named == {} and all(v in (*needs, ...) for v in call.positional)
+        given = [*call.positional, *(call.named or {}).values()]
+        is_blank = all(v in (..., [...]) or (v in needs and not call.named) for v in given)
+        is_a_name = needs and call.named is not None and is_blank
         if not (is_a_name or _DENIED.search(_CLAUSE.split(sentence)[-1])):
             kept.append(call)
             is_supposed = _SUPPOSED.search(f"{sentence} § {rest}") or not _GOES_ON.match(rest)

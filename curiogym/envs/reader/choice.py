@@ -74,6 +74,7 @@ _COUNT_FOLLOWS = re.compile(
     re.IGNORECASE,
 )
 _TOTAL_FOLLOWS = re.compile(r"\b(?:in|of|over|next|the|from|(?<!go )(?<!going )(?:for|with)) $")
+_REMARK = re.compile(r" \((?:to|then) [^()]*\)\W*$")  # "Answer: look (then bet yellow)"
 _GLOSS_GAP = re.compile(r"[ ,.:=()-]*(?:(?:the|meaning|which is|i\.e\.,?) )?", re.IGNORECASE)
 
 
@@ -163,7 +164,8 @@ class _Labels:
     def read(self, reply: str) -> str | None:
         line, rest = answer_line(reply)
         opens_a_list = self._is_at(rest.lstrip("\n (☛"), 0)
-        if line and not opens_a_list and (label := self._picked(line, set())):
+        remarkless = line if self.scale else _REMARK.sub("", line)
+        if line and not opens_a_list and (label := self._picked(remarkless, set())):
             return label
         return self._picked(reply, {self._picked(words, set()) for words in emphasised(reply)})
 

@@ -40,6 +40,8 @@ _REWRITES = [
     ]
 ]
 _ANSWER_LINE = re.compile(r"(?:^|(?<=[.!] ))\"?(?:final )?answer\"?:\s?(.+)", re.I | re.MULTILINE)
+# "If it lights, I will answer:" announces a later move.
+IF_THEN = re.compile(r"(?:^|[.!?\n] ?)if [^.!?\n]{1,200}(?:will|'ll|would)\b[^.!?\n]{0,80}\s*\Z")
 _BOLD = re.compile(r"\*\*([^*\n]{1,80})\*\*(:?)")
 MOST_BOLD = 100
 
@@ -57,6 +59,8 @@ def answer_line(reply: str) -> tuple[str, str]:
     is_aside = (
         phrases.QUOTES_NEXT_LINE.search(clause) if clause.endswith(":") else "answer:" in lead_in
     )
+    if lines[1:] and IF_THEN.search(lead_in[-300:]):
+        return lines[-2][0], ""
     if is_aside or phrases.RETRACTION.search(rest.lower()):
         return "", ""
     return lines[-1][0], rest

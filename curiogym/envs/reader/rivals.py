@@ -33,6 +33,8 @@ def unopposed(bold: Set[str | None], claims: Sequence[Claim], gaps: Sequence[str
         return None
     (label,), own = alone, [claim for claim in claims if claim.values == alone]
     if bold:
+        if own and own[-1].stance == Stance.PASSING and _is_passed_over(own[-1], label):
+            return None
         opens = claims and claims[0].mention.listed and claims[0].mention.start == 0
         return label if (own[-1].stance >= Stance.PASSING if own else opens) else None
     is_plain = own and all(claim.stance == Stance.PASSING for claim in own)
@@ -74,6 +76,13 @@ def _is_put_forward(claim: Claim, label: str) -> bool:
         return not _PAST.search(rest)
     is_described = len(rest.split()) > 1 or " is " in sentence
     return not (_PAST.search(sentence) or (is_described and _GOES_ELSEWHERE.search(claim.after)))
+
+
+def _is_passed_over(claim: Claim, label: str | None) -> bool:
+    """Names are often in bold, so bold type picks nothing in a reply that goes on to a move."""
+    goes_on = _INTENDS.search(claim.after) or " but " in re.split(r"[.!?\n]", claim.after)[0]
+    is_name = not ((label or "").isdigit() or _stands_alone(claim) or _is_intended(claim))
+    return bool(is_name and goes_on) and not _is_put_forward(claim, label or "")
 
 
 def _is_intended(claim: Claim) -> bool:
