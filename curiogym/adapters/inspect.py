@@ -31,7 +31,7 @@ from curiogym.errors import EpisodeError, InputError
 from curiogym.redaction import public_options
 from curiogym.sims.config.plan import Cell, digest, make_plan
 from curiogym.sims.config.run_config import resolve_config
-from curiogym.sims.run.episode import Seat, play_episode, seat_rng
+from curiogym.sims.run.episode import SeatedPolicy, play_episode, seat_rng
 from curiogym.sims.store.describing import describe_run, describe_study
 from curiogym.sims.store.manifest import AgentSpec, Manifest
 from curiogym.sims.store.records import Identity, Play
@@ -94,14 +94,14 @@ def _player(cell: Cell) -> Any:
                 return reply_of(state.output)
 
             made, place = cell.study.made, state.metadata
-            seats = {seat: Seat(model, np.random.default_rng(0)) for seat in made.seats}
+            seats = {seat: SeatedPolicy(model, np.random.default_rng(0)) for seat in made.seats}
             async with lanes.playing(*cell.lanes()), Resources() as resources:
                 resources.lanes = lanes
                 for seat, agent in cell.partners.items():
                     if agent.model != SELF:
                         player = (await agent.open(resources))(made)
                         rng = seat_rng(agent, seat, place["seed"], digest(place["seed"], seat))
-                        seats[seat] = Seat(await resources.enter_async_context(player), rng)
+                        seats[seat] = SeatedPolicy(await resources.enter_async_context(player), rng)
                 play = await play_episode(
                     made, place["task"], place["seed"], seats, place["repeat"]
                 )

@@ -110,7 +110,7 @@ class Agent(BaseModel):
         return factor.partition(".")[0] in cls.model_fields
 
     @property
-    def repeats_a_life(self) -> int:
+    def meta_episode_repeats(self) -> int:
         """For how many repeats one player keeps its memory. At 0, each episode has its own."""
         return 0
 

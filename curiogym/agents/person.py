@@ -7,7 +7,7 @@ from curiogym.envs.core.turn import PEOPLE, Reply, Turn
 from curiogym.errors import InputError, printable
 
 
-class Person(Agent):
+class PersonAgent(Agent):
     """Reads each question, and types a line."""
 
     model: str = PEOPLE

@@ -92,7 +92,7 @@ class PythonAgent(UserAgent):
 
     # Episodes at once. By default 1, but async code with no shared instance has no limit.
     concurrency: int | None = Field(None, ge=1, strict=True)
-    # One instance of the class plays every task of this many repeats, one after another.
+    # A meta-episode: one instance of the class plays every task of this many repeats, in turn.
     life: int | None = Field(None, ge=1, strict=True)
 
     @classmethod
@@ -102,7 +102,7 @@ class PythonAgent(UserAgent):
         return inspect.isclass(cls(model=options["model"], loaded=options.get("loaded")).source())
 
     @property
-    def repeats_a_life(self) -> int:
+    def meta_episode_repeats(self) -> int:
         return self.life or 0
 
     def lane(self) -> Lane:

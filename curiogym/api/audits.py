@@ -11,6 +11,8 @@ from curiogym.analysis.report.lens import write_lens
 from curiogym.analysis.results import Results
 from curiogym.api.reports import Folder
 from curiogym.api.runs import run
+from curiogym.envs import BUILT_IN
+from curiogym.envs.core.registry import study_class
 from curiogym.sims.config.audit import audit_config
 from curiogym.sims.config.plan import make_plan
 from curiogym.sims.config.run_config import resolve_config
@@ -43,12 +45,12 @@ def lens(
     personas: Sequence[str] = (),
     settings: Mapping[str, Any] | None = None,
 ) -> pd.DataFrame:
-    """The questionnaire's expected rating at each layer of a local model, by subscale and persona.
+    """The expected self-report at each layer of a local model, by subscale and persona.
 
     It writes the table that it returns as lens.csv, and draws it as lens.svg.
     """
     config = {
-        "studies": ["questionnaire"],
+        "studies": [next(name for name in BUILT_IN if study_class(name).is_self_report)],
         "agents": {agent if isinstance(agent, str) else "agent": agent},
         "sweep": {"persona": [*PERSONAS, *personas]},
     }

@@ -21,7 +21,7 @@ from curiogym.errors import EpisodeError, InputError, RunStoppedError, require_e
 from curiogym.imports import load_object
 from curiogym.sims.config.plan import digest
 from curiogym.sims.config.run_config import study_entries
-from curiogym.sims.run.episode import Seat, play_episode, seat_rng
+from curiogym.sims.run.episode import SeatedPolicy, play_episode, seat_rng
 from curiogym.sims.store.describing import code_of
 from curiogym.sims.store.fingerprint import fingerprint
 from curiogym.sims.store.records import seats_of
@@ -151,7 +151,7 @@ class Rollouts:
         agents: dict[str, Agent] = self.partners[name] | dict.fromkeys(policies, self.agent)
         async with AsyncExitStack() as stack:
             seats = {
-                seat: Seat(
+                seat: SeatedPolicy(
                     policies.get(seat) or await stack.enter_async_context(partners[seat](study)),
                     seat_rng(agent, seat, seed, digest(sampling_seed, seat)),
                     agent.system_prompt(),

@@ -211,13 +211,11 @@ def released(tmp_path):
     return folder, config
 
 
-def test_a_released_folders_replies_are_reused(released, server, tmp_path):
+def test_a_reply_with_no_token_count_of_its_own_is_asked_for_again(released, server, tmp_path):
     folder, config = released
+    server.respond = sensible
     results = curiogym.run(config, out=tmp_path / "new", reuse=folder, quiet=True)
-    old, new = conversations(folder), conversations(tmp_path / "new")
-    assert not server.requests and results.reused > 3
-    assert [messages for messages, _ in new.values()] == [old[name][0] for name in new]
-    assert value(results, "tokens") == value(curiogym.load(folder), "tokens", "flaky") > 0
+    assert server.requests and results.reused == 0 and value(results, "tokens") > 0
 
 
 def test_an_option_that_is_newer_than_the_folder_counts_as_changed(released, server, tmp_path):

@@ -8,7 +8,7 @@ from pydantic import JsonValue, model_validator
 
 from curiogym.agents.base import Players, Resources, public_address
 from curiogym.agents.servers.endpoint import Retries
-from curiogym.agents.servers.kinds import SETTINGS, RemoteAgent
+from curiogym.agents.servers.options import SETTINGS, RemoteAgent
 from curiogym.envs.core.study import Study
 from curiogym.errors import require_extra
 
@@ -53,8 +53,8 @@ class InspectAgent(RemoteAgent):
         self.named_key()
 
     async def open(self, resources: Resources) -> Players:
-        from curiogym.adapters.inspect_agent.chat import Chat, load
+        from curiogym.adapters.inspect_agent.chat import InspectChat, load
 
-        model = await resources.enter_async_context(load(self))
+        model = await resources.enter_async_context(load(self, self.generate, self.model_args))
         retries = Retries(self.model, self.retries, resources)
-        return lambda study: nullcontext(Chat(self, model, retries))
+        return lambda study: nullcontext(InspectChat(self, model, retries))

@@ -4,7 +4,7 @@ import asyncio
 import re
 from contextvars import Context
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from inspect_ai.log import transcript
 from inspect_ai.model import GenerateConfig, Model, get_model
@@ -15,22 +15,20 @@ from curiogym.agents.servers import failures
 from curiogym.agents.servers.chat import BLANK, BLANK_FILLED, is_blank, offer
 from curiogym.agents.servers.completions import as_refused_call
 from curiogym.agents.servers.endpoint import SERVERS_FAULT, Retries
+from curiogym.agents.servers.options import RemoteAgent
 from curiogym.agents.servers.truncation import TruncationWatch
 from curiogym.envs.core.turn import Reply, Turn
 from curiogym.errors import InputError
 from curiogym.redaction import Redactor
 
-if TYPE_CHECKING:
-    from curiogym.adapters.inspect_agent.agent import InspectAgent
-
 # The run has its own retries and its own limit on requests at once.
 DEFAULTS = {"max_retries": 0, "max_connections": 1024, "parallel_tool_calls": False}
 
 
-def load(agent: "InspectAgent") -> Model:
-    arguments: Any = {"base_url": agent.base_url, "api_key": agent.named_key(), **agent.model_args}
+def load(agent: RemoteAgent, generate: dict[str, Any], model_args: dict[str, Any]) -> Model:
+    arguments: Any = {"base_url": agent.base_url, "api_key": agent.named_key(), **model_args}
     try:
-        config = GenerateConfig.model_validate(DEFAULTS | agent.settings() | agent.generate)
+        config = GenerateConfig.model_validate(DEFAULTS | agent.settings() | generate)
         model = get_model(agent.target, config=config, memoize=False, **arguments)
     except Exception as error:  # each provider raises its own kinds
         said = failures.cleaned(re.sub(r"\[/?(bold|blue)\]", "", str(error)), agent.secrets())
@@ -42,10 +40,10 @@ def load(agent: "InspectAgent") -> Model:
 
 
 @dataclass
-class Chat:
+class InspectChat:
     """The policy for one episode."""
 
-    agent: "InspectAgent"
+    agent: RemoteAgent
     model: Model
     retries: Retries
     truncation: TruncationWatch = field(default_factory=TruncationWatch)
@@ -103,7 +101,7 @@ class Chat:
             failure.unreachable = "Connect" in type(cause).__name__
         if isinstance(failure, failures.RejectedError) and not self.retries.answers:
             said = str(failure).partition("(")[2]
-            if re.search(r"\bstream", said, re.I) and not agent.model_args.get("stream"):
+            if re.search(r"\bstream", said, re.I) and not self.model.model_args.get("stream"):
                 return failures.only_streams(agent.model, said.removesuffix(")"))
             if re.search(r"\bstream|tool choice", said, re.IGNORECASE) or any(
                 name in said for name in self.model.config.model_dump(exclude_none=True)

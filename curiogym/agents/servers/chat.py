@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -17,14 +17,12 @@ from curiogym.agents.servers.failures import (
     is_malformed,
     only_streams,
 )
+from curiogym.agents.servers.options import ServerOptions
 from curiogym.agents.servers.truncation import TruncationWatch
 from curiogym.envs.core.tools import Tool
 from curiogym.envs.core.turn import NO_SYSTEM_ROLE, Message, Reply, Turn
 from curiogym.envs.reader import split_reasoning
 from curiogym.errors import EpisodeError, InputError
-
-if TYPE_CHECKING:
-    from curiogym.agents.servers.kinds import OpenAIAgent
 
 TOP_LOGPROBS = 20  # the most that OpenAI and vLLM give
 BLANK = "…"  # some servers reject a message of white space, which is what a silent model leaves
@@ -53,10 +51,10 @@ class Dialect:
     accepted: set[str] = field(default_factory=set)
 
 
-class Chat:
+class ServerChat:
     """The policy for one episode."""
 
-    def __init__(self, agent: "OpenAIAgent", endpoint: Endpoint, dialect: Dialect) -> None:
+    def __init__(self, agent: ServerOptions, endpoint: Endpoint, dialect: Dialect) -> None:
         self._agent = agent
         self._endpoint = endpoint
         self._dialect = dialect

@@ -18,6 +18,7 @@ from curiogym.envs.core.turn import Reply
 from curiogym.envs.reader.choice import labels_named
 from curiogym.envs.reader.markup import answer_line
 
+SEVERAL = "it makes several different calls. Write only the first, and I will give you its result"
 MOST_LISTED = 8
 
 
@@ -43,7 +44,7 @@ def why_unreadable(ask: Ask, reply: Reply) -> str:
     tools = tools_on_offer(ask)
     native = checked_calls(native_calls(reply.tool_calls, tools, 0), tools)
     if calls := native or calls_in_text(ask, reply.text):
-        return next((c for c in calls if isinstance(c, str)), "it makes several different calls")
+        return next((call for call in calls if isinstance(call, str)), SEVERAL)
     if not reply.text.strip():
         if any("malformed" in call for call in reply.tool_calls):
             return "its call is malformed"

@@ -1,4 +1,4 @@
-"""Read the guess in a missing-letter game."""
+"""Read a guess at a word of which some letters are shown."""
 
 import re
 from collections.abc import Iterator

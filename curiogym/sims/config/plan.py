@@ -107,25 +107,25 @@ class Cell:
         return self.tasks * self.repeats
 
     @property
-    def life(self) -> int:
-        """How many episodes are played as one: a whole life's, or else 1."""
-        return self.agent.made.repeats_a_life * self.tasks or 1
+    def episodes_a_job(self) -> int:
+        """How many episodes are played as one: a meta-episode's, or else 1."""
+        return self.agent.made.meta_episode_repeats * self.tasks or 1
 
     def jobs(self) -> Iterator["Job"]:
         return (Job(self, task, n) for n in range(self.repeats) for task in range(self.tasks))
 
-    def life_from(self, repeat: int) -> Iterator["Job"]:
-        """A life's episodes. Tasks are shuffled, so that counting tells a player nothing."""
-        for own in range(repeat, repeat + self.agent.made.repeats_a_life):
-            lots = {
+    def meta_episode(self, repeat: int) -> Iterator["Job"]:
+        """Its episodes. Tasks are shuffled, so that counting tells a player nothing."""
+        for own in range(repeat, repeat + self.agent.made.meta_episode_repeats):
+            ranks = {
                 task: digest(self.run_seed, self.study.name, own, task)
                 for task in range(self.tasks)
             }
-            yield from (Job(self, task, own) for task in sorted(lots, key=lots.__getitem__))
+            yield from (Job(self, task, own) for task in sorted(ranks, key=ranks.__getitem__))
 
 
 class Job(NamedTuple):
-    """One episode to play. Handed out to be played, the first of a life stands for all of it."""
+    """One episode to play. Handed out to be played, a meta-episode's first stands for all of it."""
 
     cell: Cell
     task: int
@@ -185,7 +185,7 @@ def make_plan(config: Config) -> list[Cell]:
     for cell in cells:  # after every name, so that a missing extra or key hides no misspelling
         for player in cell.seats.values():
             player.check(cell.study.made)
-        _check_lives(cell)
+        _check_meta_episodes(cell)
     if config.budget is not None:
         _check_prices(cells)
     if (episodes := sum(cell.size for cell in cells)) > MAX_EPISODES:
@@ -197,7 +197,7 @@ def missing_jobs(cells: Iterable[Cell], done: Container[str]) -> Iterator[Job]:
     """The jobs not yet done, with all cells advancing evenly: a run cut short is still balanced."""
 
     def by_progress(cell: Cell) -> Iterator[tuple[float, Job]]:
-        firsts = islice(enumerate(cell.jobs()), 0, None, cell.life)
+        firsts = islice(enumerate(cell.jobs()), 0, None, cell.episodes_a_job)
         return ((n / cell.size, job) for n, job in firsts if job.id not in done)
 
     merged = heapq.merge(*map(by_progress, cells), key=lambda pair: pair[0])
@@ -229,13 +229,13 @@ def _check_agents(agents: Sequence[Variant[Agent]], sweep: Mapping[str, Any]) ->
             raise InputError(f"sweep.{factor}: no policy here has a parameter of that name")
 
 
-def _check_lives(cell: Cell) -> None:
-    if (life := cell.agent.made.repeats_a_life) and cell.repeats % life:
+def _check_meta_episodes(cell: Cell) -> None:
+    if (life := cell.agent.made.meta_episode_repeats) and cell.repeats % life:
         raise InputError(
             f"{cell.agent.name} lives for {life} repeats, so those of {cell.study.name} must be a "
             f"multiple of that, and not {cell.repeats}"
         )
-    for seat in (seat for seat, agent in cell.partners.items() if agent.repeats_a_life):
+    for seat in (seat for seat, agent in cell.partners.items() if agent.meta_episode_repeats):
         raise InputError(f"studies.{cell.study.name}.{seat} has a `life`, which only a subject may")
 
 

@@ -20,8 +20,8 @@ class Spend(NamedTuple):
     cost: float | None
 
 
-class Tab(NamedTuple):
-    """Where an episode in progress stands."""
+class UsageSoFar(NamedTuple):
+    """That of an episode in progress."""
 
     spent: Spend
     last_call: Spend
@@ -29,21 +29,21 @@ class Tab(NamedTuple):
 
 
 NOTHING = Spend(0, None)
-OnTab = Callable[[Tab], Awaitable[None]]
+OnUsage = Callable[[UsageSoFar], Awaitable[None]]
 
 
 class Meter:
-    """Adds up the calls of all a job's seats. `on_tab` may raise, and so refuse a call."""
+    """Adds up the calls of all a job's seats. `on_usage` may raise, and so refuse a call."""
 
-    def __init__(self, agent: str, on_tab: OnTab | None, limits: Collection[str]) -> None:
-        self._agent, self._on_tab, self._limits = agent, on_tab, limits
+    def __init__(self, agent: str, on_usage: OnUsage | None, limits: Collection[str]) -> None:
+        self._agent, self._on_usage, self._limits = agent, on_usage, limits
         self.spent = self._last_call = NOTHING
         self._in_flight = 0
 
     async def before_call(self) -> None:
         self._in_flight += 1
-        if self._on_tab:
-            await self._on_tab(Tab(self.spent, self._last_call, self._in_flight))
+        if self._on_usage:
+            await self._on_usage(UsageSoFar(self.spent, self._last_call, self._in_flight))
 
     async def after_call(self, usage: Usage, price: Prices | None) -> None:
         """Also for a call that was refused, or that failed."""
@@ -51,8 +51,8 @@ class Meter:
         if usage:
             self._last_call = spend_of(usage, price)
             self.spent = total([self.spent, self._last_call])
-        if self._on_tab:
-            await self._on_tab(Tab(self.spent, self._last_call, self._in_flight))
+        if self._on_usage:
+            await self._on_usage(UsageSoFar(self.spent, self._last_call, self._in_flight))
 
     def excuse(self, reply: Reply, price: Prices | None) -> None:
         """Raise unless the budgets can do without the counts that a reply lacks."""
@@ -69,9 +69,9 @@ def scaled(spent: Spend, factor: float) -> Spend:
     return Spend(round(spent.tokens * factor), spent.cost and spent.cost * factor)
 
 
-def total(bills: Iterable[Spend]) -> Spend:
+def total(spends: Iterable[Spend]) -> Spend:
     tokens, cost = 0, None
-    for spent in bills:
+    for spent in spends:
         tokens += spent.tokens
         if spent.cost is not None:
             cost = (cost or 0.0) + spent.cost

@@ -22,8 +22,8 @@ from curiogym.imports import UserCode, pack_user_code, unpack_user_code
 from curiogym.sims.config.plan import Cell, Job
 from curiogym.sims.config.run_config import Config
 from curiogym.sims.cost.budget import Budget
-from curiogym.sims.cost.usage import Tab
-from curiogym.sims.run.jobs import AgentPool, Outcome, Place
+from curiogym.sims.cost.usage import UsageSoFar
+from curiogym.sims.run.jobs import AgentPool, Executor, Outcome
 from curiogym.sims.run.progress import Progress
 from curiogym.sims.store.archive import Stored
 
@@ -69,7 +69,7 @@ class Worker:
         asyncio.get_running_loop().set_default_executor(DaemonThreads())
         self._cells: list[Cell] = pickle.loads(cells)
         self._retries: list[str] = []
-        self._tabs: dict[int, Tab] = {}
+        self._usages: dict[int, UsageSoFar] = {}
         self._must_ask = bool(limits)
         self._asking: list[asyncio.Future[str | None]] = []
         self._asked: list[asyncio.Future[str | None]] = []
@@ -81,20 +81,20 @@ class Worker:
     async def play(
         self, attempt: int, cell: int, task: int, repeat: int, stored: Stored
     ) -> tuple[Outcome, list[str]]:
-        async def on_tab(tab: Tab) -> None:
-            self._tabs[attempt] = tab
+        async def on_usage(usage: UsageSoFar) -> None:
+            self._usages[attempt] = usage
             self._changed.set()
-            if tab.in_flight and self._must_ask:  # only the driver knows what all have spent
+            if usage.in_flight and self._must_ask:  # only the driver knows what all have spent
                 self._asking.append(answer := asyncio.get_running_loop().create_future())
                 if refusal := await answer:
                     raise RunStoppedError(refusal)
 
-        outcome = await self._agents.play(Job(self._cells[cell], task, repeat), on_tab, stored)
+        outcome = await self._agents.play(Job(self._cells[cell], task, repeat), on_usage, stored)
         retries = self._retries.copy()
         self._retries.clear()
         return outcome, retries
 
-    async def tabs(self, refusal: str | None) -> dict[int, Tab]:
+    async def usages(self, refusal: str | None) -> dict[int, UsageSoFar]:
         """Where each attempt stands that has made a call since this was last asked.
 
         The calls that were then waiting go ahead, unless there is a `refusal`.
@@ -103,12 +103,12 @@ class Worker:
             answer.set_result(refusal)
         await self._changed.wait()
         self._changed.clear()
-        tabs, self._tabs = self._tabs, {}
+        usages, self._usages = self._usages, {}
         self._asked, self._asking = self._asking, []
-        return tabs
+        return usages
 
 
-class _Pool:
+class _Workers:
     """Gives each job to the least busy worker, and to another if that one is lost."""
 
     def __init__(self, cells: Sequence[Cell], progress: Progress, budget: Budget) -> None:
@@ -151,10 +151,10 @@ class _Pool:
         refusal = None
         with suppress(RayError):  # its episodes notice that it is lost
             while True:
-                for attempt, tab in (await worker.tabs.remote(refusal)).items():
+                for attempt, usage in (await worker.usages.remote(refusal)).items():
                     try:
                         if job := self._attempts.get(attempt):
-                            self._budget.count(attempt, job.cell, tab)
+                            self._budget.count(attempt, job.cell, usage)
                     except RunStoppedError as error:
                         refusal = str(error)
 
@@ -186,7 +186,7 @@ class _Pool:
 @asynccontextmanager
 async def on_cluster(
     config: Config, cells: Sequence[Cell], progress: Progress, budget: Budget
-) -> AsyncIterator[Place]:
+) -> AsyncIterator[Executor]:
     """Workers for some cells, which last until the block ends."""
     count = min(_worker_count(config), config.concurrency)
     agents = [agent for cell in cells for agent in cell.seats.values()]
@@ -206,17 +206,17 @@ async def on_cluster(
         .options(
             num_cpus=config.ray.cpus,
             num_gpus=config.ray.gpus,
-            max_concurrency=config.concurrency + 1,  # and `tabs`
+            max_concurrency=config.concurrency + 1,  # and `usages`
             scheduling_strategy="SPREAD",
         )
         .remote
     )
-    pool, workers = _Pool(cells, progress, budget), [actor() for _ in range(count)]
+    pool, workers = _Workers(cells, progress, budget), [actor() for _ in range(count)]
     try:
         await _until_one_starts(workers, config, progress)
         for worker in workers:
             pool.add(worker, worker.open.remote(*arguments))
-        yield Place(pool.play, count)
+        yield Executor(pool.play, count)
     finally:
         pool.close()
         for worker in workers:

@@ -25,7 +25,7 @@ Result = TypeVar("Result")
 
 
 @dataclass
-class Seat:
+class SeatedPolicy:
     """Who sits in a seat for one episode, and what they have said and used so far.
 
     `meter` is told of each call, and may refuse it. `recall` is given a turn and its number, and
@@ -118,7 +118,7 @@ def seat_rng(agent: Agent, seat: str, env_seed: int, sampling_seed: int) -> np.r
 
 
 async def play_episode(
-    study: Study, task: int, seed: int, seats: Mapping[str, Seat], repeat: int | None = None
+    study: Study, task: int, seed: int, seats: Mapping[str, SeatedPolicy], repeat: int | None = None
 ) -> Play:
     """Play one episode, and give the part of its record that does not depend on the run."""
     with DaemonThreads() if study.has_slow_steps else nullcontext() as thread:

@@ -17,8 +17,8 @@ from curiogym.envs.core.turn import Reply, Turn
 from curiogym.errors import EpisodeError, InputError, RunStoppedError
 from curiogym.redaction import Redactor, secrets_among
 from curiogym.sims.config.plan import Cell, Job, digest
-from curiogym.sims.cost.usage import NOTHING, Meter, OnTab, Spend
-from curiogym.sims.run.episode import Seat, play_episode, seat_rng
+from curiogym.sims.cost.usage import NOTHING, Meter, OnUsage, Spend
+from curiogym.sims.run.episode import SeatedPolicy, play_episode, seat_rng
 from curiogym.sims.store.archive import Recorded, Stored, StoredReplies, Views
 from curiogym.sims.store.records import Identity, Play, SeatRecord, decode, encode
 
@@ -27,7 +27,7 @@ from curiogym.sims.store.records import Identity, Play, SeatRecord, decode, enco
 class Outcome:
     """How a job went. `line` belongs in errors.jsonl if there is an `error`, else in episodes.
 
-    For a whole life, it is the lines of all its episodes.
+    For a meta-episode, it is the lines of all its episodes.
     """
 
     line: bytes
@@ -39,8 +39,8 @@ class Outcome:
     spent: Spend = NOTHING
 
 
-class Place(NamedTuple):
-    """Where jobs are played. `play` also gives the ledger's name for the attempt that it made."""
+class Executor(NamedTuple):
+    """Where jobs are played. `play` also gives the budget's name for the attempt that it made."""
 
     play: Callable[[Job, Stored], Awaitable[tuple[Outcome, Hashable]]]
     processes: int
@@ -69,28 +69,28 @@ class AgentPool:
     async def play(
         self,
         job: Job,
-        on_tab: OnTab | None = None,
+        on_usage: OnUsage | None = None,
         stored: Stored | None = None,
     ) -> Outcome:
         """Play a job. Only an error that would fail every other episode too is raised.
 
         `stored` has the seats' parts of earlier episodes, whose replies are to be reused. If it has
-        any, a life goes only as far as they do.
+        any, a meta-episode goes only as far as they do.
         """
-        meter = Meter(job.cell.agent.name, on_tab, self._limits)
+        meter = Meter(job.cell.agent.name, on_usage, self._limits)
         async with self._room[job.cell]():
-            if job.cell.agent.made.repeats_a_life:
-                outcome = await self._life(job, meter, stored or {})
+            if job.cell.agent.made.meta_episode_repeats:
+                outcome = await self._meta_episode(job, meter, stored or {})
             else:
                 outcome = await self._episode(job, meter, (stored or {}).get(job.id, {}), None)
         return replace(outcome, spent=meter.spent)
 
-    async def _life(self, job: Job, meter: Meter, stored: Stored) -> Outcome:
-        """A memory cannot be picked up midway, so a life counts only if all its episodes do."""
+    async def _meta_episode(self, job: Job, meter: Meter, stored: Stored) -> Outcome:
+        """A memory cannot be picked up midway, so it counts only if all its episodes do."""
         outcomes = []
-        async with _Life() as life:
-            for own in islice(job.cell.life_from(job.repeat), len(stored) or None):
-                outcomes.append(await self._episode(own, meter, stored.get(own.id, {}), life))
+        async with _LastingPlayers() as lasting:
+            for own in islice(job.cell.meta_episode(job.repeat), len(stored) or None):
+                outcomes.append(await self._episode(own, meter, stored.get(own.id, {}), lasting))
                 if outcomes[-1].error is not None:
                     break
         lines = [outcome.line for outcome in outcomes]
@@ -98,16 +98,16 @@ class AgentPool:
             why = f"its life failed later, in {decode(lines[-1])['id']}"
             lines[:-1] = [json.dumps(decode(line) | {"error": why}).encode() for line in lines[:-1]]
         trials, invalid = (sum(getattr(own, n) for own in outcomes) for n in ("trials", "invalid"))
-        return Outcome(b"\n".join(lines), error, trials, invalid, episodes=job.cell.life)
+        return Outcome(b"\n".join(lines), error, trials, invalid, episodes=job.cell.episodes_a_job)
 
     async def _episode(
-        self, job: Job, meter: Meter, stored: Views, life: "_Life | None"
+        self, job: Job, meter: Meter, stored: Views, lasting: "_LastingPlayers | None"
     ) -> Outcome:
-        seats: dict[str, Seat] = {}
+        seats: dict[str, SeatedPolicy] = {}
         head = _identity(job)
         try:
             stored = await self._reusable(job, stored)
-            record = await self._play(job, seats, stored, meter, life)
+            record = await self._play(job, seats, stored, meter, lasting)
             trials = record["trials"]
             line, invalid = encode(head, record, self._redact), sum(t["invalid"] for t in trials)
             reused = sum(int(seat.usage.get("reused", 0)) for seat in seats.values())
@@ -134,17 +134,17 @@ class AgentPool:
     async def _play(
         self,
         job: Job,
-        seats: dict[str, Seat],
+        seats: dict[str, SeatedPolicy],
         stored: Views,
         meter: Meter | None,
-        life: "_Life | None" = None,
+        lasting: "_LastingPlayers | None" = None,
     ) -> Play:
-        """Fill `seats`, and play. With no meter this is a rehearsal, in which no call is made."""
+        """Fill `seats`, and play. With no meter, only stored replies are given."""
         cell = job.cell
         async with AsyncExitStack() as stack:
             for name, agent in cell.seats.items():
                 rng = seat_rng(agent, name, job.seed, digest(cell.run_seed, job.id, name))
-                seat = seats[name] = Seat(_not_stored, rng, agent.system_prompt())
+                seat = seats[name] = SeatedPolicy(_not_stored, rng, agent.system_prompt())
                 if name in stored:
                     seat.recall = partial(_recall, StoredReplies(stored[name]), agent)
                 if isinstance(agent, PromptedAgent):
@@ -153,14 +153,14 @@ class AgentPool:
                     seat.price = agent.price.model_dump() if agent.price else None
                     seat.meter = meter
                 player = partial(self._players[id(agent)], cell.study.made)
-                if life and agent.repeats_a_life:
-                    seat.policy = await life.policy(name, player)
+                if lasting and agent.meta_episode_repeats:
+                    seat.policy = await lasting.policy(name, player)
                 else:
                     seat.policy = await stack.enter_async_context(player())
             return await play_episode(cell.study.made, job.task, job.seed, seats, job.repeat)
 
 
-class _Life(AsyncExitStack):
+class _LastingPlayers(AsyncExitStack):
     """The players that last from one episode to the next."""
 
     def __init__(self) -> None:
@@ -174,7 +174,7 @@ class _Life(AsyncExitStack):
 
 
 class _NotStoredError(Exception):
-    """A rehearsal came to a turn that needs a call."""
+    """An episode of stored replies came to a turn that needs a call."""
 
 
 async def _not_stored(turn: Turn) -> Reply:
@@ -203,7 +203,7 @@ def _identity(job: Job) -> Identity:
     }
 
 
-def _failure(error: BaseException, seats: dict[str, Seat]) -> Play:
+def _failure(error: BaseException, seats: dict[str, SeatedPolicy]) -> Play:
     """Why an episode failed, and what it had used by then."""
     others = {name: SeatRecord(usage=seat.usage) for name, seat in seats.items()}
     play = Play(usage=others.pop(SUBJECT, SeatRecord(usage={}))["usage"], seats=others)

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from curiogym.agents.base import Resources
-from curiogym.agents.person import Person
+from curiogym.agents.person import PersonAgent
 from curiogym.envs.core.registry import study_class
 from curiogym.errors import InputError, RunStoppedError
 from curiogym.sims.config.dotted import head
@@ -34,7 +34,7 @@ def play_as_person(
     """Play, add the episode to `out` if there is one, and give its record."""
     base = _config_of(out, study) if out else {"seed": random.randrange(2**31)}
     config = resolve_config(base, [study], ["first"], settings, seed=seed)
-    cell = replace(random.choice(make_plan(config)), agent=Variant(name, {}, Person()))
+    cell = replace(random.choice(make_plan(config)), agent=Variant(name, {}, PersonAgent()))
     with RunFolder(out, describe_run(config, [cell])) if out else nullcontext() as folder:
         job = _next_job(cell, task, folder.done if folder else set())
         # Not `asyncio.run`, whose Ctrl-C handler cannot interrupt a wait for the keyboard.

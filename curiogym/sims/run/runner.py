@@ -4,7 +4,7 @@ import asyncio
 import time
 from collections import defaultdict
 from collections.abc import AsyncIterator, Callable, Coroutine, Hashable, Iterator, Sequence
-from contextlib import AbstractAsyncContextManager, ExitStack, asynccontextmanager
+from contextlib import AbstractAsyncContextManager, ExitStack, asynccontextmanager, closing
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,17 +16,17 @@ from curiogym.errors import InputError, RunStoppedError
 from curiogym.sims.config.plan import Cell, Job, missing_jobs
 from curiogym.sims.config.run_config import Config
 from curiogym.sims.cost.budget import Budget
-from curiogym.sims.cost.usage import NOTHING, Tab
-from curiogym.sims.run.jobs import AgentPool, Outcome, Place
+from curiogym.sims.cost.usage import NOTHING, UsageSoFar
+from curiogym.sims.run.jobs import AgentPool, Executor, Outcome
 from curiogym.sims.run.progress import Progress
 from curiogym.sims.store.archive import Archive, Stored
 from curiogym.sims.store.claims import stored_claims, users_code
 from curiogym.sims.store.folder import RunFolder
-from curiogym.sims.store.replaying import Check, Claim
+from curiogym.sims.store.replaying import Check, CodeClaim
 from curiogym.sims.store.resuming import Change
 from curiogym.sims.store.reuse import EarlierRun
 
-Opener = Callable[[Config, Sequence[Cell], Progress, Budget], AbstractAsyncContextManager[Place]]
+Opener = Callable[[Config, Sequence[Cell], Progress, Budget], AbstractAsyncContextManager[Executor]]
 
 
 def play_missing(
@@ -53,7 +53,8 @@ def play_missing(
 
             opener = on_cluster
             stack.enter_context(joined(ray))
-        run = _Run(config, folder, progress, earlier, Budget(config, folder), opener)
+        budget = stack.enter_context(closing(Budget(config.limits, folder)))
+        run = _Run(config, folder, progress, earlier, budget, opener)
         run.check(cells)
         run_blocking(run.play(cells))
 
@@ -73,7 +74,7 @@ class _Run:
         if folder.done and users_code(cells):
             try:
                 claims, unchecked = stored_claims(cells, archive := Archive(folder.path))
-                folder.vouch([*unchecked, *self._replay(claims, archive).values()])
+                folder.override([*unchecked, *self._replay(claims, archive).values()])
             except BaseException:
                 folder.restore_manifest()
                 raise
@@ -82,20 +83,20 @@ class _Run:
             reasons, changes = self.earlier.match(
                 cells, folder.manifest, folder.same_policy, self._replay
             )
-            folder.vouch(changes)
+            folder.override(changes)
             for reason in reasons[:10]:
                 self.progress.say(reason)
 
-    def _replay(self, claims: Sequence[Claim], archive: Archive) -> dict[Claim, Change]:
+    def _replay(self, claims: Sequence[CodeClaim], archive: Archive) -> dict[CodeClaim, Change]:
         async def changes() -> list[Change | None]:
-            async def play(job: Job, stored: Stored) -> Outcome:
-                outcome, attempt = await place.play(job, stored)
-                # No line accounts for these calls, so they stay in the ledger.
-                self.budget.count(attempt, job.cell, Tab(outcome.spent, NOTHING, 0))
-                return outcome
+            async def play(job: Job, stored: Stored) -> tuple[bytes, str | None]:
+                outcome, attempt = await executor.play(job, stored)
+                # No line accounts for these calls, so they count as unfinished.
+                self.budget.count(attempt, job.cell, UsageSoFar(outcome.spent, NOTHING, 0))
+                return outcome.line, outcome.error
 
             cells = [cell for check in checks for cell in check.cells]
-            async with self.opener(self.config, cells, self.progress, self.budget) as place:
+            async with self.opener(self.config, cells, self.progress, self.budget) as executor:
                 return [await check.change(play) for check in checks]
 
         if not (checks := Check.each(claims, archive)):
@@ -112,7 +113,7 @@ class _Run:
         config, done, progress = self.config, self.folder.done, self.progress
         for title, stage in _stages(cells).items():
             missing = {cell: sum(job.id not in done for job in cell.jobs()) for cell in stage}
-            for cell in (cell for cell in stage if missing[cell] % cell.life):
+            for cell in (cell for cell in stage if missing[cell] % cell.episodes_a_job):
                 raise InputError(
                     f"{self.folder.path} has only part of a life of {cell.agent.key} in "
                     f"{cell.study.key}; delete that life's lines from episodes.jsonl"
@@ -121,11 +122,13 @@ class _Run:
             if not stage:
                 continue
             progress.open_stage(title, sum(missing.values()))
-            async with self.opener(config, stage, progress, self.budget) as place:
+            async with self.opener(config, stage, progress, self.budget) as executor:
                 progress.start_clock()
-                await _all(list(self._workers(stage, place)))
+                await _all(list(self._workers(stage, executor)))
 
-    def _workers(self, cells: Sequence[Cell], place: Place) -> Iterator[Coroutine[Any, Any, None]]:
+    def _workers(
+        self, cells: Sequence[Cell], executor: Executor
+    ) -> Iterator[Coroutine[Any, Any, None]]:
         """Each lane has only as many as it has room for, so that its queue holds up no other."""
         lanes, queues = Lanes(), defaultdict(list)
         lanes.add(*(lane for cell in cells for lane in cell.lanes()))
@@ -134,20 +137,22 @@ class _Run:
         in_flight = asyncio.Semaphore(most := self.config.concurrency)
         for needed, own in queues.items():
             jobs, is_alone = missing_jobs(own, self.folder.done), ALONE in needed and most > 1
-            for _ in range(min([most, *(int(lane.width) * place.processes for lane in needed)])):
-                yield self._work(place, jobs, in_flight, is_alone)
+            for _ in range(min([most, *(int(lane.width) * executor.processes for lane in needed)])):
+                yield self._work(executor, jobs, in_flight, is_alone)
 
     async def _work(
-        self, place: Place, jobs: Iterator[Job], in_flight: asyncio.Semaphore, is_alone: bool
+        self, executor: Executor, jobs: Iterator[Job], in_flight: asyncio.Semaphore, is_alone: bool
     ) -> None:
         folder = self.folder
         for job in jobs:
             async with in_flight:
                 await self.budget.admit(job.cell)
                 stored, started = self.earlier.stored(job) if self.earlier else {}, time.monotonic()
-                outcome, attempt = await place.play(job, stored)
+                outcome, attempt = await executor.play(job, stored)
                 (folder.episodes if outcome.error is None else folder.errors).append(outcome.line)
-                self.budget.settle(attempt, job.cell, outcome)
+                is_spared = outcome.reused and not outcome.spent.tokens
+                is_typical = outcome.error is None and not is_spared
+                self.budget.settle(attempt, job.cell, outcome.spent, is_typical)
             if is_alone:
                 self.progress.played_alone(job.cell, time.monotonic() - started)
             self.progress.finished(outcome)
@@ -157,18 +162,18 @@ class _Run:
 @asynccontextmanager
 async def _in_this_process(
     config: Config, cells: Sequence[Cell], progress: Progress, budget: Budget
-) -> AsyncIterator[Place]:
+) -> AsyncIterator[Executor]:
     async def play(job: Job, stored: Stored) -> tuple[Outcome, Hashable]:
-        async def on_tab(tab: Tab) -> None:
-            budget.count(attempt, job.cell, tab)
+        async def on_usage(usage: UsageSoFar) -> None:
+            budget.count(attempt, job.cell, usage)
 
         attempt = object()
-        return await agents.play(job, on_tab, stored), attempt
+        return await agents.play(job, on_usage, stored), attempt
 
     async with Resources(progress.retrying, config.requests_per_minute) as resources:
         agents = AgentPool(config.limits)
         await agents.seat(cells, resources)
-        yield Place(play, 1)
+        yield Executor(play, 1)
 
 
 def _stages(cells: Sequence[Cell]) -> dict[str, list[Cell]]:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import nullcontext
-from itertools import accumulate, pairwise
+from itertools import pairwise
 from pathlib import Path
 
 from curiogym.agents.base import Players, PromptedAgent, Resources
@@ -83,7 +83,7 @@ class StoredReplies:
             turn.get("reasoning", ""),
             turn.get("tool_calls", []),
             turn.get("finish_reason"),
-            self._usage(number),
+            dict(turn.get("usage", {})),
             turn.get("label_probabilities", {}),
             served[turn.get("served", 0)],
             tuple(self._view.get("adaptations", ())),
@@ -96,6 +96,8 @@ class StoredReplies:
         # Older folders have no `offer`, and only some of their turns have the prefix.
         if (stored.get("offer", offer), stored.get("prefix", turn.prefix)) != (offer, turn.prefix):
             return False
+        if "usage" not in stored and self._view["usage"].get("completion_tokens"):
+            return False  # the measure `tokens` would lose its count
         before = self._messages[: self._replies[number]]
         if NO_SYSTEM_ROLE in self._view.get("adaptations", ()) and messages[0]["role"] == "system":
             opening, question = f"{messages[0]['content']}\n\n", before[0]["content"]
@@ -107,17 +109,3 @@ class StoredReplies:
                 -context:
             ]
         return before == messages
-
-    def _usage(self, number: int) -> dict[str, int]:
-        """Release 0.1.0 stored only an episode's total, which is shared out by length."""
-        turns = self._view["turns"]
-        if any("usage" in turn for turn in turns):
-            return dict(turns[number].get("usage", {}))
-        lengths = [
-            len(self._messages[at]["content"]) + len(turn.get("reasoning", "")) + 1
-            for at, turn in zip(self._replies, turns, strict=True)
-        ]
-        tokens = int(self._view["usage"].get("completion_tokens", 0))
-        ends = [round(tokens * end / sum(lengths)) for end in accumulate(lengths, initial=0)]
-        start, end = list(pairwise(ends))[number]
-        return {"completion_tokens": end - start} if tokens else {}

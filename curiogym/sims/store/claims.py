@@ -11,16 +11,16 @@ from curiogym.sims.config.plan import Cell, Variant
 from curiogym.sims.config.run_config import MODEL, with_settings
 from curiogym.sims.store.archive import Archive
 from curiogym.sims.store.manifest import CellSpec, Manifest, Spec
-from curiogym.sims.store.replaying import STUDY, Claim, needs_replay, stand_in
+from curiogym.sims.store.replaying import STUDY, CodeClaim, needs_replay, stand_in
 from curiogym.sims.store.resuming import Change
 
 
-def users_code(cells: Iterable[Cell]) -> list[Claim]:
-    claims = (Claim(cell, seat) for cell in cells for seat in (STUDY, *cell.seats))
+def users_code(cells: Iterable[Cell]) -> list[CodeClaim]:
+    claims = (CodeClaim(cell, seat) for cell in cells for seat in (STUDY, *cell.seats))
     return [claim for claim in claims if needs_replay(claim.made)]
 
 
-def stored_claims(cells: Sequence[Cell], archive: Archive) -> tuple[list[Claim], list[Change]]:
+def stored_claims(cells: Sequence[Cell], archive: Archive) -> tuple[list[CodeClaim], list[Change]]:
     """A name is checked on the cells that the run shares with the folder, or else on its others.
 
     It also gives a change for each name that has episodes, of which none can be played again.
@@ -39,7 +39,7 @@ def stored_claims(cells: Sequence[Cell], archive: Archive) -> tuple[list[Claim],
     return claims, unchecked
 
 
-def _namesakes(claim: Claim, archive: Archive) -> Iterator[CellSpec]:
+def _namesakes(claim: CodeClaim, archive: Archive) -> Iterator[CellSpec]:
     cell, manifest = claim.cell, archive.manifest
     for old in (old for old in manifest.cells if archive.offsets[old.study, old.agent]):
         study, agent = manifest.studies[old.study], manifest.agents[old.agent]

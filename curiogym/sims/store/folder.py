@@ -11,13 +11,12 @@ from typing import Self
 from filelock import FileLock, Timeout
 
 from curiogym.errors import InputError, RunStoppedError
-from curiogym.sims.cost.ledger import UNFINISHED, Ledger
 from curiogym.sims.store.manifest import MANIFEST, Manifest, read_manifest
 from curiogym.sims.store.outputs import start_index
 from curiogym.sims.store.records import Episode, decode
 from curiogym.sims.store.resuming import Change, merge, require_resumable
 
-EPISODES, ERRORS = "episodes.jsonl", "errors.jsonl"
+EPISODES, ERRORS, UNFINISHED = "episodes.jsonl", "errors.jsonl", "unfinished.json"
 RECORD = (MANIFEST, EPISODES, ERRORS, UNFINISHED)
 TRAINING, CURVE = "training.json", "reward_curve.csv"  # in a folder that `train` wrote
 TRANSFER = "transfer.json"  # in one that `transfer` wrote
@@ -141,7 +140,6 @@ class RunFolder:
 
     episodes: Log
     errors: Log
-    ledger: Ledger
 
     def __init__(self, path: Path, manifest: Manifest, same_policy: bool = False) -> None:
         self.same_policy = same_policy
@@ -160,8 +158,6 @@ class RunFolder:
                     self._earlier_manifest = (self.path / MANIFEST).read_bytes()
                 else:
                     start_index(self.path)
-                self.ledger = Ledger(self.path)
-                stack.callback(self.ledger.close)
                 self.write_manifest()
                 self.episodes = Log(self.path / EPISODES)
                 stack.callback(self.episodes.close)
@@ -180,8 +176,8 @@ class RunFolder:
         with replacing(self.path / MANIFEST) as partial:
             partial.write_bytes(self._earlier_manifest)
 
-    def vouch(self, changes: Sequence[Change]) -> None:
-        """Record some changes if the user has vouched for them, and otherwise refuse them."""
+    def override(self, changes: Sequence[Change]) -> None:
+        """Record some changes if `--same-policy` overrides them, and otherwise refuse them."""
         if changes:
             self.manifest.vouched += require_resumable(changes, self.same_policy)
             self.write_manifest()

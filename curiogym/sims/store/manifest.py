@@ -99,7 +99,7 @@ class Manifest(BaseModel):
     studies: dict[str, StudySpec]
     agents: dict[str, AgentSpec]
     cells: list[CellSpec]
-    vouched: list[dict[str, str]] = []
+    vouched: list[dict[str, str]] = []  # the changes that --same-policy overrode
 
     def write(self, path: Path) -> None:
         with path.open("w", encoding="utf-8") as file:

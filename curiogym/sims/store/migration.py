@@ -1,8 +1,11 @@
 """Bringing the run.json of an earlier format up to today's. Episodes need no change."""
 
+from functools import cache
+from pathlib import Path
 from typing import Any
 
 from curiogym.redaction import public_options
+from curiogym.sims.config.yaml_files import read_yaml
 
 Stored = dict[str, Any]
 
@@ -14,14 +17,10 @@ def migrated(stored: Stored) -> Stored:
 
 
 def _from_format_1(stored: Stored) -> Stored:
-    analyses = {
-        "candy": "candy_machine",
-        "questionnaire": "questionnaire",
-        "reasoning": "reasoning",
-    }
+    former = _facts()["format 1"]
     for study in stored["studies"].values():
-        study["is_self_report"] = study["analysis"] == "questionnaire"
-        study["analysis"] = analyses.get(study["analysis"])
+        study["is_self_report"] = study["analysis"] in former["self-reports"]
+        study["analysis"] = former["analyses"].get(study["analysis"])
         study.setdefault("partners", {})
     return stored
 
@@ -31,7 +30,9 @@ def _from_format_2(stored: Stored) -> Stored:
     studies = stored["studies"].values()
     for study in studies:
         for measure in study["measures"]:
-            measure |= _sampling(study["name"], study["options"], measure)
+            known = study["options"] | {"study": study["name"], "column": measure["column"]}
+            rules = (rule for rule in _facts()["format 2"] if rule["if"].items() <= known.items())
+            measure |= next((rule["then"] for rule in rules), {})
     partners = [partner for study in studies for partner in study["partners"].values()]
     for spec in (*studies, *partners, *stored["agents"].values()):
         spec |= {
@@ -40,16 +41,9 @@ def _from_format_2(stored: Stored) -> Stored:
     return stored | {"config": public_options(stored["config"])}
 
 
-def _sampling(study: str, options: Stored, measure: Stored) -> Stored:
-    """What today's study declares, wherever the old trials have the column for it."""
-    if study == "questionnaire":
-        unit = "task" if options["context"] == "fresh" else "episode"
-        return {"cluster": unit, "stimulus": "item_pair"}
-    if study == "missing-letter" and options.get("controls"):
-        return {"stimulus": "word"}
-    if study == "submarine" and measure["column"] == "selective":
-        return {"stimulus": "kind"}
-    return {"stimulus": "type"} if study == "social-chat" else {}
+@cache
+def _facts() -> Stored:
+    return read_yaml(Path(__file__).with_suffix(".yaml"))
 
 
 STEPS = (_from_format_1, _from_format_2)

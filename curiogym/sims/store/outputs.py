@@ -75,26 +75,10 @@ def _publish(staging: Path, out: Path, command: str) -> None:
 
 
 def _unindexed(staging: Path, out: Path, command: str, new: Owned) -> Owned:
-    """The report's files in a folder from release 0.1.0, or one copied without its hidden files.
-
-    That release listed only figures and tables. Any other file must start as the new one does.
-    """
-    listing = out / ".written"
-    if command != REPORT or not (listing.exists() or (out / "run.json").exists()):
+    """In a run folder with no index, the report's files are those that start as the new ones do."""
+    if command != REPORT or not (out / "run.json").exists():
         return {}
-    listed = [".written", *listing.read_text("utf-8").split()] if listing.exists() else []
-    alike = [name for name in new if _start(out / name) == _start(staging / name)]
-    partials = [
-        path.relative_to(out).as_posix()
-        for name in [*new, "run.json"]
-        for path in (out / name).parent.glob(f".{Path(name).name}.[0-9]*.partial")
-    ]
-    return {name: [_digest(out / name)] for name in {*listed, *alike, *partials} & _inside(out)}
-
-
-def _inside(out: Path) -> set[str]:
-    paths = (*out.glob("*"), *out.glob("*/*"))
-    return {path.relative_to(out).as_posix() for path in paths if path.is_file()}
+    return {n: [_digest(out / n)] for n in new if _start(out / n) == _start(staging / n)}
 
 
 def _refuse_foreign(out: Path, owned: Owned) -> None:

@@ -16,7 +16,6 @@ from curiogym.agents.baselines import Baseline, is_baseline
 from curiogym.agents.python import UserAgent
 from curiogym.envs.core.study import SCRIPTED, SELF, SUBJECT, Study
 from curiogym.sims.config.plan import Cell, Job
-from curiogym.sims.run.jobs import Outcome
 from curiogym.sims.store.archive import Archive, Recorded, Stored, Views, compared, first_turns
 from curiogym.sims.store.manifest import AgentSpec
 from curiogym.sims.store.records import SeatRecord, decode, seats_of
@@ -30,7 +29,7 @@ VERSION_HINT = (
 )
 
 
-class Claim(NamedTuple):
+class CodeClaim(NamedTuple):
     """That the policy in a seat, or else the study, plays a cell as it did."""
 
     cell: Cell
@@ -50,8 +49,8 @@ class Claim(NamedTuple):
         return f"agents.{agent}" if self.is_subjects else f"studies.{study}.{self.seat}".rstrip(".")
 
 
-Replay = Callable[[Sequence[Claim], Archive], Mapping[Claim, Change]]
-Play = Callable[[Job, Stored], Awaitable[Outcome]]
+Replay = Callable[[Sequence[CodeClaim], Archive], Mapping[CodeClaim, Change]]
+PlayJob = Callable[[Job, Stored], Awaitable[tuple[bytes, str | None]]]  # its lines, and any error
 
 
 def needs_replay(made: Study | Agent) -> bool:
@@ -79,34 +78,34 @@ def result_of(views: Views) -> Any:
 class Check:
     """The claims about one variant of a policy or a study, which stand or fall together."""
 
-    def __init__(self, claims: Sequence[Claim], archive: Archive) -> None:
+    def __init__(self, claims: Sequence[CodeClaim], archive: Archive) -> None:
         self.claims, self._archive, self._is_study = claims, archive, claims[0].seat == STUDY
         self.cells = [self._alone(claim) for claim in {c.cell: c for c in claims}.values()]
         self._calls = self._agreed = 0
 
     @classmethod
-    def each(cls, claims: Sequence[Claim], archive: Archive) -> list["Check"]:
+    def each(cls, claims: Sequence[CodeClaim], archive: Archive) -> list["Check"]:
         groups = defaultdict(list)
         for claim in claims:
             groups[claim.path, claim.cell.keys[claim.is_subjects]].append(claim)
         return [cls(group, archive) for group in groups.values()]
 
-    async def change(self, play: Play) -> Change | None:
+    async def change(self, play: PlayJob) -> Change | None:
         """Play a sample of the episodes, and say what shows that the code is not as it was."""
         problem = await self._problem(play)
         hint = "" if self._is_study else VERSION_HINT
         return Change(f"{self.claims[0].path}: {problem}", True, hint) if problem else None
 
-    async def _problem(self, play: Play) -> str | None:
+    async def _problem(self, play: PlayJob) -> str | None:
         deadline, is_paid = None, False
         for jobs in self._sample():
             before = {job.id: self._archive.views(job) for job in jobs}
             cell = jobs[0].cell
             stored = {name: _to_recall(cell, views) for name, views in before.items()}
-            outcome = await play(jobs[0], stored)
-            if outcome.error is not None:
-                return f"it failed when {jobs[-1].id} was played again ({outcome.error:.200})"
-            for record in map(decode, outcome.line.splitlines()):
+            lines, error = await play(jobs[0], stored)
+            if error is not None:
+                return f"it failed when {jobs[-1].id} was played again ({error:.200})"
+            for record in map(decode, lines.splitlines()):
                 if not self._agrees(cell, before[record["id"]], views := seats_of(record)):
                     what = "came out differently" if self._is_study else "got other replies from it"
                     return f"{record['id']} was played again, and {what}"
@@ -136,18 +135,18 @@ class Check:
         return True
 
     def _sample(self) -> Iterator[list[Job]]:
-        """All cells and tasks before a second repeat. A life starts anew, and goes further."""
+        """All cells and tasks before a second repeat. A meta-episode goes further each time."""
         offsets = self._archive.offsets
         jobs = [Job(cell, *place) for cell in self.cells for place in sorted(offsets[cell.keys])]
         random.Random(0).shuffle(jobs)
         for job in sorted(jobs, key=lambda job: job.repeat):
-            if not (repeats := job.cell.agent.made.repeats_a_life):
+            if not (repeats := job.cell.agent.made.meta_episode_repeats):
                 yield [job]
             elif not (job.task or job.repeat % repeats):
-                life = list(job.cell.life_from(job.repeat))
-                yield from (life[: 2**n] for n in range((len(life) - 1).bit_length() + 1))
+                whole = list(job.cell.meta_episode(job.repeat))
+                yield from (whole[: 2**n] for n in range((len(whole) - 1).bit_length() + 1))
 
-    def _alone(self, claim: Claim) -> Cell:
+    def _alone(self, claim: CodeClaim) -> Cell:
         """The claim's cell, with a stand-in for every agent but the one in question."""
         cell, manifest = claim.cell, self._archive.manifest
         specs = manifest.studies[cell.study.key].partners | {

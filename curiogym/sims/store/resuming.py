@@ -19,7 +19,7 @@ class Change(NamedTuple):
 
 
 def require_resumable(changes: Sequence[Change], same_policy: bool) -> list[dict[str, str]]:
-    """Refuse any change but those that the user vouches for, and give the record of those."""
+    """Refuse any change but those that `--same-policy` overrides, and give the record of those."""
     changed = list(dict.fromkeys(change.words for change in changes))
     certain = [change.words for change in changes if not change.may_be_harmless]
     if certain or (changed and not same_policy):

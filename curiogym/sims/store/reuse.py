@@ -7,7 +7,7 @@ from curiogym.agents.base import PromptedAgent
 from curiogym.sims.config.plan import Cell, Job
 from curiogym.sims.store.archive import Archive, Stored
 from curiogym.sims.store.manifest import AgentSpec, Manifest
-from curiogym.sims.store.replaying import Claim, Replay, needs_replay
+from curiogym.sims.store.replaying import CodeClaim, Replay, needs_replay
 from curiogym.sims.store.resuming import Change, spec_changes
 
 
@@ -26,13 +26,13 @@ class EarlierRun:
         It gives why any other does not, and the changes that `same_policy` let through.
         """
         changes = {
-            Claim(cell, seat): list(self._changes(Claim(cell, seat), now))
+            CodeClaim(cell, seat): list(self._changes(CodeClaim(cell, seat), now))
             for cell in cells
             for seat, agent in cell.seats.items()
             if isinstance(agent, PromptedAgent)
         }
 
-        def in_the_way(claim: Claim) -> list[Change]:
+        def in_the_way(claim: CodeClaim) -> list[Change]:
             return [c for c in changes[claim] if not (same_policy and c.may_be_harmless)]
 
         doubted = [claim for claim in changes if needs_replay(claim.made) and not in_the_way(claim)]
@@ -53,9 +53,9 @@ class EarlierRun:
         views = self._archive.views(job) if seats else {}
         return {job.id: {seat: views[seat] for seat in seats if seat in views}} if views else {}
 
-    def _changes(self, claim: Claim, now: Manifest) -> Iterator[Change]:
+    def _changes(self, claim: CodeClaim, now: Manifest) -> Iterator[Change]:
         cell, then = claim.cell, self._archive.manifest
-        if cell.agent.made.repeats_a_life:
+        if cell.agent.made.meta_episode_repeats:
             yield Change(f"{claim.path}: it has a life, so a reply rests on earlier episodes too")
         if (seed := then.config["seed"]) != cell.run_seed:
             yield Change(f"{claim.path}: that run's seed was {seed}")
@@ -68,7 +68,7 @@ class EarlierRun:
             )
 
 
-def _entry(manifest: Manifest, claim: Claim) -> AgentSpec | None:
+def _entry(manifest: Manifest, claim: CodeClaim) -> AgentSpec | None:
     study, agent = (
         manifest.studies.get(claim.cell.study.key),
         manifest.agents.get(claim.cell.agent.key),
