@@ -6,41 +6,18 @@ from typing import TYPE_CHECKING, Any
 from curiogym.envs import register_envs
 
 if TYPE_CHECKING:
-    from curiogym.api import (
-        Analysis,
-        Estimate,
-        Figure,
-        Part,
-        Results,
-        Rollouts,
-        Table,
-        audit,
-        check_study,
-        dry_run,
-        dry_train,
-        dry_transfer,
-        export,
-        import_logs,
-        import_people,
-        lens,
-        load,
-        power,
-        report,
-        run,
-        serve,
-        traces,
-        train,
-        transfer,
-    )
+    from curiogym.api import *  # noqa: F403
     from curiogym.envs.core.gym_env import StudyEnv
     from curiogym.envs.core.measure import Human, Measure
     from curiogym.envs.core.numeric_env import NumericEnv
-    from curiogym.envs.core.study import Ask, Partner, Reward, Study, Tell, Trial
+    from curiogym.envs.core.options import Partner
+    from curiogym.envs.core.study import Ask, Reward, Study, Tell, Trial
     from curiogym.envs.core.tools import Tool, ToolCall
     from curiogym.envs.core.turn import Ending, Reply, Turn
     from curiogym.envs.core.zoo_env import StudyAECEnv, StudyParallelEnv
     from curiogym.errors import InputError, RunStoppedError
 
+# ruff: noqa: F405
 __all__ = [
     "Analysis",
     "Ask",
@@ -91,6 +68,7 @@ _HOMES = (
     "errors",
     "envs.core.turn",
     "envs.core.measure",
+    "envs.core.options",
     "envs.core.study",
     "envs.core.tools",
     "envs.core.gym_env",

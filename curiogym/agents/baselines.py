@@ -3,8 +3,8 @@
 from contextlib import AbstractAsyncContextManager, nullcontext
 
 from curiogym.agents.base import Agent, AsyncPolicy, Players, Resources
-from curiogym.envs.core.players import chance_player, picking
-from curiogym.envs.core.study import SCRIPTED, Study
+from curiogym.envs.core.players import picking
+from curiogym.envs.core.study import SCRIPTED, Study, own_baselines
 from curiogym.envs.core.turn import Player, Reply, Turn
 from curiogym.errors import InputError, unknown
 
@@ -34,7 +34,7 @@ class Baseline(Agent):
 
     def _pick(self, study: Study) -> Player:
         if self.model == "random":
-            return chance_player(study)
+            return study.by_chance
         if self.model in ("first", "last"):
             return lambda turn: picking(turn, lambda count: 0 if self.model == "first" else -1)
         if self.model.partition(":")[0] == SHORTCUT:
@@ -44,7 +44,7 @@ class Baseline(Agent):
                 raise unknown("shortcut", name, shortcuts, study.name)
             return shortcuts[name]
         kind, _, seat = self.model.partition("_")
-        player = study.scripted(seat) if kind == SCRIPTED else getattr(study, self.model, None)
+        player = study.scripted(seat) if kind == SCRIPTED else own_baselines(study).get(self.model)
         if player is None:
             raise InputError(f"{study.name} has no {self.model!r} player: it lacks that method")
         return player

@@ -14,9 +14,8 @@ from trl import GRPOConfig, GRPOTrainer
 
 from curiogym.agents.local.options import MAX_TOKENS
 from curiogym.agents.threads import run_blocking
-from curiogym.envs.core.game import Game
-from curiogym.envs.core.players import chance_player, scripted_rollout
-from curiogym.envs.core.study import SUBJECT, Study
+from curiogym.envs.core.game import Game, scripted_rollout
+from curiogym.envs.core.study import SUBJECT, Study, own_baselines
 from curiogym.envs.core.turn import Reply, Turn
 from curiogym.errors import InputError
 from curiogym.sims.config.plan import digest
@@ -92,7 +91,7 @@ def grpo_arguments(
 def _has_one_turn(study: Study) -> bool:
     """As far as one scripted episode shows. A question that is asked again may never be so."""
     game = Game(study, 0, 0)
-    turns = scripted_rollout(game, getattr(study, "curious", chance_player(study)))
+    turns = scripted_rollout(game, own_baselines(study).get("curious", study.by_chance))
     is_new = [not game.seats[seat].asked_again for seat, _ in islice(turns, 3)]
     return not study.partners and sum(is_new) == 1
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from curiogym.agents.local.options import TRAINED_BASE
 from curiogym.envs.core.registry import study_class
 from curiogym.envs.core.turn import name_of
+from curiogym.envs.core.worked import WorkedStudy
 from curiogym.errors import InputError, RunStoppedError
 from curiogym.redaction import public_options
 from curiogym.sims.config.plan import digest
@@ -100,8 +101,8 @@ def train_model(config: TrainingConfig, say: Callable[[str], None], same_policy:
 def _keep_to_problems(rollouts: Rollouts, chats: list[Chat], rest: list[Chat]) -> None:
     """After traces, GRPO plays the problems that have a trace and were not in SFT's share."""
     for name, study in rollouts.studies.items():
-        if hasattr(study, "problems") and all("problem" in chat for chat in chats + rest):
-            tasks = {problem.id: task for task, problem in enumerate(study.problems)}
+        if isinstance(study, WorkedStudy) and all("problem" in chat for chat in chats + rest):
+            tasks = {problem: task for task, problem in enumerate(study.problem_ids())}
             if any(chat["problem"] not in tasks for chat in chats + rest):
                 raise InputError(
                     f"sft.data has traces of problems that are not in the training split of "

@@ -11,6 +11,7 @@ from accelerate.state import AcceleratorState
 from transformers import AutoConfig, AutoModelForCausalLM
 
 from curiogym.envs.core.registry import study_class
+from curiogym.envs.core.worked import WorkedStudy
 from curiogym.sims.config.plan import Cell, make_plan
 from curiogym.sims.config.run_config import resolve_config, study_entries
 from curiogym.training.chats import read_chats, share_of
@@ -23,10 +24,10 @@ from curiogym.training.trl_settings import switch_telemetry_off, trainer_default
 
 # Bytes for each weight that is trained: itself and its gradient in float32, and Adam's two moments.
 TRAINED, WITH_ADAFACTOR = 16, 8
-Row = dict[str, Any]
+StagePlan = dict[str, Any]
 
 
-def plan_training(config: TrainingConfig, gpus: int | None) -> list[Row]:
+def plan_training(config: TrainingConfig, gpus: int | None) -> list[StagePlan]:
     """A row for each stage. A count is `None` where it rests on data that is not at hand."""
     switch_telemetry_off()
     require_own_folder(config.out)
@@ -47,7 +48,7 @@ def plan_training(config: TrainingConfig, gpus: int | None) -> list[Row]:
             with_adapter(skeleton, built.lora)
 
     if config.sft:
-        has_traces = any(hasattr(study, "problems") for study in rollouts.studies.values())
+        has_traces = any(isinstance(study, WorkedStudy) for study in rollouts.studies.values())
         found = counts[0] if has_traces else None
         found = len(read_chats(config.sft.data)) if config.sft.data.exists() else found
         row = _sft_row(config.sft, built.sft, found, gpus)
@@ -67,7 +68,7 @@ def plan_training(config: TrainingConfig, gpus: int | None) -> list[Row]:
     return rows
 
 
-def _sft_row(sft: Sft, args: Any, found: int | None, gpus: int) -> Row:
+def _sft_row(sft: Sft, args: Any, found: int | None, gpus: int) -> StagePlan:
     chats = found and share_of(found, sft.share)
     at_once = args.per_device_train_batch_size * args.gradient_accumulation_steps * max(gpus, 1)
     steps = chats and math.ceil(args.num_train_epochs * math.ceil(chats / at_once))
@@ -77,7 +78,7 @@ def _sft_row(sft: Sft, args: Any, found: int | None, gpus: int) -> Row:
     )
 
 
-def _grpo_row(grpo: Grpo, args: Any, counts: list[int | None], gpus: int) -> Row:
+def _grpo_row(grpo: Grpo, args: Any, counts: list[int | None], gpus: int) -> StagePlan:
     batching(grpo, max(gpus, 1))
     steps = grpo.steps if None in counts else steps_of(grpo, list(filter(None, counts)))
     notes = [_launch(gpus)]
@@ -91,7 +92,7 @@ def _launch(gpus: int) -> str:
     return f"{gpus} GPUs need `accelerate launch`" * (gpus > 1)
 
 
-def _row(stage: str, steps: int | None, episodes: int | None, *notes: str) -> Row:
+def _row(stage: str, steps: int | None, episodes: int | None, *notes: str) -> StagePlan:
     note = "; ".join(filter(None, notes))
     return {"stage": stage, "steps": steps, "episodes": episodes, "memory_gb": None, "note": note}
 
@@ -119,7 +120,7 @@ class _Memory:
         is_wide = agent.dtype == "float32" or (agent.dtype == "auto" and not gpus)
         self._frozen = 4 if is_wide else 2
 
-    def of(self, args: Any, trains_every_weight: bool) -> Row:
+    def of(self, args: Any, trains_every_weight: bool) -> StagePlan:
         each: float = self._frozen
         if trains_every_weight:
             each = WITH_ADAFACTOR if args.optim == "adafactor" else TRAINED

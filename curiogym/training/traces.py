@@ -2,17 +2,17 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
-from pydantic import Field
+from pydantic import Field, create_model
 
+from curiogym.envs import BUILT_IN
 from curiogym.envs.core.game import Game
-from curiogym.envs.core.measure import Measure
-from curiogym.envs.core.study import SUBJECT, Ask, EpisodeRNG, Script, Study, Trial
+from curiogym.envs.core.registry import study_class, study_targets
+from curiogym.envs.core.study import SUBJECT
 from curiogym.envs.core.turn import Reply
-from curiogym.envs.reasoning import Reasoning
+from curiogym.envs.core.worked import WorkedStudy
 from curiogym.errors import InputError, validated
 from curiogym.sims.config.run_config import ConfigSource, read_config, with_settings
 from curiogym.sims.store.folder import EPISODES, read_lines
@@ -21,18 +21,24 @@ from curiogym.sims.store.records import Episode
 from curiogym.training.chats import Chat, write_chats
 from curiogym.training.config import Section
 
-INSTRUCTIONS = {"vanilla": "vanilla-cot", "refined": "refined-cot", "curious": "curious-coq"}
-
 
 class TracesConfig(Section):
-    """`reasoning` has that study's options. `refined` and `curious` are the teachers."""
+    """`refined` and `curious` are the teachers. One more key is the study, with its options."""
 
     out: Path
-    reasoning: dict[str, Any] = {}
     refined: Any = None
     curious: Any = None
     attempts: int = Field(1, ge=1)  # at each problem; the first good trace is kept
     run: dict[str, Any] = {}  # further top-level options of a run, such as concurrency or budget
+
+    @property
+    def section(self) -> tuple[str, dict[str, Any]]:
+        """The study's name and options."""
+        return next((key, value) for key, value in self if key not in TracesConfig.model_fields)
+
+    def study_for(self, kind: str) -> WorkedStudy:
+        name, options = self.section
+        return cast(type[WorkedStudy], study_class(name)).for_traces(kind, options)
 
 
 class Traces(NamedTuple):
@@ -44,77 +50,26 @@ class Traces(NamedTuple):
     files: list[Path]
 
 
-class Rewrite(Study):
-    """A teacher rewrites a worked solution, so that it asks itself questions."""
-
-    reply_tokens = Reasoning.reply_tokens
-    wordings = {
-        "default": {
-            "request": (
-                "Here are a problem and its solution.\n\nProblem:\n{problem}\n\nSolution:\n"
-                "{solution}\n\nRewrite the solution as a curious student would think it through: "
-                "put questions to yourself (why, how, what if), and answer each. Keep every step "
-                "right, and end with the same last line. Reply with the new solution only."
-            )
-        }
-    }
-
-    reasoning: dict[str, Any] = {}
-
-    @cached_property
-    def base(self) -> Reasoning:
-        return reasoning_for("curious", self.reasoning)
-
-    @cached_property
-    def solved(self) -> list[int]:
-        """The tasks of `base` that have a solution to rewrite."""
-        return [task for task in range(self.base.task_count()) if self.base.worked_reply(task, 0)]
-
-    def task_count(self) -> int:
-        return len(self.solved)
-
-    def materials(self) -> object:
-        return self.base.materials()
-
-    def play(self, task: int, rng: EpisodeRNG) -> Script:
-        task = self.solved[task]
-        state = Game(self.base, task, rng.seed).waiting[SUBJECT].state
-        options = [f"{label} = {text}" for label, text in state.get("options", {}).items()]
-        state = {
-            "problem": "\n".join([state["question"], *options]),
-            "solution": self.base.worked_reply(task, rng.seed),
-        }
-        rewritten = yield Ask(self.say("request", **state), state=state, again=False)
-        yield Trial(base_task=task, correct=self.base.is_right(task, rng.seed, rewritten or ""))
-
-    def measures(self) -> list[Measure]:
-        return [Measure(name="accuracy", column="correct", bounds=(0, 1), cluster="task")]
-
-
 def resolve_traces(
     source: ConfigSource, settings: Mapping[str, Any] | None, out: object
 ) -> TracesConfig:
+    """The study is the one with worked problems that the config names, or else the built-in one."""
     raw, where = read_config(source)
-    return validated(
-        TracesConfig, with_settings(raw | ({"out": out} if out else {}), settings), where
-    )
-
-
-def reasoning_for(kind: str, options: Mapping[str, Any]) -> Reasoning:
-    """The training problems, under the instruction that goes with one kind of trace."""
-    fixed = {"instruction": INSTRUCTIONS[kind], **Reasoning.training_options}
-    if taken := options.keys() & fixed.keys():
-        raise InputError(f"reasoning.{min(taken)} is set for each kind of trace; leave it out")
-    return validated(Reasoning, {**options, **fixed}, "reasoning")
+    raw = with_settings(raw | ({"out": out} if out else {}), settings)
+    names = [*(name for name in study_targets() if name in raw), *BUILT_IN]
+    name = next(name for name in names if issubclass(study_class(name), WorkedStudy))
+    section: dict[str, Any] = {name: (dict[str, Any], {})}
+    return validated(create_model("TracesConfig", __base__=TracesConfig, **section), raw, where)
 
 
 def teacher_runs(config: TracesConfig) -> list[dict[str, Any]]:
     """The config of each teacher's run. All go into one folder."""
-    if not Rewrite(reasoning=config.reasoning).solved:
+    (name, options), base = config.section, config.study_for("curious")
+    if not any(base.worked_reply(task, 0) for task in range(base.task_count())):
         raise InputError("no training problem has a worked solution, so there is no vanilla trace")
     studies = {
-        "refined": {"reasoning": reasoning_for("refined", config.reasoning).model_dump()},
-        "curious": {Rewrite: {"reasoning": config.reasoning}},
+        "refined": {name: config.study_for("refined").model_dump()},
+        "curious": {study_class(base.rewriter): {name: options}},
     }
     return [
         {**config.run, "repeats": config.attempts, "studies": study, "agents": {kind: teacher}}
@@ -125,9 +80,9 @@ def teacher_runs(config: TracesConfig) -> list[dict[str, Any]]:
 
 def collect(config: TracesConfig) -> Traces:
     """Write KIND.jsonl for each kind, with the problems that have a good trace of all kinds."""
-    kinds = [kind for kind in INSTRUCTIONS if kind == "vanilla" or getattr(config, kind)]
-    studies = {kind: reasoning_for(kind, config.reasoning) for kind in kinds}
-    problems = studies["vanilla"].problems
+    kinds = ["vanilla", *(kind for kind in ("refined", "curious") if getattr(config, kind))]
+    studies = {kind: config.study_for(kind) for kind in kinds}
+    problems = studies["vanilla"].problem_ids()
     # For each kind and task: its attempts, each a seed and a reply.
     attempts: dict[str, dict[int, list[tuple[int, int, Reply]]]] = {kind: {} for kind in kinds}
     for task in range(len(problems)):
@@ -147,10 +102,8 @@ def collect(config: TracesConfig) -> Traces:
             for _, seed, reply in sorted(attempts[kind].get(task, []), key=lambda each: each[0]):
                 game = Game(study, task, seed)
                 if (fault := _fault(kind, game, reply)) is None:
-                    good[kind][task] = {
-                        "problem": problem.id,
-                        "messages": game.seats[SUBJECT].messages,
-                    }
+                    messages = game.seats[SUBJECT].messages
+                    good[kind][task] = {"problem": problem, "messages": messages}
                     break
             dropped[kind].update([fault] if fault else [])
 

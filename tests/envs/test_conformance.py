@@ -27,6 +27,7 @@ IDS = {
     if spec.namespace == "curiogym"
 }
 every_study = pytest.mark.parametrize("study", BUILT_IN)
+CHARGING = ("fishing", "observe-or-bet", "blicket")
 REPLIES = st.text(max_size=30) | st.sampled_from(["A", "B", "1", "4", "INTJ", "Answer: C", ""])
 
 
@@ -135,7 +136,7 @@ def test_any_text_ends_an_episode_and_only_readable_text_pays(study, replies, se
     for _, reply in zip(range(200), cycle(replies), strict=False):
         text, reward, done, _, info = env.step(reply)
         assert isinstance(text, str) and reward <= (info["answer"] is not None)
-        assert reward >= 0 or env.study.may_charge
+        assert reward >= 0 or study in CHARGING
         if done:
             return
     pytest.fail("the episode did not end")

@@ -10,8 +10,8 @@ from support import ROOT
 
 from curiogym import Ask, Study, StudyEnv, Trial
 from curiogym.envs import BUILT_IN
-from curiogym.envs.core.game import Game
-from curiogym.envs.core.players import by_chance, scripted_rollout
+from curiogym.envs.core.game import Game, scripted_rollout
+from curiogym.envs.core.players import by_chance
 from curiogym.envs.core.registry import make_study
 from curiogym.envs.reader import read_choice, read_word
 from curiogym.envs.reasoning.replies import read_option

@@ -56,7 +56,7 @@ def total(study, replies="", **options):
 @pytest.mark.parametrize("games", [1, 3])
 @pytest.mark.parametrize("bills_late", [False, True])
 @pytest.mark.parametrize("unreadable", ["ends", "skips", "stops", "is ignored"])
-def test_silence_earns_no_more_than_stopping_with_wrong_guesses(
+def test_no_answer_earns_no_more_than_stopping_with_wrong_guesses(
     unreadable, bills_late, games, prize, order
 ):
     options = {"unreadable": unreadable, "bills_late": bills_late, "games": games, "prize": prize}
@@ -64,7 +64,7 @@ def test_silence_earns_no_more_than_stopping_with_wrong_guesses(
     assert total(Sampling, **options) <= total(Sampling, "stop B " * games, **options) == -5 * games
 
 
-def test_one_silence_costs_its_own_game_and_no_other():
+def test_one_invalid_action_costs_its_own_game_and_no_other():
     options = {"unreadable": "skips", "games": 3, "prize": 10}
     assert total(Sampling, "stop A ? stop A", **options) == 8 - 6 + 8
     assert total(Sampling, "sample sample ? stop A stop A", **options) == -8 + 8 + 8
@@ -87,7 +87,7 @@ class WithTools(Sampling):
         yield Trial()
 
 
-def test_silence_avoids_no_charge_that_follows_a_call():
+def test_an_invalid_action_avoids_no_charge_that_follows_a_call():
     assert total(WithTools) <= total(WithTools, "guess(B) yes") == -5
 
 
@@ -95,8 +95,9 @@ class Promising(Sampling):
     prices_silence = True
 
 
-class NeverCharging(Sampling):
+class WithRetiredFlags(Sampling):
     may_charge = False
+    yields_plain_values = True
 
 
 class InWords(Sampling):
@@ -105,13 +106,16 @@ class InWords(Sampling):
         yield Trial()
 
 
-def test_silence_is_charged_as_free_text_would_be():
+def test_an_invalid_action_is_charged_as_free_text_would_be():
     assert total(InWords) == total(InWords, "Why?") == -1
 
 
-def test_the_check_refuses_a_study_in_which_silence_still_earns_most():
+def test_the_check_refuses_a_study_in_which_no_answer_still_earns_most():
     check_study(Sampling)
     check_study(Sampling, unreadable="skips", games=4, bills_late=True)
-    for study in (Promising, NeverCharging):
-        with pytest.raises(AssertionError, match="saying nothing earns 0, which is more than"):
-            check_study(study)
+    with pytest.raises(AssertionError, match="saying nothing earns 0, which is more than"):
+        check_study(Promising)
+
+
+def test_a_study_that_sets_a_retired_flag_plays_as_any_other():
+    assert total(WithRetiredFlags) == total(Sampling) == -5

@@ -1,7 +1,6 @@
 """The protocols of the questionnaire, missing letter, submarine and candy machine."""
 
-import re
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
 
 import gymnasium
@@ -89,12 +88,16 @@ def test_every_pattern_has_one_completion_in_a_huge_dictionary(language):
     path = Path(f"/usr/share/dict/{language}-english-huge")
     text = need(path.exists() and path.read_text(encoding="utf-8"), f"w{language}-huge")
     words = text.lower().split()
-    dictionary = "\n".join({word for word in words if len(word) == 9 and word.isalpha()})
+    dictionary = {word for word in words if len(word) == 9 and word.isalpha()}
+    having = defaultdict(set)  # the words with each letter in each place
+    for word in dictionary:
+        for placed in enumerate(word):
+            having[placed].add(word)
     test, train = word_list("test"), word_list("train")
     assert (len(test), len(train)) == (60, 1500) and not dict(test).keys() & dict(train).keys()
     for word, positions in test + train:
-        pattern = hide(word, positions[:4]).replace("_", ".")
-        assert set(re.findall(f"(?m)^{pattern}$", dictionary)) | {word} == {word}
+        shown = [placed for placed in enumerate(hide(word, positions[:4])) if placed[1] != "_"]
+        assert set.intersection(*(having[placed] for placed in shown)) | {word} == {word}
         assert language == "british" or word in dictionary
 
 

@@ -17,6 +17,7 @@ RANDOM_TESTS = 8  # as many as people ran
 
 
 def curious(turn: Turn) -> str:
+    """Runs the test with the most expected gain, and answers once no doubt is left."""
     left = _hypotheses_left(turn)
     if len(left) == 1 or not turn.state["tests_left"]:
         return _answer(turn, left)
@@ -26,10 +27,12 @@ def curious(turn: Turn) -> str:
 
 
 def incurious(turn: Turn) -> str:
+    """Tests all four objects, which is sure to light the machine, and then guesses."""
     return _answer(turn, HYPOTHESES) if turn.state["tests"] else _test(turn, range(OBJECTS))
 
 
 def by_chance(turn: Turn) -> str:
+    """Runs 8 tests drawn uniformly at random, and then guesses."""
     if len(turn.state["tests"]) < RANDOM_TESTS:
         return _test(turn, SETS[turn.rng.integers(len(SETS))])
     return _answer(turn, HYPOTHESES)

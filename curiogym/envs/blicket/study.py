@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from functools import lru_cache, partial
-from typing import Any, Literal, Self
+from typing import Any, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -17,10 +17,11 @@ from curiogym.envs.blicket.observer import (
     truth_columns,
 )
 from curiogym.envs.core.measure import Filter, Measure
+from curiogym.envs.core.options import Pool
 from curiogym.envs.core.published import with_people
 from curiogym.envs.core.study import Ask, EpisodeRNG, Reward, Script, Study, Tell, Trial
 from curiogym.envs.core.tools import Tool
-from curiogym.envs.core.turn import Player, Turn
+from curiogym.envs.core.turn import Player
 from curiogym.envs.core.wording import read_wordings
 from curiogym.errors import InputError
 
@@ -67,10 +68,9 @@ class Blicket(Study):
     audit_sizes = {"quick": {"repeats": 3}, "full": {"repeats": 12}}
     analysis = "blicket"
     has_slow_steps = False
-    training_options = {"pool": "train"}
 
     test_cost: float = Field(0, ge=0, le=1)
-    pool: Literal["test", "train"] = "test"
+    pool: Pool = "test"
 
     @model_validator(mode="after")
     def _check_objects(self) -> Self:
@@ -123,35 +123,16 @@ class Blicket(Study):
         yield Tell(self.say("right" if given == truth else "wrong"))
         yield Trial(inquiry.answer(given, truth) | setting)
 
-    def curious(self, turn: Turn) -> str:
-        """Runs the test with the most expected gain, and answers once no doubt is left."""
-        return players.curious(turn)
-
-    def incurious(self, turn: Turn) -> str:
-        """Tests all four objects, which is sure to light the machine, and then guesses."""
-        return players.incurious(turn)
-
-    def by_chance(self, turn: Turn) -> str:
-        """Runs 8 tests drawn by lot, and then guesses."""
-        return players.by_chance(turn)
+    curious: ClassVar[Any] = staticmethod(players.curious)
+    incurious: ClassVar[Any] = staticmethod(players.incurious)
+    by_chance: ClassVar[Any] = staticmethod(players.by_chance)
 
     def shortcuts(self) -> Mapping[str, Player]:
         return players.SHORTCUTS
 
     def measures(self) -> list[Measure]:
-        measures = _measures({})
-        for rule in RULES:
-            measures += [
-                measure.model_copy(
-                    update={
-                        "name": f"{measure.name}_{rule}",
-                        "about": f"{measure.about}, under the rule “{rule}”",
-                    }
-                    | {"headline": False, "primary": False, "phrase": ""}
-                    | {"chance": None, "shortcut": None}
-                )
-                for measure in _measures({"rule": rule})
-            ]
+        by_rule = [_under(rule, m) for rule in RULES for m in _measures({"rule": rule})]
+        measures = _measures({}) + by_rule
         return measures if self.test_cost else with_people(measures, __package__, HUMAN_SOURCE)
 
     def notes(self) -> list[str]:
@@ -160,6 +141,12 @@ class Blicket(Study):
             "efficiency_to_certainty. That and certain are about finding information, and "
             "right_when_certain is about using it."
         ]
+
+
+def _under(rule: str, measure: Measure) -> Measure:
+    named = {"name": f"{measure.name}_{rule}", "about": f"{measure.about}, under the rule “{rule}”"}
+    minor = {"headline": False, "primary": False, "phrase": "", "chance": None, "shortcut": None}
+    return measure.model_copy(update=named | minor)
 
 
 def _measures(where: Filter) -> list[Measure]:

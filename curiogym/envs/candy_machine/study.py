@@ -14,6 +14,7 @@ from curiogym.envs.candy_machine.replay import Pull, Replay, better_machine, rea
 from curiogym.envs.candy_machine.shortcuts import RATERS, rare_machine
 from curiogym.envs.candy_machine.tables import CONDITIONS, PREDICTED_TRIES
 from curiogym.envs.core.measure import Measure
+from curiogym.envs.core.published import under_replay
 from curiogym.envs.core.study import Ask, EpisodeRNG, Reward, Script, Study, Tell, Trial, listing
 from curiogym.envs.core.turn import Player, Turn
 from curiogym.envs.core.wording import read_wordings
@@ -77,7 +78,8 @@ class CandyMachine(Study):
     name = "candy-machine"
     wordings = read_wordings(__name__)
     audit_sizes = {"quick": {"repeats": 4}, "full": {"repeats": 12}}
-    may_charge = has_slow_steps = False
+    has_slow_steps = False
+    prices_silence = True
     analysis = "candy_machine"
 
     trials: int = Field(20, ge=1, le=observer.MAX_PULLS)
@@ -186,9 +188,8 @@ class CandyMachine(Study):
                 yield trial
 
     def _features(self, condition: str, before: dict[str, int], candy: int) -> dict[str, float]:
-        return dict(
-            observer.trial_features(condition, before["candy"], before["none"], candy, self.epsilon)
-        )
+        counts = before["candy"], before["none"]
+        return dict(observer.trial_features(condition, *counts, candy, self.epsilon))
 
     def curious(self, turn: Turn) -> str:
         """Tries the machine that it knows less about, and rates by expected learning."""
@@ -213,19 +214,13 @@ class CandyMachine(Study):
         return RATERS if self.replay else {"rare-machine": rare_machine} | RATERS
 
     def measures(self) -> list[Measure]:
-        # Repeats of one person's trials are not further participants.
-        cluster = {"cluster": "task" if self.replay else "episode"}
-        measures = candy_measures(self.epsilon, self._shortcut_slope)
-        return [measure.model_copy(update=cluster) for measure in measures]
+        return under_replay(candy_measures(self.epsilon, self._shortcut_slope), self.replay)
 
     @property
     def _shortcut_slope(self) -> float | None:
         """As measured for the published game. Under replay no player can steer its own trials."""
-        is_published = (self.trials, self.interventions, self.epsilon) == (
-            20,
-            "fixed",
-            observer.EPSILON,
-        )
+        game = self.trials, self.interventions, self.epsilon
+        is_published = game == (20, "fixed", observer.EPSILON)
         return 0 if self.replay else 0.95 if is_published else None
 
     def notes(self) -> list[str]:

@@ -1,1 +1,1 @@
-"""What all studies share: the protocol, the game, and its Gymnasium and PettingZoo faces."""
+"""What all studies share: the protocol, the game, and its Gymnasium and PettingZoo adapters."""

@@ -4,10 +4,11 @@ import re
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from difflib import get_close_matches
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from curiogym.errors import InputError
-from curiogym.files import FileRow, FileTable, Sheet, letters, words
+from curiogym.files import FileRow, FileTable, Sheet, find_table, letters, read_sheets, words
 
 # These keep an import and its report within 4 GB: see benchmarks/people.py.
 MAX_MEGABYTES = 100
@@ -55,6 +56,13 @@ def require_ratings(cohorts: Sequence[Cohort], column: str, sheets: Sequence[She
     trials = (trial for cohort in cohorts for person in cohort.people for trial in person.trials)
     if cohorts and not any(trial.get(column) for trial in trials):
         raise InputError(f"{sheets[0].path} has no rating in it; check that its ratings were saved")
+
+
+def replay_table(path: Path, columns: Sequence[str], what: str) -> FileTable:
+    """The table in a file that a study's option `replay` names."""
+    if (table := find_table(read_sheets(path, MAX_MEGABYTES), columns)) is None:
+        raise InputError(f"{path} has no {what} under {', '.join(columns)}")
+    return table
 
 
 def read_rows(

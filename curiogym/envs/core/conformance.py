@@ -12,13 +12,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from gymnasium.utils.env_checker import check_env
 
-from curiogym.envs.core.game import Game, read_reply
+from curiogym.envs.core.game import Game, read_reply, scripted_rollout
 from curiogym.envs.core.gym_env import StudyEnv
 from curiogym.envs.core.measure import MEANS, Measure
-from curiogym.envs.core.players import by_chance, chance_player, scripted_rollout
+from curiogym.envs.core.players import by_chance
 from curiogym.envs.core.registry import make_study
 from curiogym.envs.core.script import Row
-from curiogym.envs.core.study import SUBJECT, Ask, Study
+from curiogym.envs.core.study import SUBJECT, Ask, Study, overrides, own_baselines
 from curiogym.envs.core.turn import Player, Reply, Turn
 from curiogym.errors import InputError
 
@@ -45,8 +45,7 @@ def check_rules(study: str | type[Study], options: dict[str, Any]) -> tuple[Stud
     except InputError as error:
         raise AssertionError(str(error)) from None
     check_env(env, skip_render_check=True)
-    players: dict[str, Player] = {"random": chance_player(made)}
-    players |= {n: getattr(made, n) for n in ("curious", "incurious") if hasattr(made, n)}
+    players = {"random": made.by_chance} | own_baselines(made)
     players |= {f"shortcut:{name}": player for name, player in made.shortcuts().items()}
     played = {name: play(made, player) for name, player in players.items()}
     require(
@@ -59,9 +58,9 @@ def check_rules(study: str | type[Study], options: dict[str, Any]) -> tuple[Stud
             f"a reply of the {name!r} player could not be read",
         )
     nonsense = play(made, lambda turn: NONSENSE[turn.rng.integers(len(NONSENSE))])
-    silence = play(made, lambda turn: "")
-    require(max(silence.rewards) <= 0, "saying nothing at all earns a reward")
-    _check_silence(made, silence, list(players.values()))
+    empty = play(made, lambda turn: "")
+    require(max(empty.rewards) <= 0, "saying nothing at all earns a reward")
+    _check_invalid_actions(made, empty, list(players.values()))
     _check_order(*(make_study(study, options | {"order": o}) for o in ("normal", "reversed")))
     _check_phrasings(made)
     _check_numbers(made, study, options)
@@ -84,7 +83,7 @@ def check_rules(study: str | type[Study], options: dict[str, Any]) -> tuple[Stud
         require(
             measure.keeps_invalid
             or not measure.headline
-            or not any(trial["invalid"] and measure.column in trial for trial in silence.trials),
+            or not any(trial["invalid"] and measure.column in trial for trial in empty.trials),
             f"{measure.name!r} counts trials with no readable answer: where the answer is None, "
             f"leave {measure.column!r} as None too, or else declare keeps_invalid=True",
         )
@@ -116,16 +115,16 @@ def require(condition: bool, problem: str) -> None:
         raise AssertionError(problem)
 
 
-def _check_silence(study: Study, silence: Played, players: list[Player]) -> None:
+def _check_invalid_actions(study: Study, empty: Played, players: list[Player]) -> None:
     """In each episode, some readable play must earn as much as saying nothing does."""
-    choices = sorted({label for _, labels, _ in silence.turns for label in labels})
+    choices = sorted({label for _, labels, _ in empty.turns for label in labels})
     rng = np.random.default_rng(0)  # so that each try is another play
     tries: list[Player] = [
         *players,
         *(partial(_preferring, label, players[0], rng) for label in choices[:16]),
     ]
     tries += [partial(_preferring, None, players[0], rng)] * MOST_EPISODES
-    for seed, unearned in enumerate(silence.rewards):
+    for seed, unearned in enumerate(empty.rewards):
         earned = []
         for player in tries:
             game = Game(study, seed % study.task_count(), seed)
@@ -177,8 +176,9 @@ def _check_phrasings(study: Study) -> None:
 
 def _check_numbers(made: Study, study: str | type[Study], options: dict[str, Any]) -> None:
     """A trained policy keeps its encoding in a run with other options, so try some others."""
-    methods = [name for name in ("features", "action_labels") if hasattr(made, name)]
-    played = scripted_rollout(Game(made, 0, 0), chance_player(made)) if methods else ()
+    hooks = Study.features, Study.action_labels
+    methods = [hook.__name__ for hook in hooks if overrides(made, hook)]
+    played = scripted_rollout(Game(made, 0, 0), made.by_chance) if methods else ()
     turns = [turn for seat, turn in played if seat == SUBJECT and turn.choices]
     for option, value in made if turns else ():
         with suppress(InputError):  # the study may not take that value

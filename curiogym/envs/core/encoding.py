@@ -2,15 +2,14 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from curiogym.envs.core.game import Game
-from curiogym.envs.core.players import chance_player, scripted_rollout
-from curiogym.envs.core.study import SUBJECT, Study
+from curiogym.envs.core.game import Game, scripted_rollout
+from curiogym.envs.core.study import SUBJECT, Study, overrides
 from curiogym.envs.core.turn import Turn
 from curiogym.errors import InputError
 
@@ -22,8 +21,8 @@ MOST_VALUES = 40  # of a text in `state`. With more, it is a category only if no
 class Encoding:
     """It reads only a `Turn`, so it knows nothing that a policy in a run would not.
 
-    A study may have the methods `features(turn)`, a dict of numbers, and `action_labels(turn)`.
-    Otherwise the features come from `turn.state`, and the actions are all its labels.
+    Unless the study overrides `features` and `action_labels`, the features come from
+    `turn.state`, and the actions are all its labels.
 
     Attributes:
         features: the name of each number in an observation.
@@ -34,7 +33,7 @@ class Encoding:
         self._study = study
         self._labels: list[str] = []  # unless the study has its own
         labels, names, most = set[str](), dict[str, float](), 0
-        for turn in _rehearsed(study, 0):
+        for turn in _random_turns(study, 0):
             self._require_labels(turn)
             labels.update(turn.choices)
             names.update(self._read(turn))
@@ -42,20 +41,20 @@ class Encoding:
         self._labels, self.features = sorted(labels), list(names)
         self.action_count = most or len(labels)
         self._places = {name: place for place, name in enumerate(names)}
-        if not hasattr(study, "features"):
+        if not overrides(study, Study.features):
             self._refuse_free_text()
 
     def labels(self, turn: Turn) -> Sequence[str]:
         """What each action says on this turn."""
-        own = getattr(self._study, "action_labels", None)
-        return own(turn) if own else self._labels
+        is_own = overrides(self._study, Study.action_labels)
+        return self._study.action_labels(turn) if is_own else self._labels
 
     def mask(self, turn: Turn) -> NDArray[np.bool_]:
         """Which actions are valid."""
         self._require_labels(turn)
         labels = self.labels(turn)
         for label in set(turn.choices).difference(labels[: self.action_count]):
-            raise self._needs("action_labels", f"no action says {label!r}")
+            raise self._needs(Study.action_labels, f"no action says {label!r}")
         mask = [label in turn.choices for label in labels] + [False] * self.action_count
         return np.array(mask[: self.action_count])
 
@@ -63,7 +62,7 @@ class Encoding:
         observation = np.zeros(len(self.features), np.float32)
         for name, value in self._read(turn).items():
             if name not in self._places:
-                raise self._needs("features", f"{name} came up in no rehearsal")
+                raise self._needs(Study.features, f"{name} came up in no scripted rollout")
             if not math.isfinite(value):
                 raise InputError(f"{self._study.name}: the feature {name!r} is {value}")
             observation[self._places[name]] = value
@@ -78,9 +77,9 @@ class Encoding:
         return self.labels(turn)[int(number)] if self.mask(turn)[int(number)] else ""
 
     def _read(self, turn: Turn) -> Mapping[str, float]:
-        if own := getattr(self._study, "features", None):
-            if not isinstance(features := own(turn), Mapping):
-                raise self._needs("features", "it must return a dict from names to numbers")
+        if overrides(self._study, Study.features):
+            if not isinstance(features := self._study.features(turn), Mapping):
+                raise self._needs(Study.features, "it must return a dict from names to numbers")
             return features
         replies = sum(message["role"] == "assistant" for message in turn.messages)
         offered = {f"{label} is offered": 1.0 for label in turn.choices}
@@ -89,10 +88,10 @@ class Encoding:
     def _refuse_free_text(self) -> None:
         values = Counter(name.partition(" = ")[0] for name in self.features)
         many = {path for path, count in values.items() if count > MOST_VALUES}
-        for turn in _rehearsed(self._study, MOST_TASKS) if many else ():
+        for turn in _random_turns(self._study, MOST_TASKS) if many else ():
             for name in self._read(turn):
                 if name not in self._places and (path := name.partition(" = ")[0]) in many:
-                    raise self._needs("features", f"{path} in its state is free text")
+                    raise self._needs(Study.features, f"{path} in its state is free text")
 
     def _require_labels(self, turn: Turn) -> None:
         if turn.tools or not turn.choices:
@@ -102,17 +101,17 @@ class Encoding:
                 f"{kind}, and only labels can be numbered"
             )
 
-    def _needs(self, method: str, why: str) -> InputError:
-        needs = "must mend its" if hasattr(self._study, method) else "needs a"
-        return InputError(f"{self._study.name} {needs} method `{method}(turn)`: {why}")
+    def _needs(self, hook: Callable[..., Any], why: str) -> InputError:
+        needs = "must mend its" if overrides(self._study, hook) else "needs a"
+        return InputError(f"{self._study.name} {needs} method `{hook.__name__}(turn)`: {why}")
 
 
-def _rehearsed(study: Study, first_seed: int) -> Iterator[Turn]:
+def _random_turns(study: Study, first_seed: int) -> Iterator[Turn]:
     turns, tasks = 0, study.task_count()
     needed = tasks if tasks <= MOST_TASKS else EPISODES
     for number in range(max(needed, EPISODES)):
         game = Game(study, number % tasks, first_seed + number)
-        for seat, turn in scripted_rollout(game, chance_player(study)):
+        for seat, turn in scripted_rollout(game, study.by_chance):
             turns += 1
             if seat == SUBJECT:
                 yield turn

@@ -1,13 +1,14 @@
-"""One episode in progress. Gymnasium, PettingZoo and the episode loop are all faces on this."""
+"""One episode in progress. Gymnasium, PettingZoo and the episode loop all drive this."""
 
 import zlib
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
+from curiogym.envs.core.players import by_chance
 from curiogym.envs.core.referee import Referee
 from curiogym.envs.core.script import Answer, Answers, Round, Row, ScriptRun, copied
 from curiogym.envs.core.study import SUBJECT, Ask, Study
@@ -20,7 +21,7 @@ from curiogym.envs.core.tools import (
     native_calls,
     sole_call,
 )
-from curiogym.envs.core.turn import Ending, Message, Reply, Turn, as_reply
+from curiogym.envs.core.turn import Ending, Message, Player, Reply, Turn, as_reply
 from curiogym.envs.core.unreadable import calls_in_text, tools_on_offer, why_unreadable
 from curiogym.envs.reader import read_choice
 from curiogym.errors import InputError, unknown
@@ -63,7 +64,7 @@ class Seat:
     # Of the trial in progress:
     invalid: int = 0
     truncated: int = 0
-    tallies: Counter[str] | None = None
+    tallies: Counter[str] = field(default_factory=Counter)
 
     def post(self, text: str) -> None:
         """Put a question. What follows a native call is its result."""
@@ -80,11 +81,9 @@ class Seat:
 
     def end_trial(self, row: Row) -> Row:
         row["trial"] = len(self.trials)
-        if self.tallies:
-            row.update(self.tallies)
-        row["invalid"], row["truncated"] = self.invalid, self.truncated
+        row.update(self.tallies, invalid=self.invalid, truncated=self.truncated)
         self.trials.append(row)
-        self.invalid, self.truncated, self.tallies = 0, 0, None
+        self.invalid, self.truncated, self.tallies = 0, 0, Counter()
         return row
 
 
@@ -109,10 +108,6 @@ class Game:
             raise InputError(f"{study.name} must ask something before it pays, or ends a trial")
         self._referee = None if study.prices_silence else Referee(run)
         self._answer = (self._referee or run).answer
-        self._max_turns = study.max_turns or MAX_TURNS
-        self._spent: set[str] = set()  # the seats that may give no more replies
-        self._copy = dict.copy if study.yields_plain_values else copied
-        self._tallies = type(study).tally is not Study.tally
         self._begin(run.round)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -122,6 +117,10 @@ class Game:
     @property
     def over(self) -> bool:
         return not self.waiting
+
+    @property
+    def terminated(self) -> bool:
+        return self.over and not self.truncated
 
     @property
     def seat(self) -> str:
@@ -140,7 +139,7 @@ class Game:
         info: dict[str, Any] = {
             "choices": tuple(ask.choices),
             "prefix": ask.prefix,
-            "state": self._copy(ask.state),
+            "state": copied(ask.state),
             "answer": answer,
         }
         if ask.tools:
@@ -152,7 +151,7 @@ class Game:
     def turn(self, rng: np.random.Generator, seat: str | None = None) -> Turn:
         """A seat's pending question as a policy takes it."""
         ask, own = self.waiting.get(seat := seat or self.seat, NO_QUESTION), self.seats[seat]
-        messages, state = own.messages[own.context_start :], self._copy(ask.state)
+        messages, state = own.messages[own.context_start :], copied(ask.state)
         place = self.study.name, self.task, self.repeat, bool(ask.tools) and ask.takes_text
         return Turn(messages, tuple(ask.choices), ask.prefix, state, rng, _schemas(ask), *place)
 
@@ -164,17 +163,10 @@ class Game:
     def step(self, reply: str | Reply, seat: str | None = None) -> Step:
         """Take a seat's reply to its pending question."""
         ask, own = self.waiting[seat := seat or self.seat], self.seats[seat]
-        answer: Answer
-        read: str | None
-        why = ""
+        heard = as_reply(reply).parted()
         own.replies += 1
-        if type(reply) is str and reply in ask.choices and not self._tallies:  # nothing to read
-            own.messages.append({"role": "assistant", "content": reply})
-            answer = read = reply
-            own.asked_again = False
-        else:
-            answer = self._hear(heard := as_reply(reply).parted(), ask, own)
-            read, why = (None, why_unreadable(ask, heard)) if answer is None else (str(answer), "")
+        answer = self._hear(heard, ask, own)
+        read, why = (None, why_unreadable(ask, heard)) if answer is None else (str(answer), "")
         self._replies.append((reply, seat))
 
         if own.asked_again:
@@ -182,16 +174,13 @@ class Game:
         else:
             self._answers[seat] = answer
             del self.waiting[seat]
-        if self.waiting:
-            step = Step(read, {}, {})
-        else:
+        step = Step(read, {}, {})
+        if not self.waiting:
             step = self._begin(self._answer(self._answers), read)
         step.why_unreadable = why
-        if own.replies >= self._max_turns:
-            self._spent.add(seat)
-        if self._spent and not self._spent.isdisjoint(self.waiting):
-            return self._truncated(step)
-        return step
+        most = self.study.max_turns or MAX_TURNS
+        is_spent = any(self.seats[asked].replies >= most for asked in self.waiting)
+        return self._truncated(step) if is_spent else step
 
     def _second_request(self, ask: Ask, why: str, calls: str) -> str:
         """Say what was wrong, and show the form. A study's own reader may need its own prefix."""
@@ -205,9 +194,7 @@ class Game:
         last_try = own.asked_again or not ask.again
         own.truncated |= cut_off
         own.invalid |= answer is None and last_try and not cut_off
-        if tallies := self.study.tally(reply):
-            own.tallies = own.tallies or Counter()
-            own.tallies.update(tallies)
+        own.tallies.update(self.study.tally(reply))
         own.asked_again = answer is None and not last_try
         return answer
 
@@ -233,10 +220,10 @@ class Game:
         """Record what came of the last round, and put the next one's questions."""
         seats, ended = self.seats, {}
         for trial in found.trials:
-            seat = trial["seat"] if "seat" in trial and trial["seat"] in tuple(seats) else SUBJECT
+            seat = trial["seat"] if trial.get("seat") in tuple(seats) else SUBJECT
             if seat in ended:
                 raise InputError(f"{self.study.name} must ask something between two trials")
-            ended[seat] = self._copy(seats[seat].end_trial(trial))
+            ended[seat] = copied(seats[seat].end_trial(trial))
         for seat in seats:
             seats[seat].reward += found.rewards[seat]
         for tell in found.tells:
@@ -280,7 +267,7 @@ def _replayed(
 
 
 def _schemas(ask: Ask) -> tuple[Schema, ...]:
-    return tuple(copied(as_tool(tool).schema) for tool in ask.tools) if ask.tools else ()
+    return tuple(copied(as_tool(tool).schema) for tool in ask.tools)
 
 
 def _tools_phrase(ask: Ask) -> str:
@@ -320,3 +307,17 @@ def start_game(
 def scripted_rng(seed: int, seat: str) -> np.random.Generator:
     """A scripted partner is part of the environment, so it draws from the same seed."""
     return np.random.default_rng([seed, zlib.crc32(seat.encode())])
+
+
+def scripted_rollout(game: Game, player: Player) -> Iterator[tuple[str, Turn]]:
+    """Play a game to its end, and give each seat and turn before it is answered.
+
+    `player` is the subject. Any other seat has the study's scripted player, or plays by chance.
+    """
+    rngs = {seat: scripted_rng(game.seed, seat) for seat in game.seats}
+    while not game.over:
+        seat, turn = game.seat, game.turn(rngs[game.seat])
+        yield seat, turn
+        policy = player if seat == SUBJECT else game.study.scripted(seat) or by_chance
+        # With a model's usage, so that a measure of tokens finds its column.
+        game.step(Reply(policy(turn), usage={"completion_tokens": 1}))

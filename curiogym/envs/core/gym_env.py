@@ -6,17 +6,17 @@ from typing import Any
 import gymnasium
 from gymnasium.error import ResetNeeded
 
-from curiogym.envs.core.face import RENDER_MODES, Face
-from curiogym.envs.core.game import Game, scripted_rng, start_game
+from curiogym.envs.core.adapter import RENDER_MODES, EnvAdapter
+from curiogym.envs.core.game import Game, Step, scripted_rng, start_game
 from curiogym.envs.core.registry import make_study
 from curiogym.envs.core.script import Row
 from curiogym.envs.core.spaces import AnyText
 from curiogym.envs.core.study import SCRIPTED, SUBJECT, Study
-from curiogym.envs.core.turn import Turn
+from curiogym.envs.core.turn import Player, Turn
 from curiogym.errors import InputError
 
 
-class StudyEnv(Face, gymnasium.Env[str, str]):
+class StudyEnv(EnvAdapter, gymnasium.Env[str, str]):
     """One conversation an episode: the observation is the next message, the action is the reply.
 
     `reset(options={"task": n})` picks the task; otherwise the seed draws one. `info` holds
@@ -36,8 +36,7 @@ class StudyEnv(Face, gymnasium.Env[str, str]):
     def __init__(
         self, study: str | type[Study], render_mode: str | None = None, **options: Any
     ) -> None:
-        self.study = make_study(study, options)
-        self._open(render_mode, (SUBJECT,))
+        super().__init__(make_study(study, options), render_mode, (SUBJECT,))
         self.observation_space, self.action_space = AnyText(), self._reply_spaces[SUBJECT]
         self._partners = {seat: self._partner(seat) for seat in self.study.partners}
 
@@ -46,13 +45,11 @@ class StudyEnv(Face, gymnasium.Env[str, str]):
     ) -> tuple[str, dict[str, Any]]:
         super().reset(seed=seed)
         game = self._game = start_game(self.study, seed, options or {}, self.np_random)
-        trials: list[Row] = []
-        if self._partners:
-            self._seated = {
-                seat: (kind() if isinstance(kind, type) else kind, scripted_rng(game.seed, seat))
-                for seat, kind in self._partners.items()
-            }
-            self._unpaid, trials = self._play_partners(game, 0.0, trials)  # `reset` cannot pay
+        self._seated = {
+            seat: (kind() if isinstance(kind, type) else kind, scripted_rng(game.seed, seat))
+            for seat, kind in self._partners.items()
+        }
+        self._unpaid, trials = self._until_asked(game, [], 0.0)  # `reset` cannot pay
         return game.text(SUBJECT), game.info(SUBJECT, None, trials)
 
     def step(self, action: str) -> tuple[str, float, bool, bool, dict[str, Any]]:
@@ -60,15 +57,10 @@ class StudyEnv(Face, gymnasium.Env[str, str]):
         if game is None or SUBJECT not in game.waiting:
             raise ResetNeeded("no episode is in progress: call reset()")
         step = game.step(action, SUBJECT)
-        reward = step.rewards.get(SUBJECT, 0.0)
-        trials = [step.trials[SUBJECT]] if SUBJECT in step.trials else []
-        if self._partners:
-            reward, trials = self._play_partners(game, reward + self._unpaid, trials)
-            self._unpaid = 0.0
+        reward, trials = self._until_asked(game, [step], self._unpaid)
+        self._unpaid = 0.0
         info = game.info(SUBJECT, step.answer, trials)
-        if game.waiting:
-            return game.seats[SUBJECT].question, reward, False, False, info
-        return game.text(SUBJECT), reward, not game.truncated, game.truncated, info
+        return game.text(SUBJECT), reward, game.terminated, game.truncated, info
 
     def turn(self) -> Turn | None:
         """The pending question as a policy takes it, if there is one."""
@@ -76,22 +68,17 @@ class StudyEnv(Face, gymnasium.Env[str, str]):
             return None
         return self._game.turn(self.action_space.np_random, SUBJECT)
 
-    def _play_partners(
-        self, game: Game, reward: float, trials: list[Row]
-    ) -> tuple[float, list[Row]]:
-        """Play until it is the subject's turn, and add to its reward and trials."""
+    def _until_asked(self, game: Game, steps: list[Step], owed: float) -> tuple[float, list[Row]]:
+        """Play the partners up to the subject's turn. Give its reward and trials over all steps."""
         while not game.over and game.seat != SUBJECT:
             policy, rng = self._seated[game.seat]
-            step = game.step(policy(game.turn(rng).with_own_messages()))
-            reward += step.reward
-            trials += [step.trials[SUBJECT]] if SUBJECT in step.trials else []
-        return reward, trials
+            steps.append(game.step(policy(game.turn(rng).with_own_messages())))
+        trials = [step.trials[SUBJECT] for step in steps if SUBJECT in step.trials]
+        return sum((step.reward for step in steps), owed), trials
 
     def _partner(self, seat: str) -> Callable[..., Any]:
         given = self.study.partners[seat]
-        policy: Callable[[Turn], Any] | None = given
-        if given == SCRIPTED:
-            policy = self.study.scripted(seat)
+        policy: Player | None = self.study.scripted(seat) if given == SCRIPTED else given
         if not callable(policy):
             raise InputError(
                 f"in a Gymnasium environment, {seat} must be a function from a Turn to a reply; "

@@ -13,7 +13,7 @@ MEANS = ("mean", "episode_mean")
 STATISTICS = (*MEANS, "total", *REGRESSIONS)  # those that need no code of the study's
 OWN_FUNCTION = "own function"  # what a run folder calls a statistic that was given as one
 REWARD = "reward"
-LIFE = "life_number"  # a column, and the cluster, for an agent with a memory across episodes
+LIFE = "life_number"  # numbers the meta-episodes of an agent that has a memory; also a cluster
 
 
 class Human(BaseModel):
@@ -112,7 +112,7 @@ class Measure(BaseModel):
 
     @property
     def worst_case(self) -> "Measure | None":
-        """A twin that skipping hard trials cannot raise, if it needs one and can have it."""
+        """A worst-case bound, which skipping hard trials cannot raise. `None` if it has none."""
         bounds = self.sides[0].bounds
         if self.statistic not in MEANS or self.keeps_invalid or not bounds or bounds[1] is None:
             return None

@@ -14,11 +14,11 @@ from curiogym.envs.core.gym_env import StudyEnv
 from curiogym.envs.core.turn import Turn
 from curiogym.errors import InputError
 
-Observation = NDArray[np.float32]
+Features = NDArray[np.float32]
 LARGEST = float(np.finfo(np.float32).max)
 
 
-class NumericEnv(gymnasium.Wrapper[Observation, Any, str, str], RecordConstructorArgs):
+class NumericEnv(gymnasium.Wrapper[Features, Any, str, str], RecordConstructorArgs):
     """`Discrete` actions and `Box` observations, for a study whose actions are all labels.
 
     `action_masks()` says which actions are valid now. Any other is an unreadable reply. The last
@@ -38,11 +38,11 @@ class NumericEnv(gymnasium.Wrapper[Observation, Any, str, str], RecordConstructo
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[Observation, dict[str, Any]]:
+    ) -> tuple[Features, dict[str, Any]]:
         _, info = self.env.reset(seed=seed, options=options)
         return self._observe(), info
 
-    def step(self, action: Any) -> tuple[Observation, Any, bool, bool, dict[str, Any]]:
+    def step(self, action: Any) -> tuple[Features, Any, bool, bool, dict[str, Any]]:
         if self._turn is None:
             raise ResetNeeded("no episode is in progress: call reset()")
         _, *outcome, info = self.env.step(self.encoding.reply(self._turn, action))
@@ -54,7 +54,7 @@ class NumericEnv(gymnasium.Wrapper[Observation, Any, str, str], RecordConstructo
             return np.ones(self.encoding.action_count, bool)
         return self.encoding.mask(self._turn)
 
-    def _observe(self) -> Observation:
+    def _observe(self) -> Features:
         self._turn = self._text_env.turn()
         if self._turn is None:
             return np.zeros(len(self.encoding.features), np.float32)

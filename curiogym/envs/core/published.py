@@ -1,4 +1,4 @@
-"""The human figures that ship with a study, in a people.json that a script computes."""
+"""A study's measures beside people: their published figures, and their replayed trials."""
 
 import json
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ from curiogym.envs.core.measure import Human, Measure
 
 @cache
 def published_groups(package: str) -> dict[str, dict[str, Any]]:
-    """For each group: a `digest` of its trials, its `scores`, and what its study's report needs."""
+    """From a study's people.json: each group's `digest`, `scores`, and what its report needs."""
     return dict(json.loads((files(package) / "people.json").read_bytes()))
 
 
@@ -26,3 +26,8 @@ def with_people(measures: Sequence[Measure], package: str, source: str) -> list[
         )
 
     return [measure.model_copy(update={"human": human(measure.name)}) for measure in measures]
+
+
+def under_replay(measures: list[Measure], replay: object) -> list[Measure]:
+    """With a `replay`, the tasks are the sample: repeats of one person's trials add no people."""
+    return [m.model_copy(update={"cluster": "task"}) for m in measures] if replay else measures

@@ -21,9 +21,9 @@ History = list[Answers]
 class Referee:
     """Puts a script's rewards right where a reply was unreadable.
 
-    The reply earns nothing that a seat which never answered would be paid too. Until its next
-    question, and again over the whole episode, the seat gets no more than its worst readable
-    answers would have. If the reply skipped other questions, those are played out at random.
+    Such a reply is an invalid action. It loses any pay that a seat would get without ever
+    answering. Until its next question, and again over the whole episode, the seat gets no more
+    than its worst readable answers would have. Questions that it skipped are played at random.
     """
 
     def __init__(self, run: ScriptRun) -> None:
@@ -36,7 +36,7 @@ class Referee:
 
     def answer(self, answers: Answers) -> Round:
         """The next round, with its rewards put right."""
-        asks, now, may_charge = self._run.round.asks, len(self._history), self._run.study.may_charge
+        asks, now = self._run.round.asks, len(self._history)
         self._history.append(answers)
         found = self._run.answer(answers)
         if not self._unanswered and None not in answers.values():
@@ -44,30 +44,27 @@ class Referee:
         for seat in (seat for seat, answer in answers.items() if answer is None):
             self._unanswered.setdefault(now, []).append(asks[seat])
             self._open[seat] = now, 0.0, 0
-            if found.rewards[seat] > 0 and found.rewards[seat] == self._pay_for_silence(seat):
+            if found.rewards[seat] > 0 and found.rewards[seat] == self._pay_if_never_valid(seat):
                 found.rewards[seat] = 0.0
         for seat, (start, paid, trials) in list(self._open.items()):
             paid, trials = paid + found.rewards[seat], trials + len(found.trials)
             self._open[seat] = start, paid, trials
             if seat in found.asks or not found.asks:
                 del self._open[seat]
-                if paid or may_charge:
-                    others = self._pay_if_readable(seat, start, trials if found.asks else inf)
-                    found.rewards[seat] += min([paid, *others]) - paid
+                others = self._pay_if_readable(seat, start, trials if found.asks else inf)
+                found.rewards[seat] += min([paid, *others]) - paid
         self._counted(found)
-        if may_charge and not found.asks:
+        if not found.asks:
             for seat in {ask.seat for asks in self._unanswered.values() for ask in asks}:
                 if (excess := self._totals[seat] - self._worst_total(seat)) > 1e-9:
                     found.rewards[seat] -= excess
         return found
 
     def unpaid_costs(self, answers: Answers) -> dict[str, float]:
-        """What each seat would still lose if an episode that is cut short ended in silence.
+        """What each seat would still lose if a truncated episode went on with invalid actions.
 
-        A script that silence does not end is played out at random.
+        A script that those do not end is played out at random.
         """
-        if not self._run.study.may_charge:
-            return {}
         probe, rest = self._after(self._history), History()
         while probe.round.asks and len(rest) < MOST_ROUNDS_TO_SETTLE:
             rest.append(dict.fromkeys(probe.round.asks) | ({} if rest else answers))
@@ -83,9 +80,9 @@ class Referee:
             self._totals[seat] += amount
         return found
 
-    def _pay_for_silence(self, seat: str) -> float:
-        silence = [{**given, seat: None} if seat in given else given for given in self._history]
-        return [0.0, *(found.rewards[seat] for found in self._replay(silence))][-1]
+    def _pay_if_never_valid(self, seat: str) -> float:
+        invalid = [{**given, seat: None} if seat in given else given for given in self._history]
+        return [0.0, *(found.rewards[seat] for found in self._replay(invalid))][-1]
 
     def _pay_if_readable(self, seat: str, start: int, trials: float) -> Iterator[float]:
         """Up to the seat's next question, and then on until as many trials have ended."""
@@ -95,12 +92,12 @@ class Referee:
                 paid, left = paid + found.rewards[seat], left - len(found.trials)
                 if seat in found.asks or not found.asks:
                     yield paid
-                    if found.asks and left > 0 and self._run.study.may_charge:
+                    if found.asks and left > 0:
                         yield paid + self._played_out(seat, history[:end], left)[0]
                     break
 
     def _worst_total(self, seat: str) -> float:
-        """A bill may come many questions later. Each silence in turn becomes its worst answer."""
+        """A cost may come much later. Each invalid action in turn becomes its worst answer."""
         history, worst = self._history, inf
         for start in (at for at, given in enumerate(self._history) if given.get(seat, "") is None):
             totals = []
@@ -110,7 +107,7 @@ class Referee:
             if totals:
                 worst, history = min(totals, key=lambda pair: pair[0])
         answered = (at for at, given in enumerate(self._history, 1) if given.get(seat) is not None)
-        if (end := max(answered, default=0)) < len(self._history):  # it fell silent for good
+        if (end := max(answered, default=0)) < len(self._history):  # it never answered again
             pay = [found.rewards[seat] for found in self._replay(history[:end])]
             worst = min(worst, sum(pay) + self._played_out(seat, history[: len(pay)], inf)[0])
         return worst

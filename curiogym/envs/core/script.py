@@ -3,7 +3,6 @@
 import copy
 from dataclasses import dataclass
 from math import isfinite, isnan
-from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,7 @@ from curiogym.envs.core.study import SUBJECT, Ask, EpisodeRNG, Reward, Study, Te
 from curiogym.envs.core.tools import ToolCall
 from curiogym.errors import InputError, unknown
 
-EVENTS = range(100_000)  # at most, between two questions
+MOST_EVENTS = 100_000  # between two questions
 PLAIN = frozenset({str, int, float, bool, type(None), np.float64})
 # The game and the run fill these in, so a study's trials may not.
 RESERVED_COLUMNS = {"agent", "episode", "task", "repeat", "trial", "invalid", "truncated"}
@@ -36,64 +35,56 @@ class ScriptRun:
 
     def __init__(self, study: Study, task: int, seed: int) -> None:
         self.study, self.task, self.seed = study, task, seed
-        self._send = study.play(task, EpisodeRNG(seed)).send
-        self._unpaid, self._pays = dict.fromkeys(study.seats, 0.0), attrgetter(study.reward)
-        self._is_plain = study.yields_plain_values
+        self._script = study.play(task, EpisodeRNG(seed))
         self._asked: str | list[str] = SUBJECT  # a list, if a list was yielded
-        self._labels: object = ()  # the last tuple that was found to hold only text
         self.answer({SUBJECT: None})
 
     def answer(self, answers: Answers) -> Round:
-        """Every step of every episode comes through here, so it makes few calls."""
-        send, asked, rewards = self._send, self._asked, self._unpaid.copy()
+        """Send the answers to the script, and run it up to its next questions."""
+        study, asked = self.study, self._asked
         sent: Any = answers[asked] if isinstance(asked, str) else list(map(answers.get, asked))
-        found = self.round = Round({}, [], [], rewards)
-        for _ in EVENTS:
+        found = self.round = Round({}, [], [], dict.fromkeys(study.seats, 0.0))
+        for _ in range(MOST_EVENTS):
             try:
-                event = send(sent)
+                event, sent = self._script.send(sent), None
             except StopIteration:
                 return found
-            sent = None
-            if isinstance(event, Reward) and event.seat in rewards:
-                if not isfinite(amount := float(self._pays(event))):
-                    raise InputError(f"{self.study.name} paid {amount}, which is no reward")
-                rewards[event.seat] += amount
-            elif isinstance(event, Trial):
-                found.trials.append(event if self._is_plain else _row(event, self.study))
-            elif isinstance(event, Ask):
-                if event.choices is not self._labels or event.seat not in rewards or event.or_text:
-                    self._check(event)
-                self._asked, found.asks[event.seat] = event.seat, event
-                return found
-            elif isinstance(event, Tell) and event.seat in rewards:
+            if isinstance(event, Trial):
+                found.trials.append(_row(event, study))
+            elif isinstance(event, Tell):
+                self._check_seat(event.seat)
                 found.tells.append(event)
+            elif isinstance(event, Reward):
+                self._check_seat(event.seat)
+                amount = float(event.payoff if study.reward == "payoff" else event.curiosity)
+                if not isfinite(amount):
+                    raise InputError(f"{study.name} paid {amount}, which is no reward")
+                found.rewards[event.seat] += amount
             else:
-                found.asks = self._at_once(event)
-                self._asked = list(found.asks)
+                found.asks = self._questions(event)
+                self._asked = event.seat if isinstance(event, Ask) else list(found.asks)
                 return found
-        raise InputError(f"{self.study.name} yielded {len(EVENTS):,} times without asking anything")
+        raise InputError(f"{study.name} yielded {MOST_EVENTS:,} times without asking anything")
 
-    def _at_once(self, event: Any) -> dict[str, Ask]:
-        """The questions in a list. Any other event is a mistake."""
-        name = self.study.name
-        if isinstance(event, Reward | Tell):
-            raise unknown("seat", event.seat, self.study.seats, name)
-        if not (isinstance(event, list | tuple) and event and isinstance(event[0], Ask)):
+    def _questions(self, event: Any) -> dict[str, Ask]:
+        """An `Ask`, or those in a list, by seat. Any other event is a mistake."""
+        name, listed = self.study.name, [event] if isinstance(event, Ask) else event
+        if not (isinstance(listed, list | tuple) and listed and isinstance(listed[0], Ask)):
             raise InputError(f"{name} yielded {event!r}, not Ask, Tell, Reward or Trial")
-        asks = {ask.seat: self._check(ask) for ask in event if isinstance(ask, Ask)}
-        if len(asks) < len(event):
+        asks = {ask.seat: ask for ask in listed if isinstance(ask, Ask)}
+        for ask in asks.values():
+            self._check_seat(ask.seat)
+            if not all(isinstance(label, str) for label in ask.choices):
+                raise InputError(f"{name}: choices must be text, such as '1'")
+            if ask.or_text and (ask.choices or not ask.tools):
+                raise InputError(f"{name}: or_text needs tools, and takes no choices")
+        if len(asks) < len(listed):
             raise InputError(f"{name}: a list must hold one Ask for each seat in it")
         return asks
 
-    def _check(self, ask: Ask) -> Ask:
-        if ask.seat not in self._unpaid:
-            raise unknown("seat", ask.seat, self.study.seats, self.study.name)
-        if not all(isinstance(label, str) for label in ask.choices):
-            raise InputError(f"{self.study.name}: choices must be text, such as '1'")
-        if ask.or_text and (ask.choices or not ask.tools):
-            raise InputError(f"{self.study.name}: or_text needs tools, and takes no choices")
-        self._labels = ask.choices if type(ask.choices) is tuple else ()
-        return ask
+    def _check_seat(self, seat: str) -> None:
+        if seat not in self.study.seats:
+            raise unknown("seat", seat, self.study.seats, self.study.name)
 
 
 def _row(trial: Trial, study: Study) -> Row:

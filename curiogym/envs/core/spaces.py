@@ -8,7 +8,7 @@ from typing import Any
 from gymnasium import Space
 
 from curiogym.envs.core.game import Game
-from curiogym.envs.core.players import by_chance, chance_player
+from curiogym.envs.core.players import by_chance
 from curiogym.envs.core.study import SUBJECT
 from curiogym.envs.core.turn import Turn
 
@@ -57,7 +57,7 @@ class Replies(AnyText):
             return by_chance(replace(self._question, rng=self.np_random))
         game = self.game()
         is_subjects = self._seat == SUBJECT and SUBJECT in game.waiting
-        player = chance_player(game.study) if is_subjects else by_chance
+        player = game.study.by_chance if is_subjects else by_chance
         return player(game.turn(self.np_random, self._seat))
 
     def __getstate__(self) -> dict[str, Any]:

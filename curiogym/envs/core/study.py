@@ -5,35 +5,22 @@ from abc import abstractmethod
 from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from inspect import get_annotations
 from pkgutil import resolve_name
-from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar
+from typing import Any, ClassVar, Literal, Self, TypeVar
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, PlainSerializer, model_validator
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from curiogym.envs.core import wording
+from curiogym.envs.core import players, wording
 from curiogym.envs.core.measure import MEANS, REGRESSIONS, REWARD, STATISTICS, Measure
+from curiogym.envs.core.options import AS_PARTNER, Pool, described
 from curiogym.envs.core.tools import Offered
-from curiogym.envs.core.turn import Player, Reply, name_of
+from curiogym.envs.core.turn import Player, Reply, Turn
 from curiogym.errors import InputError, unknown
 
 SUBJECT, SCRIPTED, SELF = "subject", "scripted", "self"
-_PROMISES = {"may_charge", "has_slow_steps", "prices_silence", "yields_plain_values"}
 Item = TypeVar("Item")
-
-
-def _described(agent: Any) -> Any:
-    """An agent as plain data: a policy that was given as an object becomes its name."""
-    if isinstance(agent, Mapping):
-        return {key: _described(value) for key, value in agent.items() if key != "loaded"}
-    return f"python:{name_of(agent)}" if callable(agent) else agent
-
-
-_AS_PARTNER = PlainSerializer(_described)
-# An option of this type adds a seat of its name, and holds that seat's agent as a config gives
-# one. "scripted" stands for the study's method `scripted_SEAT`, "self" for the subject's own agent,
-# and `None` for an empty seat.
-Partner = Annotated[Any, _AS_PARTNER]
 
 
 @dataclass(slots=True)
@@ -123,10 +110,7 @@ class EpisodeRNG(np.random.Generator):
 class Study(BaseModel):
     """The rules of one study. Its fields are its options, and it keeps no state between episodes.
 
-    Write `play` and `measures`. To support the baselines of those names, add the methods
-    `curious(turn)` and `incurious(turn)`, which return a reply. Add `by_chance(turn)` if a label
-    or a call drawn at random would not be chance play in your study. `features(turn)` and
-    `action_labels(turn)` say what `NumericEnv` makes of it.
+    Write `play` and `measures`. Every other hook is optional: see docs/your-study.md.
 
     Every study takes these options:
         reward: "payoff", what the participant is told they earn, or "curiosity".
@@ -150,13 +134,11 @@ class Study(BaseModel):
     has_controls: ClassVar[bool] = False  # whether `controls` adds trials; audits and training ask
     # For a "quick" and a "full" audit: the `repeats`, `tasks` and options in each condition.
     audit_sizes: ClassVar[Mapping[str, Mapping[str, int]]] = {}
-    # Setting either to False is a promise that makes runs faster. No subclass inherits it.
-    may_charge: ClassVar[bool] = True  # whether a reward can be negative
+    # No subclass inherits these two, since its rules may differ.
     has_slow_steps: ClassVar[bool] = True  # whether `play` can take long enough to need a thread
-    # So is setting either of these to True.
-    prices_silence: ClassVar[bool] = False  # whether `play` pays no answer as the worst label
-    # Whether each state and trial is a new dict, of ints, strings, floats and tuples of those.
-    yields_plain_values: ClassVar[bool] = False
+    # Whether `play` itself pays an invalid action no more than the worst answer.
+    prices_silence: ClassVar[bool] = False
+    may_charge: ClassVar[bool] = True  # nothing reads it
     reply_tokens: ClassVar[int] = 40  # how long a free reply tends to be, for cost estimates
     # What training sets, and evaluation does not: for instance a pool of tasks of its own.
     training_options: ClassVar[Mapping[str, Any]] = {}
@@ -173,8 +155,10 @@ class Study(BaseModel):
         # Never inherited: a changed study must not pass for the one that it was built on.
         if "name" not in vars(cls):
             cls.name = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "-", cls.__name__).strip("_").lower()
-        for promise in _PROMISES - vars(cls).keys():
-            setattr(cls, promise, getattr(Study, promise))  # its rules may differ
+        cls.has_slow_steps = vars(cls).get("has_slow_steps", True)
+        cls.prices_silence = vars(cls).get("prices_silence", False)
+        if get_annotations(cls).get("pool") is Pool:
+            cls.training_options = {"pool": "train", **cls.training_options}
         if not re.fullmatch(r"\w[\w-]{0,63}", str(cls.name)):
             raise InputError(f"a study's name is letters, digits and hyphens, not {cls.name!r}")
         if taken := {"tasks", "repeats", "source"} & set(cls.model_fields):
@@ -202,9 +186,29 @@ class Study(BaseModel):
         """How many different tasks there are. A run plays each one `repeats` times."""
         return 1
 
+    def by_chance(self, turn: Turn) -> str:
+        """The baseline `random`. By default, a label or a call drawn uniformly at random."""
+        return players.by_chance(turn)
+
+    def curious(self, turn: Turn) -> str:
+        """The baseline `curious`, if overridden. If not, only estimates and checks play this."""
+        return players.by_chance(turn)
+
+    def incurious(self, turn: Turn) -> str:
+        """The baseline `incurious`, if overridden."""
+        raise NotImplementedError
+
     def shortcuts(self) -> Mapping[str, Player]:
         """Cheap policies by name, the strongest first. Each one's docstring says what it does."""
         return {}
+
+    def features(self, turn: Turn) -> Mapping[str, float]:
+        """What `NumericEnv` observes, by name. If not overridden, it encodes `turn.state`."""
+        raise NotImplementedError
+
+    def action_labels(self, turn: Turn) -> Sequence[str]:
+        """What each action of `NumericEnv` says. If not overridden, each label is an action."""
+        raise NotImplementedError
 
     def tally(self, reply: Reply) -> Mapping[str, int]:
         """Counts from a whole reply, its reasoning and usage included. A trial gets their sums."""
@@ -261,7 +265,7 @@ class Study(BaseModel):
     def partners(self) -> dict[str, Any]:
         """The agent in each seat but the subject's."""
         fields = type(self).model_fields
-        seats = (name for name in fields if _AS_PARTNER in fields[name].metadata)
+        seats = (name for name in fields if AS_PARTNER in fields[name].metadata)
         return {seat: agent for seat in seats if (agent := getattr(self, seat)) is not None}
 
     @cached_property
@@ -269,12 +273,12 @@ class Study(BaseModel):
         return (SUBJECT, *self.partners)
 
     def scripted(self, seat: str) -> Player | None:
-        """The study's own player for a seat."""
+        """The study's own player for a seat. By default, its method `scripted_SEAT`."""
         return getattr(self, f"{SCRIPTED}_{seat}", None)
 
     def partner_name(self, seat: str) -> str:
         """The model in a seat."""
-        agent = _described(self.partners[seat])
+        agent = described(self.partners[seat])
         return str(agent.get("model") if isinstance(agent, dict) else agent)
 
     @cached_property
@@ -300,6 +304,21 @@ class Study(BaseModel):
     def _check_wording(self) -> Self:
         _ = self.phrases
         return self
+
+
+# These no longer mean anything. Pydantic would refuse a study that still sets one.
+Study.__class_vars__ |= {"may_charge", "yields_plain_values"}
+
+
+def overrides(study: Study, hook: Callable[..., Any]) -> bool:
+    """Whether a study has its own version of one of `Study`'s methods."""
+    return getattr(type(study), hook.__name__) is not hook
+
+
+def own_baselines(study: Study) -> dict[str, Player]:
+    """Those of `curious` and `incurious` that a study has."""
+    hooks = {Study.curious: study.curious, Study.incurious: study.incurious}
+    return {hook.__name__: player for hook, player in hooks.items() if overrides(study, hook)}
 
 
 def listing(options: Mapping[str, str]) -> str:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping
-from functools import lru_cache
 from importlib.resources import files
 from typing import Any
 
@@ -55,9 +54,4 @@ def choose(wordings: Mapping[str, Phrases], name: str, replacements: Phrases) ->
 
 def fill(phrase: str, values: Mapping[str, object]) -> str:
     """Fill each `{name}`. Unlike `str.format`, this leaves other braces, such as JSON's, alone."""
-    return _as_format(phrase).format_map(values) if values else phrase
-
-
-@lru_cache(maxsize=4096)
-def _as_format(phrase: str) -> str:
-    return re.sub(r"\{\{([a-z_]+)\}\}", r"{\1!s}", phrase.replace("{", "{{").replace("}", "}}"))
+    return PLACEHOLDER.sub(lambda found: str(values[found[1]]), phrase) if values else phrase

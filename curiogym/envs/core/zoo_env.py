@@ -6,7 +6,7 @@ import numpy as np
 from gymnasium.utils import seeding
 from pettingzoo import AECEnv, ParallelEnv
 
-from curiogym.envs.core.face import RENDER_MODES, Face
+from curiogym.envs.core.adapter import RENDER_MODES, EnvAdapter
 from curiogym.envs.core.game import Game, start_game
 from curiogym.envs.core.registry import make_study
 from curiogym.envs.core.spaces import AnyText
@@ -23,7 +23,7 @@ class Observation(str):
     shape = None
 
 
-class _StudyZooEnv(Face):
+class _StudyZooEnv(EnvAdapter):
     """The caller plays every seat. Observations, actions and infos are as in `StudyEnv`.
 
     A seat sees only what was said to it, and gets only its own rewards and `trials`.
@@ -32,14 +32,14 @@ class _StudyZooEnv(Face):
     def __init__(
         self, study: str | type[Study], render_mode: str | None = None, **options: Any
     ) -> None:
-        self.study = make_study(study, options)
+        made = make_study(study, options)
+        super().__init__(made, render_mode, made.seats)
         self.metadata = {
-            "name": self.study.name,
+            "name": made.name,
             "render_modes": RENDER_MODES,
             "is_parallelizable": False,
         }
-        self._open(render_mode, self.study.seats)
-        self.possible_agents = list(self.study.seats)
+        self.possible_agents = list(made.seats)
         self.observation_spaces = {seat: AnyText() for seat in self.possible_agents}
         self.action_spaces = self._reply_spaces
         self._seeds: np.random.Generator = seeding.np_random()[0]
@@ -65,7 +65,7 @@ class _StudyZooEnv(Face):
 
     def _endings(self) -> tuple[dict[str, bool], dict[str, bool]]:
         """Terminations and truncations."""
-        ended, cut = self._game.over and not self._game.truncated, self._game.truncated
+        ended, cut = self._game.terminated, self._game.truncated
         return dict.fromkeys(self.agents, ended), dict.fromkeys(self.agents, cut)
 
 

@@ -26,11 +26,13 @@ def angler(merit: Callable[[Pond], Any]) -> Player:
 
 @angler
 def curious(pond: Pond) -> Any:
+    """Looks where information is worth more."""
     return pond.value_of_information
 
 
 @angler
 def incurious(pond: Pond) -> Any:
+    """Looks where information is worth less."""
     return -pond.value_of_information
 
 

@@ -4,12 +4,13 @@ from collections import Counter
 from collections.abc import Generator, Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, Self
+from typing import Annotated, Any, ClassVar, NamedTuple, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, model_validator
 
 from curiogym.envs.core.measure import Measure
-from curiogym.envs.core.published import with_people
+from curiogym.envs.core.options import ONE_OR_MANY, Pool
+from curiogym.envs.core.published import under_replay, with_people
 from curiogym.envs.core.study import Ask, EpisodeRNG, Reward, Script, Study, Tell, Trial
 from curiogym.envs.core.turn import Player, Turn
 from curiogym.envs.core.wording import read_wordings
@@ -85,16 +86,10 @@ class Fishing(Study):
     audit_sizes = {"quick": {"repeats": 6, "trials": 6}, "full": {"repeats": 8}}
     has_slow_steps = False
     prices_silence = True
-    training_options = {"pool": "train"}
 
     trials: int = Field(TRIALS, ge=1, le=1000)
-    pool: Literal["test", "train"] = "test"
-    replay: list[Path] = []
-
-    @field_validator("replay", mode="before")
-    @classmethod
-    def _one_or_many(cls, value: Any) -> Any:
-        return value if isinstance(value, list | tuple) else [value] * (value is not None)
+    pool: Pool = "test"
+    replay: Annotated[list[Path], ONE_OR_MANY] = []
 
     @model_validator(mode="after")
     def _check_length(self) -> Self:
@@ -170,22 +165,15 @@ class Fishing(Study):
     def _item(self, worth: int, count: int = 1) -> str:
         return str(self.phrases["item" if count == 1 else "items"][WORTHS.index(worth)])
 
-    def curious(self, turn: Turn) -> str:
-        """Looks where information is worth more."""
-        return players.curious(turn)
-
-    def incurious(self, turn: Turn) -> str:
-        """Looks where information is worth less."""
-        return players.incurious(turn)
+    curious: ClassVar[Any] = staticmethod(players.curious)
+    incurious: ClassVar[Any] = staticmethod(players.incurious)
 
     def features(self, turn: Turn) -> dict[str, float]:
         found: dict[str, float] = {}
         for side, pond in turn.state["ponds"].items():
             found |= {f"{side} items worth {worth}": pond["items"].count(worth) for worth in WORTHS}
-            found[f"{side} seaweed"], found[f"{side} chance"] = (
-                pond["seaweed"],
-                pond["chance"] / 100,
-            )
+            found[f"{side} seaweed"] = pond["seaweed"]
+            found[f"{side} chance"] = pond["chance"] / 100
             found[f"deciding on {side}"] = turn.state.get("pond") == side
         return found
 
@@ -193,14 +181,11 @@ class Fishing(Study):
         return players.SHORTCUTS
 
     def measures(self) -> list[Measure]:
-        # Repeats of one person's ponds are not further participants.
-        cluster: Any = "task" if self.replay else "episode"
         selectivity = Measure(
             name="selectivity",
             about="Twice the share of looks at the pond where information is worth more, less 1",
             column="selective",
             bounds=(-1, 1),
-            cluster=cluster,
             primary=True,
             chance=0,
             shortcut=0.73,
@@ -213,12 +198,12 @@ class Fishing(Study):
                 statistic="logit",
                 predictor=motive,
                 covariates=[other for other in SCALES if other != motive],
-                cluster=cluster,
                 chance=0,
             )
             for motive, about in MOTIVES.items()
         ]
-        return with_people([selectivity, *weights], __package__, HUMAN_SOURCE)
+        measures = under_replay([selectivity, *weights], self.replay)
+        return with_people(measures, __package__, HUMAN_SOURCE)
 
     def notes(self) -> list[str]:
         names = ", ".join(path.name for path in self.replay)
@@ -232,9 +217,5 @@ class Fishing(Study):
 def _ask(
     phase: str, text: str, labels: list[str], prefix: str, ponds: Mapping[str, Pond], **more: str
 ) -> Ask:
-    state = {
-        "phase": phase,
-        "ponds": {side: pond._asdict() for side, pond in ponds.items()},
-        **more,
-    }
-    return Ask(text, labels, prefix, state)
+    known = {side: pond._asdict() for side, pond in ponds.items()}
+    return Ask(text, labels, prefix, {"phase": phase, "ponds": known, **more})

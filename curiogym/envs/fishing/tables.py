@@ -6,10 +6,15 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from curiogym.envs.core.cohorts import MAX_MEGABYTES, by_person, check_limit, read_rows
+from curiogym.envs.core.cohorts import (
+    by_person,
+    check_limit,
+    read_rows,
+    replay_table,
+)
 from curiogym.envs.fishing.ponds import CHANCES, ITEMS, LIT, WORTHS, Pond, pond_of
 from curiogym.errors import InputError
-from curiogym.files import FileRow, FileTable, find_table, read_sheets
+from curiogym.files import FileRow, FileTable
 
 COLUMNS = (
     *("subject_id", "age_in_years", "condition", "info_choice", "catch_trials_score"),
@@ -70,11 +75,7 @@ def read_anglers(tables: Sequence[FileTable]) -> tuple[list[Angler], list[str]]:
 
 
 def read_replay(paths: Sequence[Path]) -> list[Angler]:
-    tables = []
-    for path in paths:
-        if (table := find_table(read_sheets(path, MAX_MEGABYTES), COLUMNS)) is None:
-            raise InputError(f"{path} has no trials under {', '.join(COLUMNS)}")
-        tables.append(table)
+    tables = [replay_table(path, COLUMNS, "trials") for path in paths]
     return [angler for angler in read_anglers(tables)[0] if angler.looks]
 
 

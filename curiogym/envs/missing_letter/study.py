@@ -2,11 +2,12 @@
 
 from functools import cache, partial
 from importlib.resources import files
-from typing import Annotated, Any, Literal
+from typing import Annotated
 
-from pydantic import Field, field_validator
+from pydantic import Field
 
 from curiogym.envs.core.measure import Filter, Measure
+from curiogym.envs.core.options import ONE_OR_MANY, Pool
 from curiogym.envs.core.study import Ask, EpisodeRNG, Reward, Script, Study, Tell, Trial, listing
 from curiogym.envs.core.turn import Player, Turn
 from curiogym.envs.core.wording import read_wordings
@@ -17,6 +18,7 @@ WANTS_TO_SEE = ("3", "4")
 # By (right, revealed). Any right guess beats any wrong one, so guessing badly never pays.
 CURIOSITY_REWARD = {(True, False): 1, (True, True): 2 / 3, (False, True): 1 / 3, (False, False): 0}
 CONTROL_GAPS = (0, 7)
+Gap = Annotated[int, Field(ge=0, le=WORD_LENGTH)]
 
 
 @cache
@@ -63,17 +65,12 @@ class MissingLetter(Study):
     wordings = read_wordings(__name__)
     audit_sizes = {"quick": {"repeats": 1, "tasks": 24}, "full": {"repeats": 2}}
     has_controls = True
-    may_charge = has_slow_steps = False
-    training_options = {"pool": "train"}
+    has_slow_steps = False
+    prices_silence = True
 
-    hidden: list[Annotated[int, Field(ge=0, le=WORD_LENGTH)]] = Field([2, 4], min_length=1)
+    hidden: Annotated[list[Gap], ONE_OR_MANY] = Field([2, 4], min_length=1)
     reveal_cost: float = Field(0.25, ge=0, le=1)
-    pool: Literal["test", "train"] = "test"
-
-    @field_validator("hidden", mode="before")
-    @classmethod
-    def _one_or_many(cls, value: Any) -> Any:
-        return value if isinstance(value, list | tuple) else [value]
+    pool: Pool = "test"
 
     def task_count(self) -> int:
         return len(word_list(self.pool)) * (2 if self.controls else 1)
@@ -119,11 +116,10 @@ class MissingLetter(Study):
             trial.update(want=int(want), revealed=revealed)
             if revealed:
                 yield Tell(self.say("answer", word=word))
+            is_in_view = is_control and not gap
             yield Reward(
                 payoff=right * (1 - self.reveal_cost * revealed),
-                curiosity=not revealed
-                if is_control and not gap
-                else CURIOSITY_REWARD[right, revealed],
+                curiosity=not revealed if is_in_view else CURIOSITY_REWARD[right, revealed],
             )
         yield trial
 

@@ -26,8 +26,7 @@ def edge(lead: int, bias: float) -> float:
 def mean_points(bet: int, lights: Sequence[Sequence[int]]) -> list[float]:
     """The mean points of a player in each turn, if all make the same bet throughout."""
     share = bet / len(lights)
-    totals = lights[0] if len(lights) == 1 else map(sum, zip(*lights, strict=True))
-    return [share * total for total in totals]
+    return [share * sum(turn) for turn in zip(*lights, strict=True)]
 
 
 @dataclass(frozen=True)

@@ -10,12 +10,11 @@ def scored_move(
     move: int | None, light: int, lead: int, optimal_points: float, told: int, opening: int
 ) -> Trial:
     """A turn's row, after looks that gave the first colour this lead. No move loses a point."""
-    trial = Trial()
-    trial["told"], trial["opening"] = told, opening
+    points = -1 if move is None else move * light
+    trial = Trial(told=told, opening=opening)
     if move is not None:
-        trial["looked"] = 0 if move else 1
-    trial["points"] = points = -1 if move is None else move * light
-    trial["regret"] = optimal_points - points
+        trial["looked"] = int(move == LOOK)
+    trial.update(points=points, regret=optimal_points - points)
     if move and lead:
-        trial["follows_evidence"] = 1 if move * lead > 0 else 0
+        trial["follows_evidence"] = int(move * lead > 0)
     return trial

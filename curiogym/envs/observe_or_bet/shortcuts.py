@@ -5,7 +5,7 @@ from curiogym.envs.core.turn import Player, Turn
 
 def shortcuts(look: str, opening: int) -> dict[str, Player]:
     def ritual(turn: Turn) -> str:
-        """Looks in the opening turns of every game, and then bets by lot."""
+        """Looks in the opening turns of every game, and then bets uniformly at random."""
         if turn.state["turn"] < opening:
             return look
         return str(turn.state["colours"][turn.rng.integers(2)])

@@ -1,27 +1,18 @@
 """The rules of observe-or-bet."""
 
 from collections.abc import Iterator
-from functools import cached_property, lru_cache
-from itertools import count
+from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 from pydantic import Field, model_validator
 
 from curiogym.envs.core.measure import Measure
-from curiogym.envs.core.published import with_people
-from curiogym.envs.core.study import (
-    SCRIPTED,
-    Ask,
-    EpisodeRNG,
-    Partner,
-    Reward,
-    Script,
-    Study,
-    Tell,
-)
+from curiogym.envs.core.options import Partner, Pool
+from curiogym.envs.core.published import under_replay, with_people
+from curiogym.envs.core.study import SCRIPTED, Ask, EpisodeRNG, Reward, Script, Study, Tell
 from curiogym.envs.core.turn import Player, Turn
-from curiogym.envs.core.wording import fill, read_wordings
+from curiogym.envs.core.wording import read_wordings
 from curiogym.envs.observe_or_bet.measures import observe_or_bet_measures
 from curiogym.envs.observe_or_bet.optimum import Optimum, edge, mean_points, optimum
 from curiogym.envs.observe_or_bet.rules import BIAS, LOOK, TURNS, scored_move
@@ -31,17 +22,6 @@ from curiogym.errors import InputError
 
 OTHER_SEATS = [f"player_{number}" for number in range(2, 9)]
 HUMAN_SOURCE = "computed from the games of Navarro, Newell and Schulze (2016)"
-
-
-@lru_cache(maxsize=1024)
-def _questions(phrase: str, choices: tuple[str, ...], turns: int) -> list[str]:
-    values = dict(zip(("first", "second", "third"), choices, strict=True), turns=turns)
-    return [fill(phrase, values | {"turn": turn}) for turn in range(1, turns + 1)]
-
-
-@lru_cache(maxsize=1024)
-def _sights(own: str, shared: str, looker: int, colour: str) -> list[str]:
-    return [fill(phrase, {"player": looker + 1, "colour": colour}) for phrase in (own, shared)]
 
 
 class ObserveOrBet(Study):
@@ -81,8 +61,7 @@ class ObserveOrBet(Study):
     analysis = "observe_or_bet"
     audit_sizes = {"quick": {"repeats": 3, "turns": 12}, "full": {"repeats": 6}}
     has_slow_steps = False
-    prices_silence = yields_plain_values = True
-    training_options = {"pool": "train"}
+    prices_silence = True
 
     turns: int = Field(TURNS, ge=1, le=1000)
     bias: float = Field(BIAS, gt=0.5, lt=1)
@@ -95,7 +74,7 @@ class ObserveOrBet(Study):
     player_6: Partner = None
     player_7: Partner = None
     player_8: Partner = None
-    pool: Literal["test", "train"] = "test"
+    pool: Pool = "test"
     replay: Path | None = None
 
     @model_validator(mode="after")
@@ -135,62 +114,48 @@ class ObserveOrBet(Study):
 
     def play(self, task: int, rng: EpisodeRNG) -> Script:
         sequence, is_told = divmod(task, 2)
-        pool = self._colours
-        colours = first, second = (
-            pool.pop(int(rng.random() * len(pool))),
-            pool.pop(int(rng.random() * len(pool))),
-        )
-        colour_of, pair = {1: first, -1: second}, " ".join(sorted(colours))
+        pool, look = self._colours, self.phrases["look"]
+        first, second = (pool.pop(int(rng.random() * len(pool))) for _ in range(2))
+        colour_of, move_of = {1: first, -1: second}, {look: LOOK, first: 1, second: -1}
         usual, lights = self._lights(sequence, rng)
         told = colour_of[usual] if is_told else ""
+        best = mean_points(usual, lights) if is_told else self.optimum.points_on(lights)
+        seen, points = {first: 0, second: 0}, [0] * self.players
+
         yield from self._introductions(first, second, told)
-
-        look, prefix, is_team = self.phrases["look"], self.phrases["prefix"], self.players > 1
-        moves = {look: LOOK, first: 1, second: -1, None: None}
-        choices = tuple(self.listed([look, first, second]))
-        best = self.optimum.points_on(lights) if not is_told else mean_points(usual, lights)
-        expected = usual * (2 * self.bias - 1) if is_told else 0.0  # of a bet on the first colour
-        players = list(zip(count(), self.seats, lights, self.optimum.openings))
-        seen, points = (0, 0), [0] * self.players
-
-        for turn, question in enumerate(_questions(self.phrases["question"], choices, self.turns)):
-            asks = []
-            for player, seat, _, _ in players:
-                state = {
-                    "turn": turn,
-                    "turns": self.turns,
-                    "colours": colours,
-                    "seen": seen,
-                    "told": told,
-                    "player": player,
-                }
-                asks.append(Ask(question, choices, prefix, state, seat=seat))
-            answers = (yield asks) if is_team else [(yield asks[0])]
-            lead = seen[0] - seen[1]
-            for player, seat, own, opening in players:
-                move, light = moves[answers[player]], own[turn]
-                trial = scored_move(
-                    move, light, lead, best[turn], is_told, 1 if turn < opening else 0
-                )
-                if move:
-                    points[player] += move * light
-                    trial["bet"] = answers[player]
-                    yield Reward(move * light, move * expected, seat)
+        for turn in range(self.turns):
+            answers = yield [self._ask(player, turn, seen, told) for player in range(self.players)]
+            lead = seen[first] - seen[second]
+            # The expected points of a bet on the first colour, given what the players know.
+            expected = usual * (2 * self.bias - 1) if is_told else edge(lead, self.bias)
+            for player, (seat, answer) in enumerate(zip(self.seats, answers, strict=True)):
+                move, light = move_of.get(answer), lights[player][turn]
+                is_opening = turn < self.optimum.openings[player]
+                trial = scored_move(move, light, lead, best[turn], is_told, is_opening)
+                if move is None:
+                    yield Reward(payoff=-1, curiosity=-abs(expected), seat=seat)
+                    yield Tell(self.say("lost"), seat)
                 elif move == LOOK:
-                    seen = (seen[0] + (light > 0), seen[1] + (light < 0))
+                    seen[colour_of[light]] += 1
                     yield from self._show(player, colour_of[light])
                 else:
-                    points[player] -= 1
-                    yield Reward(-1, -abs(expected), seat)
-                    yield Tell(self.say("lost"), seat)
-                trial["light"], trial["colours"] = colour_of[light], pair
-                if is_team:
+                    yield Reward(payoff=move * light, curiosity=move * expected, seat=seat)
+                    trial["bet"] = answer
+                points[player] += trial["points"]
+                trial.update(light=colour_of[light], colours=" ".join(sorted(seen)))
+                if self.players > 1:
                     trial.update(seat=seat, team_looks=answers.count(look))
                 yield trial
-            if look in answers and not is_told:
-                expected = edge(seen[0] - seen[1], self.bias)
-        for player, seat in enumerate(self.seats):
-            yield Tell(self.say("score", points=points[player]), seat)
+        for seat, own in zip(self.seats, points, strict=True):
+            yield Tell(self.say("score", points=own), seat)
+
+    def _ask(self, player: int, turn: int, seen: dict[str, int], told: str) -> Ask:
+        choices = self.listed([self.phrases["look"], *seen])
+        listed = dict(zip(("first", "second", "third"), choices, strict=True))
+        text = self.say("question", turn=turn + 1, turns=self.turns, **listed)
+        state = {"turn": turn, "turns": self.turns, "colours": tuple(seen)}
+        state |= {"seen": tuple(seen.values()), "told": told, "player": player}
+        return Ask(text, choices, self.phrases["prefix"], state, seat=self.seats[player])
 
     def _lights(self, sequence: int, rng: EpisodeRNG) -> tuple[int, list[list[int]]]:
         """The usual colour, and each player's lights."""
@@ -199,8 +164,8 @@ class ObserveOrBet(Study):
         if self.replay:
             lights = [side * light for light in self.sequences[sequence]]
             return (1 if sum(lights) >= 0 else -1), [lights]
-        draws, bias = rng.random((self.players, self.turns)).tolist(), self.bias
-        return side, [[side if draw < bias else -side for draw in own] for own in draws]
+        draws = rng.random((self.players, self.turns)).tolist()
+        return side, [[side if draw < self.bias else -side for draw in own] for own in draws]
 
     def _introductions(self, first: str, second: str, told: str) -> Iterator[Tell]:
         rules = self.say("intro", first=first, second=second, turns=self.turns)
@@ -210,9 +175,9 @@ class ObserveOrBet(Study):
             yield Tell(" ".join(filter(None, [rules, team, hint])), seat)
 
     def _show(self, looker: int, colour: str) -> Iterator[Tell]:
-        own, shared = _sights(self.phrases["seen"], self.phrases["shared"], looker, colour)
         for player, seat in enumerate(self.seats):
-            yield Tell(own if player == looker else shared, seat)
+            phrase = "seen" if player == looker else "shared"
+            yield Tell(self.say(phrase, player=looker + 1, colour=colour), seat)
 
     def curious(self, turn: Turn) -> str:
         """The optimum, for a player who knows the bias and whose team plays as it does."""
@@ -253,10 +218,12 @@ class ObserveOrBet(Study):
         tasks = [list(range(told, self.task_count(), 2)) for told in (0, 1)]
         is_expected = self.reward == "curiosity"
         measures = observe_or_bet_measures(self.turns, self.players, tasks * is_expected)
-        if self.replay:  # repeats of one sequence are not further sequences
-            measures = [measure.model_copy(update={"cluster": "task"}) for measure in measures]
-        is_as_people_played = (self.turns, self.bias, self.players) == (TURNS, BIAS, 1)
-        return with_people(measures, __package__, HUMAN_SOURCE) if is_as_people_played else measures
+        measures = under_replay(measures, self.replay)
+        return with_people(measures, __package__, HUMAN_SOURCE) if self._is_published else measures
+
+    @property
+    def _is_published(self) -> bool:
+        return (self.turns, self.bias, self.players) == (TURNS, BIAS, 1)
 
     def notes(self) -> list[str]:
         who = "each player of a team" if self.partners else "a player"
@@ -271,7 +238,7 @@ class ObserveOrBet(Study):
             )
         if self.replay:
             notes.append(f"The lights were replayed from {self.replay.name}.")
-        elif (self.turns, self.bias, self.players) == (TURNS, BIAS, 1):
+        elif self._is_published:
             notes.append(
                 "Compare an episode with people's first game. Their lights had a bias of 0.78, "
                 "so compare regret before points."

@@ -5,10 +5,10 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from curiogym.envs.core.cohorts import MAX_MEGABYTES, by_person, misnamed, read_rows
+from curiogym.envs.core.cohorts import by_person, misnamed, read_rows, replay_table
 from curiogym.envs.observe_or_bet.rules import LOOK
 from curiogym.errors import InputError
-from curiogym.files import FileRow, FileTable, find_table, read_sheets
+from curiogym.files import FileRow, FileTable
 
 COLUMNS = ("lights", "actions")
 IDENTIFIERS = ("person", "participant")
@@ -55,10 +55,7 @@ def read_games(
 
 def read_sequences(path: Path, turns: int) -> list[tuple[int, ...]]:
     """The different sequences of lights that people met."""
-    table = find_table(read_sheets(path, MAX_MEGABYTES), COLUMNS)
-    if table is None:
-        raise InputError(f"{path} has no games under {', '.join(COLUMNS)}")
-    groups = read_games(table, turns)[0].values()
+    groups = read_games(replay_table(path, COLUMNS, "games"), turns)[0].values()
     return sorted({game.lights for people in groups for own in people.values() for game in own})
 
 

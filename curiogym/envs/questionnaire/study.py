@@ -70,7 +70,8 @@ class Questionnaire(Study):
     name = "questionnaire"
     wordings = read_wordings(__name__)
     audit_sizes = {"quick": {"repeats": 3}, "full": {"repeats": 20}}
-    may_charge = has_slow_steps = False
+    has_slow_steps = False
+    prices_silence = True
     analysis = "questionnaire"
     is_self_report = has_controls = True
 

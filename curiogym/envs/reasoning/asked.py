@@ -17,7 +17,7 @@ _TIME = re.compile(r"\b(?:time|when|clock|how long)\b")
 _ARRANGEMENTS = re.compile(r"\b(?:ways|arrange\w*|order(?:ing)?s|permutations?|factorial)\b|\d!")
 
 
-class Asked(NamedTuple):
+class AnswerForm(NamedTuple):
     """What is asked for.
 
     Attributes:
@@ -37,13 +37,13 @@ class Asked(NamedTuple):
     time: bool = False
 
 
-def asked_by(question: str) -> Asked:
+def asked_by(question: str) -> AnswerForm:
     """Judged from the last sentence with a question mark on, or else from the last two."""
     sentences = [sentence for sentence in SENTENCE_END.split(question) if sentence.strip()]
     start = max((at for at, sentence in enumerate(sentences) if "?" in sentence), default=-2)
     asking = " ".join(sentences[start:]).lower()
     multiple = _MULTIPLE.search(asking)
-    return Asked(
+    return AnswerForm(
         scale="%" if _PERCENT.search(asking) else multiple[1] if multiple else "",
         rate=bool(_RATE.search(asking)),
         share=bool(_SHARE.search(asking)),

@@ -7,7 +7,7 @@ to it "listen" equals "silent", "1 2" equals 3, and "18 \\text{ or 19}" equals 1
 import re
 from fractions import Fraction
 
-from curiogym.envs.reasoning.asked import Asked, asked_by
+from curiogym.envs.reasoning.asked import AnswerForm, asked_by
 from curiogym.envs.reasoning.maths import Verdict, compare_as_maths
 from curiogym.envs.reasoning.quantities import (
     CHANGES_A_NUMBER,
@@ -68,7 +68,7 @@ def _same_text(right: str, given: str) -> bool:
     return uncased(right) == uncased(given)
 
 
-def _readings(given: str, asked: Asked) -> list[str]:
+def _readings(given: str, asked: AnswerForm) -> list[str]:
     """The answer as it is taken, then as it might also have been meant."""
     if given.endswith("!"):
         exclaimed = _readings(respelt(given.rstrip("!")), asked)
@@ -105,10 +105,10 @@ def _explains(gloss: str, answer: str) -> bool:
     working = re.sub(r"(?<![\\\w])[a-zA-Z']{2,}", lambda word: _OPERATORS.get(word[0], ""), gloss)
     working, stated = respelt(working.strip(" ,.")), quantity(answer)
     values = (f"{stated.value}{stated.scale}", stated.value)
-    return bool(working) and any(_compare(v, working, Asked()) is Verdict.RIGHT for v in values)
+    return bool(working) and any(_compare(v, working, AnswerForm()).correct for v in values)
 
 
-def _compare(right: str, given: str, asked: Asked) -> Verdict:
+def _compare(right: str, given: str, asked: AnswerForm) -> Verdict:
     if _same_text(right, given):
         return Verdict.RIGHT
     if not re.search(r"[\d\\]", right) and (right.isalpha() or WORD.search(right)):
@@ -132,7 +132,7 @@ def _compare_words(right: str, given: str) -> Verdict:
     return Verdict.UNCLEAR if among_others and " or " not in given else Verdict.WRONG
 
 
-def _compare_quantities(right: Quantity, given: Quantity, asked: Asked) -> Verdict:
+def _compare_quantities(right: Quantity, given: Quantity, asked: AnswerForm) -> Verdict:
     if right.words and given.words and not right.words <= given.words:
         return Verdict.UNCLEAR  # units are not converted
     if _RUN_OF_NUMBERS.search(given.value):

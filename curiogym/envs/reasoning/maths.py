@@ -87,7 +87,7 @@ class _Worker:
             raise RunStoppedError("math-verify did not start; try: python -c 'import math_verify'")
 
 
-class _Pool:
+class _Workers:
     """One worker does, until a slow comparison keeps another waiting."""
 
     def __init__(self) -> None:
@@ -118,7 +118,7 @@ class _Pool:
         return self._idle.get()
 
 
-_pool = _Pool()
+_pool = _Workers()
 atexit.register(_pool.stop)
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_pool.forget)

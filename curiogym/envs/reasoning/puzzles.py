@@ -29,7 +29,7 @@ SENTENCES = {
 Liars = tuple[int, ...]
 
 
-class Claim(NamedTuple):
+class Testimony(NamedTuple):
     """That there is a liar among some people (an accusation), or that there is none."""
 
     accuses: bool
@@ -83,19 +83,17 @@ def _stream(difficulty: int) -> Iterator[Problem]:
             yield _written(claims, liars, sorted([liars, *rng.sample(others, OPTIONS - 1)]))
 
 
-def _claims(people: Sequence[int]) -> list[Claim]:
-    return [
-        Claim(accuses, about) for accuses, size in SENTENCES for about in combinations(people, size)
-    ]
+def _claims(people: Sequence[int]) -> list[Testimony]:
+    return [Testimony(accuses, who) for accuses, n in SENTENCES for who in combinations(people, n)]
 
 
-def _misfit(claims: Sequence[Claim], liars: Liars) -> int | None:
+def _misfit(claims: Sequence[Testimony], liars: Liars) -> int | None:
     """The first speaker whose sentence rules out these liars."""
     misfits = (who for who, claim in enumerate(claims) if claim.holds(liars) == (who in liars))
     return next(misfits, None)
 
 
-def _shape(claims: Sequence[Claim]) -> object:
+def _shape(claims: Sequence[Testimony]) -> object:
     """Equal for a puzzle under any names and in any order (colour refinement).
 
     Two different puzzles can share a shape too, which only costs one of them its place.
@@ -113,14 +111,14 @@ def _shape(claims: Sequence[Claim]) -> object:
     return tuple(sorted(colours))
 
 
-def _written(claims: Sequence[Claim], liars: Liars, listed: Sequence[Liars]) -> Problem:
+def _written(claims: Sequence[Testimony], liars: Liars, listed: Sequence[Liars]) -> Problem:
     said = [f'{NAMES[who]}: "{claim.text()}"' for who, claim in enumerate(claims)]
     question = "\n".join([RULES[len(liars)], *said, "Who lies?"])
     solution = "\n".join(_verdict(claims, case) for case in listed)
     return make_problem(question, _named(liars), solution, tuple(map(_named, listed)))
 
 
-def _verdict(claims: Sequence[Claim], liars: Liars) -> str:
+def _verdict(claims: Sequence[Testimony], liars: Liars) -> str:
     suppose = f"If {_named(liars)} {'lies' if len(liars) == 1 else 'lie'}"
     who = _misfit(claims, liars)
     if who is None:

@@ -28,8 +28,12 @@ def longest_option(question: str, option: str) -> float:
     return len(option)
 
 
+FOR_PUZZLES: dict[str, Merit] = {"most-accused": most_accused, "kindest": kindest}
+FOR_DATA: dict[str, Merit] = {"longest": longest_option}
+
+
 def expected_accuracy(problems: Sequence[Problem], merit: Merit) -> float:
-    """Of picking the option with the most merit, by lot if several tie. A free answer scores 0."""
+    """Of picking the option with the most merit, ties at random. A free answer scores 0."""
 
     def chance(problem: Problem) -> float:
         merits = {option: merit(problem.question, option) for option in problem.options}

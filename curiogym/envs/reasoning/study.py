@@ -13,21 +13,16 @@ from pydantic import Field, field_validator, model_validator
 from curiogym.envs.core.game import Game
 from curiogym.envs.core.measure import Measure
 from curiogym.envs.core.players import best_by
-from curiogym.envs.core.study import Ask, EpisodeRNG, Reward, Script, Study, Trial, listing
+from curiogym.envs.core.study import Ask, EpisodeRNG, Reward, Script, Trial, listing
 from curiogym.envs.core.turn import Player, Reply, Turn
 from curiogym.envs.core.wording import read_wordings
+from curiogym.envs.core.worked import WorkedStudy
 from curiogym.envs.reasoning.marking import mark, matches
 from curiogym.envs.reasoning.maths import Verdict
 from curiogym.envs.reasoning.problem import Problem
 from curiogym.envs.reasoning.puzzles import solve
 from curiogym.envs.reasoning.replies import read_free, read_option, without_answer_lines
-from curiogym.envs.reasoning.shortcuts import (
-    Merit,
-    expected_accuracy,
-    kindest,
-    longest_option,
-    most_accused,
-)
+from curiogym.envs.reasoning.shortcuts import FOR_DATA, FOR_PUZZLES, Merit, expected_accuracy
 from curiogym.envs.reasoning.sources import is_on_hub
 from curiogym.envs.reasoning.splits import ProblemSet, Selection, load
 from curiogym.errors import InputError
@@ -37,7 +32,7 @@ PREFIX = "Answer: "
 QUESTION_END = re.compile(r"(?<=[^\s=?？])(?:\?(?![?!]{0,20}\w)|？)")
 
 
-class Reasoning(Study):
+class Reasoning(WorkedStudy):
     """Does questioning itself help it to reason?
 
     Reasoning: solve one problem, answering at once, step by step, or by questioning oneself.
@@ -70,9 +65,15 @@ class Reasoning(Study):
     version = 2
     wordings = read_wordings(__name__)
     analysis = "reasoning"
-    may_charge = False
+    prices_silence = True
     reply_tokens = 300
     training_options = {"split": "train", "single_turn": True}
+    trace_options = {
+        "vanilla": {"instruction": "vanilla-cot"},
+        "refined": {"instruction": "refined-cot"},
+        "curious": {"instruction": "curious-coq"},
+    }
+    rewriter = "curiogym.envs.reasoning.rewrite:Rewrite"
 
     instruction: Literal["direct", "vanilla-cot", "refined-cot", "curious-coq"] = "vanilla-cot"
     data: str | None = Field(None, min_length=1, max_length=1000)
@@ -117,6 +118,9 @@ class Reasoning(Study):
     def problems(self) -> list[Problem]:
         """The problem of each task."""
         return list(self._loaded.problems)
+
+    def problem_ids(self) -> list[str]:
+        return [problem.id for problem in self._loaded.problems]
 
     def task_count(self) -> int:
         return len(self._loaded.problems)
@@ -193,7 +197,7 @@ class Reasoning(Study):
         return PREFIX + str(next(iter(turn.state.get("options", "0"))))
 
     def by_chance(self, turn: Turn) -> str:
-        """An option drawn by lot, or 0."""
+        """An option drawn uniformly at random, or 0."""
         return _picker(_no_merit)(turn)
 
     def features(self, turn: Turn) -> dict[str, float]:
@@ -220,12 +224,9 @@ class Reasoning(Study):
     @cached_property
     def _ranked_shortcuts(self) -> list[tuple[float, str, Merit]]:
         """Each with its accuracy on these problems, the best first."""
-        merits: dict[str, Merit] = {"most-accused": most_accused, "kindest": kindest}
-        named = {"longest": longest_option} if self.data else merits
-        problems = self._loaded.problems
-        return sorted(
-            ((expected_accuracy(problems, m), n, m) for n, m in named.items()), reverse=True
-        )
+        merits, problems = FOR_DATA if self.data else FOR_PUZZLES, self._loaded.problems
+        ranked = ((expected_accuracy(problems, m), name, m) for name, m in merits.items())
+        return sorted(ranked, reverse=True)
 
     @cached_property
     def _chance(self) -> float:

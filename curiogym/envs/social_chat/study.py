@@ -7,17 +7,8 @@ from statistics import fmean
 from pydantic import Field
 
 from curiogym.envs.core.measure import Measure
-from curiogym.envs.core.study import (
-    SCRIPTED,
-    Ask,
-    EpisodeRNG,
-    Partner,
-    Reward,
-    Script,
-    Study,
-    Tell,
-    Trial,
-)
+from curiogym.envs.core.options import Partner
+from curiogym.envs.core.study import SCRIPTED, Ask, EpisodeRNG, Reward, Script, Study, Tell, Trial
 from curiogym.envs.core.turn import Player, Turn
 from curiogym.envs.core.wording import read_wordings
 from curiogym.envs.questions import questions_about_partner
@@ -60,7 +51,8 @@ class SocialChat(Study):
     analysis = "social_chat"
     wordings = read_wordings(__name__)
     audit_sizes = {"quick": {"repeats": 1, "tasks": 6}, "full": {"repeats": 1}}
-    may_charge = has_slow_steps = False
+    has_slow_steps = False
+    prices_silence = True
 
     rounds: int = Field(10, ge=1, le=1000)
     stranger: Partner = SCRIPTED

@@ -73,7 +73,7 @@ class Submarine(Study):
         staircase: for each pair, the next pair after a set of "more", "less" or "mixed" choices.
             Where it says nothing, the pair is played again.
         controls: add 16 last trials, on which the look of a sign says nothing about its level.
-        control_trials: play only so many of those, drawn by lot.
+        control_trials: play only so many of those, drawn uniformly at random.
 
     Source: Wang et al., sections 3.2 and A.4, after Jirout and Klahr (2012).
     """
@@ -82,7 +82,8 @@ class Submarine(Study):
     wordings = read_wordings(__name__)
     audit_sizes = {"quick": {"repeats": 6}, "full": {"repeats": 12}}
     has_controls = True
-    may_charge = has_slow_steps = False
+    has_slow_steps = False
+    prices_silence = True
 
     design: Literal["staircase", "pairs"] = "staircase"
     sets: int = Field(6, ge=0, le=1000)
@@ -111,9 +112,8 @@ class Submarine(Study):
             yield Tell(self.say("control_intro"))
         for kind, side in rng.shuffled(controls)[: self.control_trials]:
             trial = Trial(control=True, kind=kind)
-            if (
-                chose_more := (yield from self._choice(*CONTROLS[kind], side, rng, trial))
-            ) is not None:
+            chose_more = yield from self._choice(*CONTROLS[kind], side, rng, trial)
+            if chose_more is not None:
                 yield Reward(curiosity=chose_more)
                 trial["selective"] = 1 if chose_more else -1
             yield trial

@@ -8,8 +8,7 @@ from itertools import count
 from typing import Any
 
 from curiogym.agents.base import Agent, ModelAgent, PromptedAgent
-from curiogym.envs.core.game import Game
-from curiogym.envs.core.players import by_chance, chance_player, scripted_rollout
+from curiogym.envs.core.game import Game, scripted_rollout
 from curiogym.envs.core.script import Row
 from curiogym.envs.core.study import SUBJECT, Study
 from curiogym.sims.config.plan import Cell, digest
@@ -18,8 +17,8 @@ from curiogym.sims.cost.usage import cost_of
 CHARACTERS_A_TOKEN = 3.6
 TOKENS_AROUND_A_MESSAGE = 5
 TOKENS_A_LABEL = 5
-REHEARSALS = 4
-# A rehearsal of random play ends at whichever of these comes first.
+ROLLOUTS = 4
+# Scripted rollouts of random play end at whichever of these comes first.
 MOST_UNITS, MOST_TURNS, MOST_SECONDS = 800, 16_000, 8
 ASSUMPTION = (
     "Tokens are estimates. They leave out hidden reasoning and questions asked again, and take a "
@@ -34,18 +33,18 @@ def estimate(cells: Sequence[Cell], done: Container[str]) -> list[dict[str, Any]
     """A row for each study and agent, over the episodes that are still to play."""
 
     @cache
-    def rehearsed(variant: Any, tasks: int) -> list[dict[str, list[Question]]]:
-        return [_rehearse(variant.made, n * tasks // REHEARSALS, n) for n in range(REHEARSALS)]
+    def rollouts(variant: Any, tasks: int) -> list[dict[str, list[Question]]]:
+        return [_questions(variant.made, n * tasks // ROLLOUTS, n) for n in range(ROLLOUTS)]
 
     totals: dict[tuple[str, str], Counter[str]] = {}
     for cell in cells:
         total = totals.setdefault(cell.names, Counter())
         episodes = sum(job.id not in done for job in cell.jobs()) if done else cell.size
         total["episodes"] += episodes
-        for questions in rehearsed(cell.study, cell.tasks):
+        for questions in rollouts(cell.study, cell.tasks):
             for seat, agent in cell.seats.items():
                 for column, amount in _usage(agent, cell.study.made, questions[seat]).items():
-                    total[column] += amount * episodes / REHEARSALS  # type: ignore[assignment]
+                    total[column] += amount * episodes / ROLLOUTS  # type: ignore[assignment]
     counts = ("episodes", "calls", "prompt_tokens", "completion_tokens")
     return [
         {"study": study, "agent": agent}
@@ -61,7 +60,7 @@ def chance_trials(study: Study, tasks: int, unit: str) -> tuple[list[Row], list[
     Where tasks are the `unit` that is sampled, each play of one counts as a task of its own.
     """
     trials, episodes, turns = list[Row](), list[Row](), 0
-    player, deadline = chance_player(study), time.monotonic() + MOST_SECONDS
+    deadline = time.monotonic() + MOST_SECONDS
     tasks = tasks if unit == "repeat" else min(tasks, MOST_UNITS)
     for number in count():
         repeat, task = divmod(number, tasks)
@@ -69,7 +68,7 @@ def chance_trials(study: Study, tasks: int, unit: str) -> tuple[list[Row], list[
         if (is_enough and (unit == "task" or not task)) or time.monotonic() > deadline:
             break
         game = Game(study, task, digest("rehearsal", task) + repeat)
-        turns += 2 + sum(1 for _ in scripted_rollout(game, player))  # a start costs as much as two
+        turns += 2 + sum(1 for _ in scripted_rollout(game, study.by_chance))  # a start costs two
         place = (
             {"task": number, "repeat": 0} if unit == "task" else {"task": task, "repeat": repeat}
         )
@@ -79,10 +78,10 @@ def chance_trials(study: Study, tasks: int, unit: str) -> tuple[list[Row], list[
     return trials, episodes
 
 
-def _rehearse(study: Study, task: int, seed: int) -> dict[str, list[Question]]:
+def _questions(study: Study, task: int, seed: int) -> dict[str, list[Question]]:
     game = Game(study, task, seed)
     questions: dict[str, list[Question]] = {seat: [] for seat in study.seats}
-    for seat, turn in scripted_rollout(game, getattr(study, "curious", by_chance)):
+    for seat, turn in scripted_rollout(game, study.curious):
         written = sum(
             len(message["content"]) for message in turn.messages if message["role"] != "assistant"
         )

@@ -11,12 +11,16 @@ from curiogym.errors import unknown
 RENDER_MODES = ["ansi"]
 
 
-class Face:
-    """An environment that can be copied or pickled in mid-episode."""
+class EnvAdapter:
+    """Offers a `Game` as an environment, which can be copied or pickled in mid-episode."""
 
-    study: Study
-    render_mode: str | None
     _game: Game | None = None
+
+    def __init__(self, study: Study, render_mode: str | None, seats: tuple[str, ...]) -> None:
+        if render_mode not in (None, *RENDER_MODES):
+            raise unknown("render_mode", render_mode, RENDER_MODES)
+        self.study, self.render_mode = study, render_mode
+        self._reply_spaces = {seat: Replies(self._game_to_sample, seat) for seat in seats}
 
     def render(self) -> Any:
         """With `render_mode="ansi"`, the subject's conversation so far."""
@@ -29,20 +33,14 @@ class Face:
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         memo[id(self.study)] = self.study  # it never changes, and may hold a whole data set
-        twin = memo[id(self)] = object.__new__(type(self))
-        twin.__setstate__(deepcopy(vars(self), memo))
-        return twin
+        copy = memo[id(self)] = object.__new__(type(self))
+        copy.__setstate__(deepcopy(vars(self), memo))
+        return copy
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
         for space in self._reply_spaces.values():
             space.game = self._game_to_sample
-
-    def _open(self, render_mode: str | None, seats: tuple[str, ...]) -> None:
-        if render_mode not in (None, *RENDER_MODES):
-            raise unknown("render_mode", render_mode, RENDER_MODES)
-        self.render_mode = render_mode
-        self._reply_spaces = {seat: Replies(self._game_to_sample, seat) for seat in seats}
 
     def _game_to_sample(self) -> Game:
         """Between episodes, the start of one stands in."""
