@@ -4,6 +4,7 @@ import json
 import math
 import subprocess
 import sys
+from functools import cache
 from itertools import cycle
 
 import gymnasium
@@ -127,11 +128,16 @@ def test_shared_memory_is_refused_with_the_remedy():
         gymnasium.make_vec(IDS["submarine"], 2, "async")
 
 
+@cache
+def curiosity_env(study):
+    return curiogym.StudyEnv(study, reward="curiosity")
+
+
 @every_study
 @settings(max_examples=25)
 @given(replies=st.lists(REPLIES, min_size=1, max_size=6), seed=st.integers(0, 2**32))
 def test_any_text_ends_an_episode_and_only_readable_text_pays(study, replies, seed):
-    env = curiogym.StudyEnv(study, reward="curiosity")
+    env = curiosity_env(study)
     env.reset(seed=seed)
     for _, reply in zip(range(200), cycle(replies), strict=False):
         text, reward, done, _, info = env.step(reply)
@@ -181,6 +187,10 @@ class Coin(Study):
         return [Measure(**{"name": "heads", "column": "heads"} | faults.get(self.fault, {}))]
 
 
+def test_the_checks_pass_it_with_no_fault():
+    curiogym.check_study(Coin)
+
+
 @pytest.mark.parametrize(
     ("fault", "message"),
     [
@@ -198,7 +208,6 @@ class Coin(Study):
     ],
 )
 def test_the_checks_catch_a_faulty_study(fault, message):
-    curiogym.check_study(Coin)
     with pytest.raises((AssertionError, curiogym.InputError), match=message):
         curiogym.check_study(Coin, fault=fault)
 

@@ -29,6 +29,19 @@ LABELLED = [
 every_study = pytest.mark.parametrize("study", BUILT_IN)
 
 
+@pytest.fixture(scope="module")
+def numeric():
+    """Makes each `NumericEnv` once, since finding its encoding plays many episodes."""
+    made = {}
+
+    def make(study, options):
+        if (key := (study, str(options))) not in made:
+            made[key] = NumericEnv(StudyEnv(study, **options))
+        return made[key]
+
+    return make
+
+
 def finished(env, seed):
     """What the rest of an episode brings, with sampled actions."""
     env.action_space.seed(seed)
@@ -69,10 +82,10 @@ def test_a_copy_in_mid_episode_goes_its_own_way(study, options, clone):
     if study not in ("questionnaire", "reasoning"):  # those have a single turn
         env.step(env.action_space.sample())
     env.step("")
-    twin, branch = clone(env), clone(env)
+    copied, branch = clone(env), clone(env)
     finished(branch, 1)
-    assert finished(twin, 2) == finished(env, 2)
-    assert twin.reset()[0] == env.reset()[0]
+    assert finished(copied, 2) == finished(env, 2)
+    assert copied.reset()[0] == env.reset()[0]
 
 
 def test_a_planner_finds_the_best_move_by_branching():
@@ -99,8 +112,8 @@ def test_rendering_shows_the_conversation():
 
 @pytest.mark.filterwarnings("ignore:.*different from the unwrapped")
 @pytest.mark.parametrize(("study", "options"), [*LABELLED, (HORIZON, {}), (PENNIES, {})])
-def test_masked_actions_play_the_very_same_game(study, options):
-    env, text = NumericEnv(StudyEnv(study, **options)), StudyEnv(study, **options)
+def test_masked_actions_play_the_very_same_game(study, options, numeric):
+    env, text = numeric(study, options), StudyEnv(study, **options)
     check_env(env, skip_render_check=True)
     rng = np.random.default_rng(0)
     for seed in range(1_000, 1_005):
@@ -119,9 +132,9 @@ def test_masked_actions_play_the_very_same_game(study, options):
 
 
 @pytest.mark.parametrize(("study", "options"), LABELLED)
-def test_an_observation_holds_what_the_best_play_needs_and_nothing_hidden(study, options):
+def test_an_observation_holds_what_the_best_play_needs_and_nothing_hidden(study, options, numeric):
     """Equal texts give equal observations, and equal observations the same best action."""
-    env = NumericEnv(StudyEnv(study, **options))
+    env = numeric(study, options)
     made, by_text, best = env.unwrapped.study, {}, {}
     for seed in range(60):
         observation, _ = env.reset(seed=seed)
@@ -138,8 +151,8 @@ def test_an_observation_holds_what_the_best_play_needs_and_nothing_hidden(study,
     assert len(set(best.values())) > 1
 
 
-def test_two_games_that_differ_only_in_what_is_hidden_look_alike():
-    env = NumericEnv(StudyEnv("observe-or-bet", turns=5))
+def test_two_games_that_differ_only_in_what_is_hidden_look_alike(numeric):
+    env = numeric("observe-or-bet", {"turns": 5})
     games = []
     for seed in range(8):
         observations = [env.reset(seed=seed, options={"task": 0})[0]]
@@ -150,8 +163,8 @@ def test_two_games_that_differ_only_in_what_is_hidden_look_alike():
     )
 
 
-def test_a_masked_action_is_unreadable_and_a_wrong_one_refused():
-    env = NumericEnv(StudyEnv("candy-machine"))
+def test_a_masked_action_is_unreadable_and_a_wrong_one_refused(numeric):
+    env = numeric("candy-machine", {})
     env.reset(seed=0)
     masked = np.flatnonzero(~env.action_masks())[0]
     assert env.step(masked)[-1]["answer"] is None and env.step(masked)[-1]["trial"]["invalid"]
@@ -183,8 +196,8 @@ def test_it_says_why_a_study_has_no_numeric_form(study, why):
 
 
 @pytest.mark.parametrize("other", [{"turns": 20}, {"pool": "train"}, {"text": {"look": "peek"}}])
-def test_an_encoding_reads_a_game_with_other_options_as_that_games_own_does(other):
-    trained = NumericEnv(StudyEnv("observe-or-bet", turns=5)).encoding
+def test_an_encoding_reads_a_game_with_other_options_as_that_games_own_does(other, numeric):
+    trained = numeric("observe-or-bet", {"turns": 5}).encoding
     env = NumericEnv(StudyEnv("observe-or-bet", **{"turns": 5} | other))
     observation, _ = env.reset(seed=0)
     while turn := env.unwrapped.turn():

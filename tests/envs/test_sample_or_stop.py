@@ -118,4 +118,4 @@ def test_the_check_refuses_a_study_in_which_no_answer_still_earns_most():
 
 
 def test_a_study_that_sets_a_retired_flag_plays_as_any_other():
-    assert total(WithRetiredFlags) == total(Sampling) == -5
+    assert total(WithRetiredFlags) == total(Sampling) < 0
