@@ -113,7 +113,7 @@ class Rollouts:
         """One episode for each prompt. The trainer has already repeated each for its group.
 
         An `EpisodeTrainer` is handed every seat's `trajectories`. TRL's own takes one sequence an
-        episode, so where a template has rewritten earlier turns it gets one of them, drawn by lot.
+        episode, so where a template has rewritten earlier turns it gets one of them, at random.
         """
         is_ours = hasattr(trainer, "trajectories")
         if self.is_self_play and not is_ours:

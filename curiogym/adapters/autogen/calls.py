@@ -156,7 +156,7 @@ class _Watched:
 
 
 def _overheard(client: Any, call: Call) -> Any:
-    """A twin of an OpenAI client, which shows `call` the server's own response.
+    """A proxy of an OpenAI client, which shows `call` the server's own response.
 
     AutoGen drops the model's name and the total of tokens from it, and most finish reasons.
     """
@@ -201,15 +201,15 @@ def _overheard(client: Any, call: Call) -> Any:
 
     sdk = client._client
     call.served["server"] = public_address(str(sdk.base_url))
-    twin: Any = object.__new__(_twin_class(client.__class__))
-    twin.__dict__ = vars(client)  # so that the user's client still adds up its own usage
-    twin._client = own = sdk.copy()
+    proxy: Any = object.__new__(_proxy_class(client.__class__))
+    proxy.__dict__ = vars(client)  # so that the user's client still adds up its own usage
+    proxy._client = own = sdk.copy()
     own.chat.completions.create = heard(sdk.chat.completions.create)
     own.beta.chat.completions.parse = heard(sdk.beta.chat.completions.parse)
-    return twin
+    return proxy
 
 
 @cache
-def _twin_class(kind: type) -> type:
+def _proxy_class(kind: type) -> type:
     """A slot keeps `_client` out of the `__dict__` that the twins share."""
     return type(kind.__name__, (kind,), {"__slots__": ("_client",)})

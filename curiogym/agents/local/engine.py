@@ -237,14 +237,14 @@ class Engine:
 
     def _share(self, just_read: dict[int, tuple[_Request, torch.Tensor]]) -> None:
         """The episodes of a group often say the same, and one reading then serves them all."""
-        for twin in self._waiting if self.packs else ():
-            if twin.key in just_read and not (twin.result.done() or twin.cache in self._held_back):
-                read, row = just_read[twin.key]
-                if read.cache.tokens == twin.tokens:
+        for same in self._waiting if self.packs else ():
+            if same.key in just_read and not (same.result.done() or same.cache in self._held_back):
+                read, row = just_read[same.key]
+                if read.cache.tokens == same.tokens:
                     with suppress(torch.OutOfMemoryError):  # then it reads them for itself
-                        if not (read.opening and twin.opening):  # the prefix cache has those
-                            twin.cache.copy_from(read.cache, len(twin.tokens))
-                        twin.result.set_result(row)
+                        if not (read.opening and same.opening):  # the prefix cache has those
+                            same.cache.copy_from(read.cache, len(same.tokens))
+                        same.result.set_result(row)
 
     def _finish(self, request: _Request, row: torch.Tensor) -> None:
         if len(request.cache.tokens) < len(request.tokens) or request.result.done():
