@@ -10,7 +10,7 @@ from curiogym.errors import InputError, unknown
 
 SHORTCUT = "shortcut"
 BASELINES = {
-    "random": "answers by lot",
+    "random": "answers uniformly at random",
     "first": "takes the first option",
     "last": "takes the last option",
     "curious": "is a scripted seeker",

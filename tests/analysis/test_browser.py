@@ -95,7 +95,7 @@ def test_the_first_screen_is_the_scorecard(visit, hard):
     said = fishing.inner_text()
     assert all(words in said for words in ("Does it look where", "adults 0.48", "0.73"))
     assert fishing.locator(".score").count() == 4 and "no human data" in rows.first.inner_text()
-    assert "answers by lot" in page.locator("#scorecard thead").inner_text()
+    assert "answers uniformly at random" in page.locator("#scorecard thead").inner_text()
     fishing.locator("th a").click()
     assert abs(page.locator("#section-fishing h2").bounding_box()["y"]) < 50
 

@@ -95,11 +95,6 @@ class Promising(Sampling):
     prices_silence = True
 
 
-class WithRetiredFlags(Sampling):
-    may_charge = False
-    yields_plain_values = True
-
-
 class InWords(Sampling):
     def play(self, task, rng):
         yield Reward(payoff=-1 if (yield Ask("Ask what you like, for 1.")) else 0)
@@ -115,7 +110,3 @@ def test_the_check_refuses_a_study_in_which_no_answer_still_earns_most():
     check_study(Sampling, unreadable="skips", games=4, bills_late=True)
     with pytest.raises(AssertionError, match="saying nothing earns 0, which is more than"):
         check_study(Promising)
-
-
-def test_a_study_that_sets_a_retired_flag_plays_as_any_other():
-    assert total(WithRetiredFlags) == total(Sampling) < 0

@@ -138,7 +138,6 @@ class Study(BaseModel):
     has_slow_steps: ClassVar[bool] = True  # whether `play` can take long enough to need a thread
     # Whether `play` itself pays an invalid action no more than the worst answer.
     prices_silence: ClassVar[bool] = False
-    may_charge: ClassVar[bool] = True  # nothing reads it
     reply_tokens: ClassVar[int] = 40  # how long a free reply tends to be, for cost estimates
     # What training sets, and evaluation does not: for instance a pool of tasks of its own.
     training_options: ClassVar[Mapping[str, Any]] = {}
@@ -304,10 +303,6 @@ class Study(BaseModel):
     def _check_wording(self) -> Self:
         _ = self.phrases
         return self
-
-
-# These no longer mean anything. Pydantic would refuse a study that still sets one.
-Study.__class_vars__ |= {"may_charge", "yields_plain_values"}
 
 
 def overrides(study: Study, hook: Callable[..., Any]) -> bool:

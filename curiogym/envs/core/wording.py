@@ -21,7 +21,7 @@ TOOL_PHRASES = {
     "tools": "End your reply with one call, on a line of its own, to one of these tools:\n{calls}",
     "tools_or_text": "You can use these tools, one call at a time:\n{calls}",
     "again_tools": "I could not use your reply: {why}. Make one call, in this form:\n{calls}",
-    "again_tools_or_text": "I could not use your reply: {why}. A call has this form:\n{calls}",
+    "again_tools_or_text": "I could not use your reply: {why}. Use words, or one call:\n{calls}",
 }
 
 
