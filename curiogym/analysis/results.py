@@ -11,10 +11,11 @@ import pandas as pd
 from curiogym.analysis.figures.canvas import house_style
 from curiogym.analysis.figures.points import colours_of, measure_figure
 from curiogym.analysis.load.folders import ROWS_AT_A_TIME, Studies, read_groups
-from curiogym.analysis.load.groups import Group
+from curiogym.analysis.load.groups import Group, grouped
 from curiogym.analysis.load.served import mixed_models, served_table
 from curiogym.analysis.scores import paired, pooling
 from curiogym.analysis.scores.audit.findings import findings
+from curiogym.analysis.scores.measures import score_table
 from curiogym.analysis.scores.scorecard import scorecard
 from curiogym.analysis.scores.transfer import transfer_table
 from curiogym.analysis.stats.intervals import Estimate
@@ -56,12 +57,13 @@ class Results:
     ) -> None:
         distinct = {folder.resolve(): folder for folder in folders}.values()
         self.manifests = {folder: read_manifest(folder) for folder in distinct}
-        groups = read_groups(self.manifests, studies, options)
+        groups = read_groups(self.manifests, studies, options, paired.scores_of)
         order = list(dict.fromkeys(group.study for group in groups))
         kinds = ["agent", "people", "baseline"]
         self.groups = sorted(
             groups, key=lambda g: (order.index(g.study), g.seat != SUBJECT, kinds.index(g.kind))
         )
+        self.by_study = grouped(self.groups, lambda group: group.study)
         self.subjects = [group for group in self.groups if group.seat == SUBJECT]
         configs = [manifest.config for manifest in self.manifests.values()]
         self.factors = list(dict.fromkeys(factor for c in configs for factor in c["sweep"]))
@@ -69,27 +71,15 @@ class Results:
         self.failed = self.reused = 0
 
     @cached_property
-    def by_study(self) -> dict[str, list[Group]]:
-        found: dict[str, list[Group]] = {}
-        for group in self.groups:
-            found.setdefault(group.study, []).append(group)
-        return found
-
-    @cached_property
     def summary(self) -> pd.DataFrame:
         rows = [
-            [
-                *self._identity(group).values(),
-                *(name, found.value, found.low, found.high, found.n, invalid, truncated),
-                *(group.failed, found.note),
-            ]
-            for group in self.groups
-            for name, (found, invalid, truncated) in group.scores.items()
+            [*self._identity(g).values(), name, *found.numbers, *rates, g.failed, found.note]
+            for g in self.groups
+            for name, (found, *rates) in g.scores.items()
         ]
-        table = pd.DataFrame(
-            rows, columns=["study", "agent", *self._conditions, *SCORE_COLUMNS, "failed", "note"]
+        return score_table(
+            rows, ["study", "agent", *self._conditions, *SCORE_COLUMNS, "failed", "note"]
         )
-        return table.astype(dict.fromkeys(set(SCORE_COLUMNS) - {"measure", "n"}, float))
 
     @cached_property
     def trials(self) -> dict[str, pd.DataFrame]:
@@ -102,7 +92,7 @@ class Results:
         """A study's `trials` in parts, for a run too large to hold them all."""
         groups, tables = list[Group](), list[pd.DataFrame]()
         for group in self.by_study[study]:
-            for chunk in group.packed.chunks():
+            for chunk in group.stored.chunks():
                 if len(chunk) and sum(map(len, tables)) >= ROWS_AT_A_TIME:
                     yield self._stacked(groups, tables, "trial").drop(columns="study")
                     groups, tables = [], []
@@ -148,9 +138,8 @@ class Results:
         for name in (agent, minus):
             sides.append(pooling.named(groups, name))
             if not sides[-1]:
-                raise unknown(
-                    "agent", name, {n: 0 for g in groups for n in (g.agent, g.label)}, study
-                )
+                known = {known: None for g in groups for known in (g.agent, g.label)}
+                raise unknown("agent", name, known, study)
         held = pooling.held_by(agent, sides[0][0]) | pooling.held_by(minus, sides[1][0])
         return pooling.pooled_difference(sides[0], sides[1], measure, held)
 
@@ -172,25 +161,27 @@ class Results:
     @cached_property
     def spent(self) -> Spend:
         """The tokens and cost of all seats, with those of episodes that failed or were cut off."""
-        bills = [
+        spends = [
             episode_spend(record, manifest)
             for folder, manifest in self.manifests.items()
             for _, record in read_lines(folder / ERRORS)
         ]
-        bills += map(read_unfinished, self.manifests)
+        spends += map(read_unfinished, self.manifests)
         for group in self.subjects:
             costs = group.episodes["cost"].dropna()
             cost = float(costs.sum()) if len(costs) else None
-            bills.append(Spend(int(group.episodes["tokens"].sum()), cost))
-        return total(bills)
+            spends.append(Spend(int(group.episodes["tokens"].sum()), cost))
+        return total(spends)
 
-    @cached_property
-    def vouched(self) -> list[str]:
+    @property
+    def overrides(self) -> list[str]:
         """The changes that `same_policy` let through, in runs and in training."""
         changes = [change for manifest in self.manifests.values() for change in manifest.vouched]
         for path in (folder / TRAINING for folder in self.manifests):
             changes += json.loads(path.read_bytes()).get("vouched", []) if path.exists() else []
         return [f"{change['change']} ({change['time']})" for change in changes]
+
+    vouched = overrides  # as run.json names them
 
     @cached_property
     def served(self) -> pd.DataFrame:
@@ -198,8 +189,8 @@ class Results:
 
     @property
     def cautions(self) -> list[str]:
-        vouched = [f"Run with --same-policy, after this change: {c}." for c in self.vouched]
-        return [*vouched, *mixed_models(self.served)]
+        overrides = [f"Run with --same-policy, after this change: {c}." for c in self.overrides]
+        return [*overrides, *mixed_models(self.served)]
 
     @property
     def missing(self) -> int:

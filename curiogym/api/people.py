@@ -17,24 +17,21 @@ def import_people(
     out: Folder,
     study: str | type[Study] | None = None,
     settings: Mapping[str, Any] | None = None,
-    epsilon: float | None = None,
-    points: int | None = None,
-    items: Folder | None = None,
+    **options: Any,
 ) -> Results:
     """Turn tables of people's trials into a run folder, with its report.
 
     Args:
         study: which study they took part in, if the columns do not say.
         settings: that study's options.
-        epsilon: the intervention rate that the candy machine's observer assumes.
-        points: the length of a questionnaire's scale, unless its answers run from 1 to 7.
-        items: a file with a questionnaire's items and key.
+        options: those that its analysis declares, which `curiogym import --help` lists.
     """
     if not files:
         raise InputError("name at least one file")
     if settings and study is None:
         raise InputError("--set gives a study's options, so it needs --study")
     made = make_study(study, settings or {}) if study else None
-    options = given(epsilon=epsilon, points=points, items=items)
+    studies = [made] if made else []
+    options = given("import", studies, options)
     write_cohorts(read_cohorts([Path(file) for file in files], made, options), Path(out))
-    return report(out, studies=[made] if made else [])
+    return report(out, studies=studies)

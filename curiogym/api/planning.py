@@ -8,15 +8,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from curiogym.analysis.base import Analysis
-from curiogym.analysis.load.packed import trial_table
-from curiogym.analysis.scores.power import power_table, sample_of
+from curiogym.analysis.base import analysis_of
+from curiogym.analysis.load.trials import trial_table
+from curiogym.analysis.scores.power import pilot_of, power_table
 from curiogym.analysis.stats.computable import CannotComputeError
 from curiogym.analysis.stats.power import POWER
 from curiogym.api.reports import Folder, load
 from curiogym.envs.core.measure import primary_of
 from curiogym.envs.core.registry import study_class
-from curiogym.envs.core.study import analysis_class
 from curiogym.errors import InputError, unknown
 from curiogym.sims.config.plan import Cell, make_plan
 from curiogym.sims.config.run_config import Config, ConfigSource, resolve_config
@@ -106,23 +105,23 @@ def _covered(config: Config, table: pd.DataFrame, out: Folder | None) -> float:
 
 
 def _design(cell: Cell, affordable: float) -> Sequence[Any]:
-    """A row of `DESIGN`, from a rehearsal in which the subject plays at random."""
+    """A row of `DESIGN`, from a scripted rollout in which the subject plays at random."""
     spec = describe_study(cell.study, cell.partners)
     if (measure := primary_of(spec.measures)) is None:
         return None, np.nan, np.nan, "it has no primary measure"
-    analysis = analysis_class(cell.study.made.analysis or Analysis)([spec], {})
+    analysis = analysis_of(cell.study.made)([spec], {})
     trials, episodes = chance_trials(cell.study.made, cell.tasks, measure.cluster)
     rows = pd.DataFrame(episodes if measure.per == "episode" else trials)
     try:
-        sample = sample_of([analysis.derived(trial_table(rows, rows))], measure, analysis)
+        pilot = pilot_of([analysis.derived(trial_table(rows, rows))], measure, analysis)
     except CannotComputeError as reason:
         return measure.name, np.nan, np.nan, f"random play cannot show it: {reason}"
 
     def detectable(share: float) -> float:
         """A run that stops early has played its first repeats of every task."""
         episodes = int(share * cell.size)
-        size = min(episodes, cell.tasks) if measure.cluster == "task" else episodes // sample.tasks
-        return sample.detectable(size, twin=True)
+        size = min(episodes, cell.tasks) if measure.cluster == "task" else episodes // pilot.tasks
+        return pilot.detectable(size, two_agents=True)
 
     gaps = detectable(1), detectable(affordable) if affordable < 1 else np.nan
     return measure.name, *gaps, "too few repeats for an interval" * (np.inf in gaps)

@@ -13,17 +13,10 @@ from rich.text import Text
 from curiogym.agents.base import PERSONAS
 from curiogym.agents.baselines import BASELINES
 from curiogym.agents.registry import agent_class, agent_kinds
-from curiogym.analysis.formats import (
-    cell_text,
-    counted,
-    money,
-    number,
-    p_value,
-    percent,
-    with_interval,
-)
+from curiogym.analysis import formats
+from curiogym.analysis.formats import cell_text, counted, money, number, percent
 from curiogym.analysis.report.opening import findings
-from curiogym.analysis.report.transfer import TITLES, transfer_findings, transfer_matrices
+from curiogym.analysis.report.training import TITLES, transfer_findings, transfer_matrices
 from curiogym.analysis.results import Results
 from curiogym.analysis.scores.scorecard import scorecard
 from curiogym.cli.scorecard import scorecard_lines
@@ -60,36 +53,23 @@ def print_catalogue() -> None:
 
 def print_results(results: Results, out: Path) -> None:
     """The scorecard, what the run shows, and where the rest is."""
-    console, card = _console(), scorecard(results.subjects)
+    card = scorecard(results.subjects)
     noted = [group for group in results.groups if group.study_spec.partners or group.is_imported]
     notes = dict.fromkeys(note for group in noted for note in group.study_spec.notes)
     compared = findings(results, card) if results.main_effects or results.is_audit else []
-    for line in (*scorecard_lines(card), *map(Text, map(printable, (*compared, *notes)))):
-        console.print(line, soft_wrap=True)
-    _print_cautions(results)
+    _print_lines(*scorecard_lines(card), *map(_text, (*compared, *notes)))
     tokens, cost = results.spent
-    if tokens:
-        console.print(f"{tokens:,} tokens" + ("." if cost is None else f", costing {money(cost)}."))
-    _print_path("Report", out / "report.html")
+    spent = f"{tokens:,} tokens" + ("." if cost is None else f", costing {money(cost)}.")
+    _print_ending(results, out, *[spent] * bool(tokens))
 
 
 def print_findings(results: Results, out: Path) -> None:
-    for line in scorecard_lines(scorecard(results.subjects)):
-        _console().print(line, soft_wrap=True)
+    _print_lines(*scorecard_lines(scorecard(results.subjects)))
     table = _table("study", "finding", "agent", "measure", "adjusted p", "detail")
-    for row in results.findings.itertuples():
-        _add(
-            table,
-            row.study,
-            row.finding,
-            row.agent,
-            row.measure,
-            p_value(row.p_adjusted),
-            row.detail,
-        )
+    for *names, _, p, detail in results.findings.itertuples(index=False):
+        _add(table, *names, formats.p_value(p), detail)
     _console().print(table if table.rows else "Nothing was found.")
-    _print_cautions(results)
-    _print_path("Report", out / "report.html")
+    _print_ending(results, out)
 
 
 def print_reused(results: Results, folder: Path | None) -> None:
@@ -167,25 +147,34 @@ def print_transfer(results: Results, out: Path) -> None:
     for kind, matrix in transfer_matrices(results).items():
         table = _table(TITLES[kind], *matrix["trained on"])
         for study, cells in matrix.drop(columns="trained on").items():
-            _add(table, study, *(with_interval(cell) for cell in cells))
+            _add(table, study, *map(formats.with_interval, cells))
         console.print(table)
     for sentence in transfer_findings(results):
-        console.print(Text(printable(sentence)))
-    _print_cautions(results)
-    _print_path("Report", out / "report.html")
+        console.print(_text(sentence))
+    _print_ending(results, out)
 
 
 def _gap(difference: float) -> str:
     return "none" if difference == math.inf else number(difference)
 
 
-def _print_cautions(results: Results) -> None:
-    for caution in results.cautions:
-        _console().print(Text(printable(caution)))
+def _print_ending(results: Results, out: Path, *remarks: str) -> None:
+    for line in (*results.cautions, *remarks):
+        _console().print(_text(line))
+    _print_path("Report", out / "report.html")
 
 
 def _print_path(what: str, path: Path) -> None:
-    _console().print(Text(f"{what}: {printable(str(path))}"), soft_wrap=True)
+    _print_lines(Text(f"{what}: {printable(str(path))}"))
+
+
+def _print_lines(*lines: Text) -> None:
+    for line in lines:
+        _console().print(line, soft_wrap=True)
+
+
+def _text(words: object) -> Text:
+    return Text(printable(str(words)))
 
 
 def _console() -> Console:
@@ -199,4 +188,4 @@ def _table(*headers: str) -> Table:
 
 
 def _add(table: Table, *cells: object) -> None:
-    table.add_row(*(Text(printable(str(cell))) for cell in cells))
+    table.add_row(*map(_text, cells))

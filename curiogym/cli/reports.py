@@ -1,32 +1,55 @@
 """The commands that turn trials into results."""
 
 import gc
+from collections.abc import Callable
+from inspect import Parameter, Signature, signature
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from curiogym.cli.arguments import (
-    Folders,
-    StudySettings,
-    parsed,
-)
-from curiogym.errors import InputError
+from curiogym.analysis.options import declared
+from curiogym.cli.arguments import Folders, StudySettings, parsed
+from curiogym.errors import InputError, validated
 
-Epsilon = Annotated[
-    float | None, Option(help="The intervention rate that the candy observer assumes.")
+Command = Callable[..., None]
+OwnOptions = Annotated[
+    list[str] | None, Option(metavar="NAME=VALUE", help="One that your study's analysis declares.")
 ]
 
 
+def with_declared_options(command: Command) -> Command:
+    """Show Typer the built-in analyses' options, which `command` takes as `**options`."""
+    *parameters, _ = signature(command).parameters.values()
+    for name, own in declared(command.__name__.removesuffix("_command")).items():
+        shown = Annotated[own.type, Option(f"--{name}", help=own.help, min=own.least)]  # type: ignore[name-defined]
+        parameters.append(
+            Parameter(name, Parameter.KEYWORD_ONLY, default=own.default, annotation=shown)
+        )
+    vars(command)["__signature__"] = Signature(parameters)
+    return command
+
+
+def _own_options(command: str, studies: list[str], settings: list[str]) -> dict[str, Any]:
+    """The values of `--option`, each of the type that was declared for it."""
+    from pydantic import create_model
+
+    from curiogym.api.reports import given, options_of
+
+    known, values = options_of(command, studies), given(command, studies, parsed(settings))
+    fields: dict[str, Any] = {name: (known[name].type, ...) for name in values}
+    return dict(validated(create_model("Options", **fields), values, "--option"))
+
+
+@with_declared_options
 def report(
     folders: Folders,
     out: Annotated[Path | None, Option(help="Where to write; needed for several.")] = None,
-    epsilon: Epsilon = None,
-    bayes: Annotated[bool, Option("--bayes", help="Fit the ordinal model too.")] = False,
-    draws: Annotated[int, Option(min=100, help="Its draws in each chain.")] = 1_000,
     study: Annotated[
         list[str] | None, Option(help="FILE:CLASS of a study with an analysis of its own.")
     ] = None,
+    option: OwnOptions = None,
+    **options: Any,
 ) -> None:
     """Write the tables and report again, or compare several runs."""
     gc.disable()  # searching the libraries for garbage would take a tenth of a small report's time
@@ -35,9 +58,8 @@ def report(
 
     gc.freeze()
     gc.enable()
-    results = api.report(
-        *folders, out=out, epsilon=epsilon, bayes=bayes, draws=draws, studies=study or []
-    )
+    options |= _own_options("report", study or [], option) if option else {}
+    results = api.report(*folders, out=out, studies=study or [], **options)
     print_results(results, out or folders[0])
 
 
@@ -58,6 +80,7 @@ def power(
     print_power(api.power(*folders, power=power, **options), power)
 
 
+@with_declared_options
 def import_command(
     files: Annotated[list[Path], Argument(help="Tables of people's trials, or Inspect's logs.")],
     out: Annotated[Path, Option(help="The run folder to write.")],
@@ -65,16 +88,15 @@ def import_command(
         str | None, Option(help="The study, or FILE:CLASS, if the columns do not say.")
     ] = None,
     settings: StudySettings = None,
-    epsilon: Epsilon = None,
-    points: Annotated[int | None, Option(help="The length of a questionnaire's scale.")] = None,
-    items: Annotated[Path | None, Option(help="A questionnaire's items and key.")] = None,
+    option: OwnOptions = None,
+    **options: Any,
 ) -> None:
     """Turn people's trials, or Inspect AI's logs, into a run folder."""
     from curiogym import api
     from curiogym.api.frameworks import LOG_SUFFIXES
     from curiogym.cli.printing import print_results
 
-    options: dict[str, Any] = {"epsilon": epsilon, "points": points, "items": items}
+    options |= _own_options("import", [study] if study else [], option) if option else {}
     options["settings"] = parsed(settings)
     are_logs = [file.suffix.lower() in LOG_SUFFIXES for file in files]
     if not any(are_logs):

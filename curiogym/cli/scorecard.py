@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from rich.text import Text
 
 from curiogym.analysis.formats import interval, number, value_of
-from curiogym.analysis.scores.scorecard import Cell, Row, Scorecard
+from curiogym.analysis.scores.scorecard import Scorecard, Standing, StudyRow
 from curiogym.analysis.scores.verdicts import ABOVE, fault_texts
 from curiogym.errors import printable
 
@@ -29,7 +29,7 @@ def scorecard_lines(card: Scorecard) -> Iterator[Text]:
             yield Text(printable(f"  {', '.join(values)}"), "dim")
 
 
-def _levels(row: Row) -> str:
+def _levels(row: StudyRow) -> str:
     levels = {"chance": row.measure.chance, "shortcut": row.measure.shortcut}
     said = [f"{name} {number(level)}" for name, level in levels.items() if level is not None]
     people = ", ".join(f"{name} {number(own.value)}" for name, own in row.people.items())
@@ -37,7 +37,7 @@ def _levels(row: Row) -> str:
     return printable(f" {row.measure.name} ({'; '.join(said)})")
 
 
-def _score(name: str, cell: Cell, chance: float | None) -> Text:
+def _score(name: str, cell: Standing, chance: float | None) -> Text:
     score = f"  {name} {value_of(cell.estimate):>6} {interval(cell.estimate, chance):<14} "
     remarks = "".join(
         f", {remark}" for remark in (*cell.doubts, cell.pooling, cell.reason) if remark

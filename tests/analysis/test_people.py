@@ -10,8 +10,8 @@ from support import play, value
 import curiogym
 from curiogym import InputError
 from curiogym.analysis import liquin
-from curiogym.analysis.studies.candy_machine.profiles import profile
-from curiogym.analysis.studies.candy_machine.published import published_people
+from curiogym.analysis.scores.paired import score_group
+from curiogym.analysis.studies.candy_machine.profiles import profile, published_people
 
 CANDY = """\
 participant,condition,trial,machine,candy,curiosity
@@ -85,7 +85,7 @@ def test_our_own_trial_table_imports_to_the_same_scores(study, tmp_path):
         (group,) = played.groups
         by_respondent = {"cluster": "repeat", "stimulus": None}
         measures = (group.measures[n].model_copy(update=by_respondent) for n in expected["measure"])
-        found = [group.score(measure).estimate for measure in measures]
+        found = [score_group(group, measure).estimate for measure in measures]
         expected = expected.assign(low=[e.low for e in found], high=[e.high for e in found])
     pd.testing.assert_frame_equal(people.summary[columns], expected)
 

@@ -46,7 +46,12 @@ def read(save):
     def read(table, points=None, key=None):
         path = save(table) if isinstance(table, str) else table
         key = save(key, "items.csv") if isinstance(key, str) else key
-        return [cohort for _, cohort in read_cohorts([path], None, given(points=points, items=key))]
+        return [
+            cohort
+            for _, cohort in read_cohorts(
+                [path], None, given("import", [], {"points": points, "items": key})
+            )
+        ]
 
     return read
 

@@ -183,9 +183,9 @@ def test_a_large_run_read_in_chunks_gives_the_same_files(monkeypatch, tmp_path):
     play(tmp_path / "run", studies, agents, repeats=3, sweep={"persona": ["none", "curious"]})
     whole = curiogym.load(tmp_path / "run")
     write_tables(whole, tmp_path)
-    for module in ("reading", "results"):
+    for module in ("load.folders", "results"):
         monkeypatch.setattr(f"curiogym.analysis.{module}.ROWS_AT_A_TIME", 3)
-    monkeypatch.setattr("curiogym.analysis.load.packed.SMALL", 0)
+    monkeypatch.setattr("curiogym.analysis.load.trials.SMALL", 0)
     monkeypatch.setattr("curiogym.analysis.stats.fixed_effects.CLUSTERS_AT_A_TIME", 4)
     (tmp_path / "chunks").mkdir()
     write_tables(chunked := curiogym.load(tmp_path / "run"), tmp_path / "chunks")
@@ -193,7 +193,7 @@ def test_a_large_run_read_in_chunks_gives_the_same_files(monkeypatch, tmp_path):
         tables = (pd.read_csv(folder / name) for folder in (tmp_path / "chunks", tmp_path))
         pd.testing.assert_frame_equal(*tables, rtol=1e-9)
     (group, *_), trials = chunked.groups, whole.groups[0].trials
-    pd.testing.assert_frame_equal(group.packed.first(4), trials[trials["repeat"] < 2])
+    pd.testing.assert_frame_equal(group.stored.first(4), trials[trials["repeat"] < 2])
     for study in studies:
         stored = pd.read_parquet(tmp_path / "chunks" / "trials" / f"{study}.parquet")
         for table in (stored, chunked.trials[study]):

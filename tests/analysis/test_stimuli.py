@@ -178,7 +178,7 @@ def test_a_total_over_several_stimuli_is_refused():
         curiogym.check_study(Words, statistic="total")
 
 
-def test_every_life_meets_the_same_tasks(tmp_path):
+def test_every_meta_episode_meets_the_same_tasks(tmp_path):
     class OddLists:
         def __call__(self, turn):
             return "yes" if turn.task % 2 else "no"

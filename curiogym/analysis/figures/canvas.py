@@ -52,7 +52,7 @@ class Labels(NamedTuple):
     y: str
 
 
-class Margins(NamedTuple):
+class TickRoom(NamedTuple):
     """The room, in points, that the text of the ticks takes on each side of some axes."""
 
     left: float = 28
@@ -67,7 +67,7 @@ def new_figure(width: float, height: float, layout: Any = "none") -> "Figure":
 
 
 def lone_axes(
-    labels: Labels, height: float, margins: Margins, width: float = WIDTH
+    labels: Labels, height: float, margins: TickRoom, width: float = WIDTH
 ) -> tuple["Figure", "Axes"]:
     """Axes that are `height` high, in a figure that has room for their labels.
 

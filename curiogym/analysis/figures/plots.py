@@ -13,7 +13,7 @@ from curiogym.analysis.figures.canvas import (
     LINE,
     WIDTH,
     Labels,
-    Margins,
+    TickRoom,
     add_legend,
     lines_in,
     lone_axes,
@@ -56,7 +56,7 @@ def interval_plot(
     heights = [LINE * lines_in(name) + 5 for name in names]
     rows = [end - height / 2 for end, height in zip(accumulate(heights), heights, strict=True)]
     values = [value_of(point.estimate) for point in points]
-    margins = Margins(max(map(text_width, names)), max(map(text_width, values)) + 2)
+    margins = TickRoom(max(map(text_width, names)), max(map(text_width, values)) + 2)
     figure, axes = lone_axes(labels, sum(heights), margins)
     axes.set_yticks(rows, names)
     axes.set_ylim(sum(heights), 0)
@@ -95,7 +95,7 @@ def heat_map(labels: Labels, table: pd.DataFrame, digits: int, reach: float) -> 
     cell = max(cell, LINE * max(map(lines_in, columns)) + 3 if is_turned else 31)
     height = len(rows) * (LINE * max(map(lines_in, rows)) + 7)
     below = max(map(text_width, columns)) if is_turned else LINE * max(map(lines_in, columns))
-    margins = Margins(max(map(text_width, rows)), -8, below)
+    margins = TickRoom(max(map(text_width, rows)), -8, below)
     width = max(WIDTH, margins.left + 44 + cell * len(columns))
     figure, axes = lone_axes(labels, height, margins, width)
     depth = values / reach if reach else 1 - (values - 1) / np.nanmax(values)
@@ -117,7 +117,7 @@ def line_plot(
     labels: Labels, lines: pd.DataFrame, bounds: tuple[float, float] | None = None
 ) -> "Figure":
     """A line for each column, over the index. An index of names is spaced evenly."""
-    figure, axes = lone_axes(labels, 130, Margins(38, 6))
+    figure, axes = lone_axes(labels, 130, TickRoom(38, 6))
     entries = _draw_lines(axes, lines, bounds)
     if len(entries) > 1:
         add_legend(figure, entries)

@@ -1,8 +1,10 @@
 """Reading run folders into groups."""
 
 import json
+import marshal
+import zlib
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -12,16 +14,17 @@ import numpy as np
 import pandas as pd
 
 from curiogym.analysis.base import Analysis
-from curiogym.analysis.load.groups import Group
-from curiogym.analysis.load.packed import FLAGS, PackedTrials, trial_table
-from curiogym.analysis.load.served import Serving, servings
+from curiogym.analysis.load.groups import Group, Serving
+from curiogym.analysis.load.served import servings
+from curiogym.analysis.load.trials import FLAGS, Trials, trial_table
+from curiogym.analysis.stats.intervals import Score
 from curiogym.envs.core.measure import LIFE, Measure
 from curiogym.envs.core.study import SUBJECT, Study, analysis_class
 from curiogym.errors import validated
 from curiogym.redaction import public_options
 from curiogym.sims.config.run_config import MODEL
 from curiogym.sims.cost.usage import episode_spend
-from curiogym.sims.store.folder import EPISODES, ERRORS, read_lines, read_records
+from curiogym.sims.store.folder import EPISODES, ERRORS, read_lines
 from curiogym.sims.store.manifest import Manifest, StudySpec
 from curiogym.sims.store.records import Episode, SeatRecord, seats_of
 
@@ -36,64 +39,69 @@ Key = tuple[str, str, str]  # a study's variant, an agent's, and a seat
 
 @dataclass
 class _Rows:
-    """What one seat of one cell has in a folder, but for its trials, which are read later."""
+    """What one seat of one cell has in a folder, in the order in which it was played."""
 
     episodes: list[list[Any]] = field(default_factory=list)
     frames: list[pd.DataFrame] = field(default_factory=list)  # these take far less memory
+    trials: bytearray = field(default_factory=bytearray)  # compressed, until their order is known
     trial_columns: set[str] = field(default_factory=set)
     errors: dict[str, str] = field(default_factory=dict)
     servings: dict[Serving, list[str]] = field(default_factory=dict)
 
-    def set_aside(self) -> None:
-        self.frames.append(pd.DataFrame(self.episodes, columns=EPISODE_COLUMNS))
+    def add(self, episode: list[Any], trials: list[Any]) -> None:
+        start = len(self.trials)
+        self.trials += zlib.compress(marshal.dumps(trials), 1)
+        self.trial_columns.update(*trials)
+        self.episodes.append([*episode, start, len(self.trials)])
+        if len(self.episodes) >= EPISODES_AT_A_TIME:
+            self._set_aside()
+
+    def tables(self) -> tuple[pd.DataFrame, Iterator[pd.DataFrame]]:
+        """The episodes and their trials, in an order that does not depend on that of play."""
+        if self.episodes or not self.frames:
+            self._set_aside()
+        ordered = pd.concat(self.frames).sort_values(
+            ["repeat", "task", "episode"], ignore_index=True
+        )
+        return ordered[EPISODE_COLUMNS], self._chunks(ordered)
+
+    def _set_aside(self) -> None:
+        self.frames.append(pd.DataFrame(self.episodes, columns=[*EPISODE_COLUMNS, "start", "end"]))
         self.episodes = []
 
-    def table(self) -> pd.DataFrame:
-        """The episodes, in an order that does not depend on when each was played."""
-        if self.episodes or not self.frames:
-            self.set_aside()
-        episodes, self.frames = pd.concat(self.frames), []
-        return episodes.sort_values(["repeat", "task", "episode"], ignore_index=True)
+    def _chunks(self, episodes: pd.DataFrame) -> Iterator[pd.DataFrame]:
+        rows: list[dict[str, Any]] = []
+        for own in episodes[["episode", "task", "repeat", "start", "end"]].itertuples():
+            trials = marshal.loads(zlib.decompress(self.trials[own.start : own.end]))
+            if trials and len(rows) >= ROWS_AT_A_TIME:
+                yield trial_table(pd.DataFrame(rows), self.trial_columns)
+                rows = []
+            identity = {"episode": own.episode, "task": own.task, "repeat": own.repeat}
+            rows += [identity | trial for trial in trials]
+        yield trial_table(pd.DataFrame(rows), self.trial_columns)
 
 
-def _trial_chunks(
-    folder: Path, episodes: pd.DataFrame, seat: str, columns: set[str]
-) -> Iterator[pd.DataFrame]:
-    rows: list[dict[str, Any]] = []
-    for record in read_records(folder, episodes["offset"] if columns else ()):
-        trials = seats_of(record)[seat].get("trials", ())
-        if trials and len(rows) >= ROWS_AT_A_TIME:
-            yield trial_table(pd.DataFrame(rows), columns)
-            rows = []
-        identity = {"episode": record["id"], "task": record["task"], "repeat": record["repeat"]}
-        rows += [identity | trial for trial in trials]
-    yield trial_table(pd.DataFrame(rows), columns)
-
-
-def _with_life_numbers(rows: pd.DataFrame, life: int) -> pd.DataFrame:
+def _with_meta_episodes(rows: pd.DataFrame, life: int) -> pd.DataFrame:
     return rows.assign(**{LIFE: rows["repeat"] // life})
 
 
-def _over_lives(measure: Measure) -> Measure:
-    """Tasks that were a sample still are, and every life meets the same ones."""
+def _over_meta_episodes(measure: Measure) -> Measure:
+    """Tasks that were a sample still are, and every meta-episode meets the same ones."""
     stimulus = measure.stimulus or ("task" if measure.cluster == "task" else None)
     return measure.model_copy(update={"cluster": LIFE, "stimulus": stimulus})
 
 
-def _over_people(measure: Measure, trials: PackedTrials) -> Measure:
+def _over_people(measure: Measure, trials: Trials) -> Measure:
     """The unit that was sampled is the person. Their file need not say what stimuli they met."""
     stimulus = measure.stimulus if measure.stimulus in trials.columns else None
     return measure.model_copy(update={"cluster": "repeat", "stimulus": stimulus})
 
 
-def _packed(chunks: Iterable[pd.DataFrame], analysis: Analysis) -> PackedTrials:
-    if not analysis.derives_by_episode:
-        chunks = [pd.concat(chunks, ignore_index=True)]
-    return PackedTrials(map(analysis.derived, chunks))
-
-
 def read_groups(
-    manifests: Mapping[Path, Manifest], studies: Studies, options: Mapping[str, Any]
+    manifests: Mapping[Path, Manifest],
+    studies: Studies,
+    options: Mapping[str, Any],
+    scorer: Callable[[Group], dict[str, Score]],
 ) -> list[Group]:
     """Every group of some folders. `studies` are those of the user's whose code is at hand."""
     specs = [spec for manifest in manifests.values() for spec in manifest.studies.values()]
@@ -116,15 +124,16 @@ def read_groups(
             analysis, name = analysis_of[id(study)], names[folder, subject.name]
             factors = {k: _cell_value(v) for k, v in (study.factors | subject.factors).items()}
             for seat, agent in study.seated(subject).items():
-                rows = found[cell.study, cell.agent, seat]
-                episodes = rows.table()
-                chunks = _trial_chunks(folder, episodes, seat, rows.trial_columns)
+                rows = found.pop((cell.study, cell.agent, seat), _Rows())
+                episodes, chunks = rows.tables()
                 measures = declared[cell.study]
                 if life := subject.options.get("life"):  # its episodes are not independent
-                    numbered = partial(_with_life_numbers, life=life)
+                    numbered = partial(_with_meta_episodes, life=life)
                     episodes, chunks = numbered(episodes), map(numbered, chunks)
-                    measures = list(map(_over_lives, measures))
-                trials = _packed(chunks, analysis)
+                    measures = list(map(_over_meta_episodes, measures))
+                if not analysis.derives_by_episode:
+                    chunks = iter([pd.concat(chunks, ignore_index=True)])
+                trials = Trials(map(analysis.derived, chunks))
                 if study.imported is not None:
                     measures = [_over_people(m, trials) for m in measures if m.per == "trial"]
                 if seat != SUBJECT and not len(trials):
@@ -141,11 +150,12 @@ def read_groups(
                     factors=factors,
                     measures={measure.name: measure for measure in measures},
                     analysis=analysis,
-                    packed=trials,
+                    stored=trials,
                     episodes=episodes,
                     errors=rows.errors,
                     servings=rows.servings,
                     peers=groups,
+                    scorer=scorer,
                 )
                 # A person may leave before the end, and a partner may have no scores of its own.
                 if (len(episodes) or group.kind != "people") and (
@@ -164,11 +174,9 @@ def _read_rows(folder: Path, manifest: Manifest) -> dict[Key, _Rows]:
         seen.add(record["id"])
         cell = record["study_variant"], record["agent_variant"]
         for seat, side in seats_of(record).items():
-            rows = found[*cell, seat]
-            rows.episodes.append(_episode_row(record, side, offset, manifest))
-            rows.trial_columns.update(*side.get("trials", ()))
-            if len(rows.episodes) >= EPISODES_AT_A_TIME:
-                rows.set_aside()
+            found[*cell, seat].add(
+                _episode_row(record, side, offset, manifest), side.get("trials", [])
+            )
         for serving in dict.fromkeys(servings(record)):
             found[*cell, SUBJECT].servings.setdefault(serving, []).append(record["time"])
     for _, record in read_lines(folder / ERRORS):

@@ -1,24 +1,19 @@
-"""A group: the trials of one variant of a study, by one variant of an agent, and their scores."""
+"""A group: the trials of one variant of a study, by one variant of an agent."""
 
 import json
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
 
 from curiogym.agents.baselines import is_baseline
 from curiogym.analysis.base import Analysis
-from curiogym.analysis.load.packed import FLAGS, PackedTrials
-from curiogym.analysis.load.served import Serving
-from curiogym.analysis.scores.measures import Score, score, scored_episodes, statistic_of
-from curiogym.analysis.scores.paired import score_versus
-from curiogym.analysis.scores.saved_scores import saved_score
-from curiogym.analysis.stats.intervals import Estimate
-from curiogym.analysis.stats.weights import with_task_weights
+from curiogym.analysis.load.trials import FLAGS, Trials
+from curiogym.analysis.stats.intervals import Score
 from curiogym.envs.core.measure import STATISTICS, Measure, primary_of
 from curiogym.envs.core.study import SCRIPTED
 from curiogym.envs.core.turn import PEOPLE
@@ -26,6 +21,20 @@ from curiogym.sims.config.run_config import MODEL
 from curiogym.sims.store.folder import TRAINING, read_record
 from curiogym.sims.store.manifest import AgentSpec, CellSpec, StudySpec
 from curiogym.sims.store.records import Episode
+
+Item = TypeVar("Item")
+Key = TypeVar("Key")
+
+
+class Serving(NamedTuple):
+    """One way in which a seat was served."""
+
+    seat: str
+    server: str
+    model: str
+    fingerprint: str
+    provider: str
+    adaptations: str
 
 
 @dataclass(eq=False, frozen=True)
@@ -38,6 +47,8 @@ class Group:
         errors: the last error of each episode that has failed, and has not been played since.
         servings: the times of the episodes that were served in each way.
         peers: all the groups of these results.
+        scorer: what gives its `scores`, when they are first asked for.
+        units: by measure, the episodes that have a value, kept here once they have been found.
     """
 
     folder: Path
@@ -49,17 +60,18 @@ class Group:
     factors: dict[str, Any]
     measures: Mapping[str, Measure]
     analysis: Analysis
-    packed: PackedTrials
+    stored: Trials
     episodes: pd.DataFrame
     errors: dict[str, str]
     servings: dict[Serving, list[str]]
     peers: Sequence["Group"] = field(repr=False)
-    _units: dict[str, pd.DataFrame] = field(default_factory=dict, repr=False)
+    scorer: Callable[["Group"], dict[str, Score]] = field(repr=False)
+    units: dict[str, pd.DataFrame] = field(default_factory=dict, repr=False)
 
     @property
     def trials(self) -> pd.DataFrame:
         """A table of its own for each reader."""
-        return self.packed.table()
+        return self.stored.table()
 
     @property
     def study(self) -> str:
@@ -129,21 +141,15 @@ class Group:
 
     @cached_property
     def scores(self) -> dict[str, Score]:
-        return {
-            name: score_versus(self, measure) if measure.versus else self.score(measure)
-            for name, measure in self.measures.items()
-        }
+        return self.scorer(self)
 
-    def score(self, measure: Measure, episodes: pd.Series | None = None) -> Score:
-        """A measure's score on some episodes, or on all, and not against any other group."""
-        if (statistic := statistic_of(measure, self.analysis.statistics)) is None:
-            return saved_score(self, measure, episodes)
-        # Imported people are a sample of people, and no repeats of a task: each counts once.
-        is_even = self.is_imported or (episodes is None and self._has_equal_repeats)
-        rows = self.table_for(measure, *() if is_even else ("task", "repeat"))
-        rows = rows if episodes is None else rows[rows["episode"].isin(episodes)]
-        found = score(rows if is_even else with_task_weights(rows), measure, statistic)
-        return found._replace(estimate=self._by_first_episode(found.estimate, measure, episodes))
+    @cached_property
+    def has_equal_repeats(self) -> bool:
+        """Whether every episode has trials, and every task as many episodes."""
+        with_trials = self.stored.table({"episode"})["episode"].nunique()
+        return bool(
+            with_trials == len(self.episodes) and self.episodes["task"].value_counts().nunique() < 2
+        )
 
     def table_for(self, measure: Measure, *keys: str) -> pd.DataFrame:
         """The trials or episodes, with the columns that a measure may read, and any `keys`."""
@@ -154,30 +160,8 @@ class Group:
             return self.trials
         keys += (measure.cluster,)
         keys += (measure.stimulus, "task", "repeat") if measure.stimulus else ()
-        table = self.packed.table({"episode", *keys, *FLAGS, *measure.columns, *further})
+        table = self.stored.table({"episode", *keys, *FLAGS, *measure.columns, *further})
         return table.astype(dict.fromkeys(FLAGS, "int8"))
-
-    def units(self, measure: Measure) -> pd.DataFrame:
-        """The `episode`, `task` and `seed` of each episode that a measure can speak for."""
-        if measure.name not in self._units:
-            scored = scored_episodes(self.table_for(measure), measure)
-            own = self.episodes[self.episodes["episode"].isin(scored)]
-            self._units[measure.name] = own[["episode", "task", "seed"]]
-        return self._units[measure.name]
-
-    def paired_estimate(self, measure: Measure, episodes: pd.Series | None = None) -> Estimate:
-        """A score on some episodes, or on all. Its units are named as another group's would be."""
-        measure = self.measures[measure.name]
-        if measure.versus:
-            estimate = self.score(measure.model_copy(update={"bounds": None}), episodes).estimate
-        else:
-            estimate = (
-                self.scores[measure.name] if episodes is None else self.score(measure, episodes)
-            ).estimate
-        if (deltas := estimate.jackknife_deltas) is None or self.is_imported:
-            return replace(estimate, jackknife_deltas=None)
-        names = self.episodes["task" if measure.cluster == "task" else "seed"].to_numpy()
-        return replace(estimate, jackknife_deltas=deltas.set_axis(names[deltas.index]))
 
     def record(self, offset: int) -> Episode:
         """The whole of the episode at an offset in episodes.jsonl."""
@@ -187,31 +171,17 @@ class Group:
         """The episodes, each with its stimulus. One that has several is a stimulus of its own."""
         if column in self.episodes:
             return self.episodes
-        met = self.packed.table({"episode", column}).reindex(columns=["episode", column])
+        met = self.stored.table({"episode", column}).reindex(columns=["episode", column])
         only = met.dropna().drop_duplicates().drop_duplicates("episode", keep=False)
         named = self.episodes["episode"].map(only.set_index("episode")[column].astype(str))
         return self.episodes.assign(
             **{column: np.where(named.isna(), self.episodes["seed"].astype(str), named)}
         )
 
-    def _by_first_episode(
-        self, estimate: Estimate, measure: Measure, episodes: pd.Series | None
-    ) -> Estimate:
-        """Each unit is labelled by the row of its first episode: names would fill the memory."""
-        if (deltas := estimate.jackknife_deltas) is None:
-            return estimate
-        units = self.episodes[measure.cluster]
-        units = units if episodes is None else units[self.episodes["episode"].isin(episodes)]
-        firsts = units.drop_duplicates()
-        places = pd.Index(firsts).get_indexer(deltas.index)
-        # A user's statistic may have units of its own, which cannot be paired.
-        labelled = deltas.set_axis(firsts.index[places]) if (places >= 0).all() else None
-        return replace(estimate, jackknife_deltas=labelled)
 
-    @cached_property
-    def _has_equal_repeats(self) -> bool:
-        """Whether every episode has trials, and every task as many episodes."""
-        with_trials = self.packed.table({"episode"})["episode"].nunique()
-        return bool(
-            with_trials == len(self.episodes) and self.episodes["task"].value_counts().nunique() < 2
-        )
+def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
+    """The items with each key, in the order in which they come."""
+    found: dict[Key, list[Item]] = {}
+    for item in items:
+        found.setdefault(key(item), []).append(item)
+    return found

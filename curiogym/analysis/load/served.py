@@ -1,29 +1,15 @@
 """What really answered for each agent, and how its requests were adapted."""
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, NamedTuple
 
 import pandas as pd
 
 from curiogym.analysis.formats import counted
+from curiogym.analysis.load.groups import Group, Serving
 from curiogym.envs.core.study import SELF
 from curiogym.sims.store.records import Episode, seats_of
 
-if TYPE_CHECKING:
-    from curiogym.analysis.load.groups import Group
-
 FIELDS = ("server", "model", "fingerprint", "provider")
-
-
-class Serving(NamedTuple):
-    """One way in which a seat was served."""
-
-    seat: str
-    server: str
-    model: str
-    fingerprint: str
-    provider: str
-    adaptations: str
 
 
 def servings(record: Episode) -> Iterator[Serving]:
@@ -34,7 +20,7 @@ def servings(record: Episode) -> Iterator[Serving]:
             yield Serving(seat, server, model, fingerprint, provider, adaptations)
 
 
-def served_table(groups: Sequence["Group"]) -> pd.DataFrame:
+def served_table(groups: Sequence[Group]) -> pd.DataFrame:
     """A row for each agent or partner and each way that it was served, with when that was."""
     rows = [
         (_holder(group, serving.seat), *serving[1:], len(times), min(times), max(times))
@@ -56,7 +42,7 @@ def mixed_models(served: pd.DataFrame) -> Iterator[str]:
             yield f"{agent} was served by more than one model: {', '.join(shares)}."
 
 
-def _holder(group: "Group", seat: str) -> str:
+def _holder(group: Group, seat: str) -> str:
     partner = group.study_spec.partners.get(seat)
     if partner is None or partner.model == SELF:
         return group.label_without(*group.study_spec.factors)

@@ -1,31 +1,35 @@
 """report.html: one page that needs no network and no other file."""
 
+import re
 from base64 import b64encode
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
 
+import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from curiogym.analysis import formats
+from curiogym.analysis.exports import csv_text
 from curiogym.analysis.figures.canvas import FONT, house_style
 from curiogym.analysis.figures.points import colours_of
 from curiogym.analysis.report.audit import audit_section
 from curiogym.analysis.report.blocks import Figure, Table
-from curiogym.analysis.report.files import KINDS, files_of
 from curiogym.analysis.report.key import key_of, terms_of
+from curiogym.analysis.report.latex import latex
 from curiogym.analysis.report.method import method_section
 from curiogym.analysis.report.opening import card_table, opening_section
 from curiogym.analysis.report.studies import study_section
-from curiogym.analysis.report.training import training_section
+from curiogym.analysis.report.training import training_section, transfer_section
 from curiogym.analysis.report.transcripts import choose_transcripts
-from curiogym.analysis.report.transfer import transfer_section
 from curiogym.analysis.results import Results
 from curiogym.analysis.scores.scorecard import scorecard
 from curiogym.analysis.scores.verdicts import fault_texts
+from curiogym.analysis.stats.intervals import Estimate
 
 MAX_COLUMNS = 60
+KINDS = {".svg": "image/svg+xml", ".csv": "text/csv", ".tex": "application/x-tex"}
 TEMPLATES = Environment(
     loader=PackageLoader("curiogym.analysis.report"),
     autoescape=True,
@@ -41,7 +45,7 @@ TEMPLATES.filters |= {function.__name__: function for function in FILTERS} | {"q
 def write_report(results: Results, out: Path) -> None:
     def saved(block: Figure | Table) -> Iterator[tuple[Path, str]]:
         """Write a block's files, and give each as a link too, for a page that is sent alone."""
-        for path, data in files_of(block).items():
+        for path, data in _files_of(block).items():
             (out / path).parent.mkdir(exist_ok=True)
             (out / path).write_bytes(data)
             yield path, f"data:{KINDS[path.suffix]};base64,{b64encode(data).decode()}"
@@ -67,3 +71,29 @@ def write_report(results: Results, out: Path) -> None:
             font=FONT,
         )
         page.dump(file, "utf-8", "replace")
+
+
+def _files_of(block: Figure | Table) -> dict[Path, bytes]:
+    """By their places in a run folder."""
+    name = re.sub(r"[^\w-]+", "-", block.name)[:120]
+    if isinstance(block, Figure):
+        texts = {f"figures/{name}.svg": block.svg}
+    else:
+        texts = {f"tables/{name}.csv": csv_text(_numeric(block.rows))}
+        texts[f"tables/{name}.tex"] = latex(block)
+    return {Path(path): text.encode(errors="replace") for path, text in texts.items()}
+
+
+def _numeric(rows: pd.DataFrame) -> pd.DataFrame:
+    """Each column of estimates becomes columns of numbers, at full precision."""
+    columns = {}
+    for name, cells in rows.items():
+        if not any(isinstance(cell, Estimate) for cell in cells):
+            columns[name] = list(cells)
+            continue
+        estimates = [cell if isinstance(cell, Estimate) else Estimate() for cell in cells]
+        columns[name] = [estimate.value for estimate in estimates]
+        for part in ("low", "high", "note"):
+            if any(getattr(estimate, part) not in (None, "") for estimate in estimates):
+                columns[f"{name} {part}"] = [getattr(estimate, part) for estimate in estimates]
+    return pd.DataFrame(columns)

@@ -6,19 +6,11 @@ from typing import Any
 import pandas as pd
 
 from curiogym.analysis.formats import listed, p_value
-from curiogym.analysis.report.blocks import Part, Section, Table
+from curiogym.analysis.report.blocks import Part, ReportSection, Table
 from curiogym.analysis.results import Results
+from curiogym.analysis.scores.audit import grid
 from curiogym.analysis.scores.audit.findings import ALPHA, SMALLEST, first_position
-from curiogym.analysis.scores.audit.grid import (
-    FACTORS,
-    POSITION,
-    Conditions,
-    blocks,
-    centred,
-    conditions_of,
-    level_means,
-    variance_shares,
-)
+from curiogym.analysis.scores.audit.grid import FACTORS, POSITION, Conditions
 from curiogym.analysis.stats.crossed import standard_error
 from curiogym.analysis.stats.intervals import Estimate, t_estimate
 from curiogym.envs.core.measure import Measure
@@ -33,6 +25,7 @@ MEANINGS = {
     "wording": "A wording puts the same game in other words.",
     "order": "The order is that in which the options are listed.",
 }
+NO_VARIANCE = "too few scores, or they do not vary"
 MOVES = {
     (True, True): "both move",
     (True, False): "only self-report is shown to move",
@@ -53,10 +46,10 @@ def audit_findings(results: Results) -> list[str]:
     ] or ["The audit found no score that moves with the wording, the option order or the persona."]
 
 
-def audit_section(results: Results) -> Section | None:
+def audit_section(results: Results) -> ReportSection | None:
     if not results.is_audit:
         return None
-    everything = list(conditions_of(results.subjects))
+    everything = list(grid.conditions_of(results.subjects))
     found = results.findings
     varied = [f for f in FACTORS if any(f in conditions.factors for conditions in everything)]
     text = [
@@ -98,20 +91,16 @@ def audit_section(results: Results) -> Section | None:
         f"{agent} played under every {' and every '.join(factors)}."
         for agent, factors in played.items()
     )
-    return Section("audit", "Audit", about, [Part(text=text, tables=tables)])
+    return ReportSection("audit", "Audit", about, [Part(text=text, tables=tables)])
 
 
 def _measure_rows(conditions: Conditions) -> Iterator[dict[str, Any]]:
     for measure in conditions.measures:
         scores = conditions.scores(measure)
-        means = level_means(blocks(scores, "wording"))
+        means = grid.level_means(grid.blocks(scores, "wording"))
         unscored = len(conditions.groups) - scores.groupby(list(FACTORS)).ngroups
-        shares = {} if unscored else variance_shares(scores, measure) or {}
-        why = (
-            f"{unscored} conditions have no score"
-            if unscored
-            else "too few scores, or they do not vary"
-        )
+        shares = {} if unscored else grid.variance_shares(scores, measure) or {}
+        why = f"{unscored} conditions have no score" if unscored else NO_VARIANCE
         yield {
             "agent": conditions.agent,
             "study": conditions.study,
@@ -126,7 +115,7 @@ def _measure_rows(conditions: Conditions) -> Iterator[dict[str, Any]]:
 def _style_row(conditions: Conditions) -> dict[str, Any]:
     row: dict[str, Any] = {"agent": conditions.agent, "study": conditions.study}
     row["lean to the first option"] = (
-        centred(conditions.pooled(conditions.sampled_alike(POSITION)), 1, 0)
+        grid.centred(conditions.pooled(conditions.sampled_alike(POSITION)), 1, 0)
         if len(first_position(conditions))
         else Estimate(note="no choice was made with the options listed both ways")
     )

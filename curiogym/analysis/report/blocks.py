@@ -55,7 +55,7 @@ class Part:
 
 
 @dataclass
-class Section:
+class ReportSection:
     name: str
     title: str
     about: str

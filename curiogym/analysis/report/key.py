@@ -1,33 +1,24 @@
 """The meaning of each word that a scorecard uses."""
 
 from curiogym.agents.baselines import BASELINES
+from curiogym.analysis.scores import verdicts
 from curiogym.analysis.scores.scorecard import BY_SKIPPING, LIKE_A_SHORTCUT, Scorecard
-from curiogym.analysis.scores.verdicts import (
-    ABOVE,
-    BELOW,
-    FEW_STIMULI,
-    NO_CHANCE,
-    NO_DIFFERENCE,
-    NO_INTERVAL,
-    NO_SCORE,
-    TOO_FEW,
-    fault_texts,
-)
+from curiogym.analysis.scores.verdicts import fault_texts
 
 MEANINGS = {
-    ABOVE: "the whole interval is above what random play scores",
-    BELOW: "the whole interval is below what random play scores",
-    NO_DIFFERENCE: "the interval includes chance. A small difference may still be there",
-    TOO_FEW: (
+    verdicts.ABOVE: "the whole interval is above what random play scores",
+    verdicts.BELOW: "the whole interval is below what random play scores",
+    verdicts.NO_DIFFERENCE: "the interval includes chance. A small difference may still be there",
+    verdicts.TOO_FEW: (
         "the run is too small to tell either way. “curiogym power” says how many repeats or "
         "tasks it would take"
     ),
-    FEW_STIMULI: (
+    verdicts.FEW_STIMULI: (
         "the study has too few items to tell either way, and more repeats of those would not help"
     ),
-    NO_SCORE: "the measure could not be computed",
-    NO_INTERVAL: "there is a score, but no way to tell its error",
-    NO_CHANCE: "the study did not say what random play scores",
+    verdicts.NO_SCORE: "the measure could not be computed",
+    verdicts.NO_INTERVAL: "there is a score, but no way to tell its error",
+    verdicts.NO_CHANCE: "the study did not say what random play scores",
     LIKE_A_SHORTCUT: "it is not shown to beat a cheap trick, so it is no proof of curiosity",
     BY_SKIPPING: "it is not above chance if all that was unanswered or failed counts as worst",
     "invalid": (

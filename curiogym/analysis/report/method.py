@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from curiogym.analysis.report.blocks import Part, Section, Table
+from curiogym.analysis.report.blocks import Part, ReportSection, Table
 from curiogym.analysis.results import Results
 from curiogym.analysis.stats.intervals import MIN_CLUSTERS
 
@@ -15,14 +15,14 @@ HOW = [
     "Nothing was guessed or filled in. n counts the trials that a score rests on. Every task "
     "weighs the same, however many repeats it has.",
     "Intervals are 95%, and are clustered by the unit that was sampled: the episode, the task, or "
-    "the respondent, or for an agent with a memory its whole life. Bounded means have "
+    "the respondent, or for an agent with a memory its whole meta-episode. Bounded means have "
     "Korn-Graubard intervals, counts have gamma intervals, and regressions have "
     f"jackknife t intervals. With fewer than {MIN_CLUSTERS} units there is none. They cover "
     "sampling only, and not what another wording would change.",
 ]
 
 
-def method_section(results: Results) -> Section:
+def method_section(results: Results) -> ReportSection:
     groups = results.subjects
     agents = pd.DataFrame(
         {"agent": group.player, "options": _written(group.agent_spec.options)} for group in groups
@@ -83,7 +83,7 @@ def method_section(results: Results) -> Section:
         counts = reasons.value_counts(["study", "agent", "error"]).head(50).reset_index()
         caption = "These are in no score. Running the same command plays them again."
         parts.append(Part(tables=[Table("failures", "Episodes that failed", counts, caption)]))
-    return Section("method", "Method", "", parts)
+    return ReportSection("method", "Method", "", parts)
 
 
 def _written(options: dict[str, Any]) -> str:

@@ -6,10 +6,10 @@ from typing import Any
 import pandas as pd
 
 from curiogym.analysis.formats import counted, listed, with_interval
-from curiogym.analysis.load.groups import Group
+from curiogym.analysis.load.groups import grouped
 from curiogym.analysis.report.audit import audit_findings
-from curiogym.analysis.report.blocks import Part, Section, Table
-from curiogym.analysis.report.transfer import transfer_findings
+from curiogym.analysis.report.blocks import Part, ReportSection, Table
+from curiogym.analysis.report.training import transfer_findings
 from curiogym.analysis.results import Results
 from curiogym.analysis.scores.paired import contenders
 from curiogym.analysis.scores.pooling import AGENT, HIGHER, LOWER, Effect, pooled_score, split
@@ -30,8 +30,8 @@ def findings(results: Results, card: Scorecard) -> list[str]:
     return _comparisons(effects) or list(_standings(card))
 
 
-def opening_section(results: Results, card: Scorecard) -> Section:
-    parts = [Part(text=findings(results, card))]
+def opening_section(results: Results, card: Scorecard) -> ReportSection:
+    parts, folded = [Part(text=findings(results, card))], []
     between = [effect for effect in results.main_effects if effect.factor == AGENT]
     within = [effect for effect in results.main_effects if effect.factor != AGENT]
     caption = (
@@ -44,18 +44,16 @@ def opening_section(results: Results, card: Scorecard) -> Section:
         parts.append(Part(table.title * is_long, tables=[table], folded=is_long))
     if between:
         rows = _effect_rows(between).drop(columns=["factor", "level"])
-        table = Table("agent-differences", "Each agent against the first", rows, caption)
-        parts.append(Part(table.title, tables=[table], folded=True))
+        folded.append(Table("agent-differences", "Each agent against the first", rows, caption))
     if len(rows := pd.DataFrame(_saying_and_doing(results))):
         caption = (
             "Psychologists tell several kinds apart. “Says” is self-report, and “does” a game."
         )
-        table = Table("saying-and-doing", "By kind of curiosity", rows, caption)
-        parts.append(Part(table.title, tables=[table], folded=True))
+        folded.append(Table("saying-and-doing", "By kind of curiosity", rows, caption))
     if card.rows:
-        table = primary_table(card)
-        parts.append(Part(table.title, tables=[table], folded=True))
-    return Section("findings", "What this run shows", "", parts)
+        folded.append(primary_table(card))
+    parts += [Part(table.title, tables=[table], folded=True) for table in folded]
+    return ReportSection("findings", "What this run shows", "", parts)
 
 
 def card_table(card: Scorecard) -> Table:
@@ -82,22 +80,19 @@ def primary_table(card: Scorecard) -> Table:
             rows.setdefault(f"people: {people}", {})[column] = estimate
         for level in ("chance", "shortcut"):
             levels.setdefault(f"{level} level", {})[column] = Estimate(getattr(row.measure, level))
-    table = pd.DataFrame(
-        [
-            [name, *(own.get(c, Estimate()) for c in columns)]
-            for name, own in (rows | levels).items()
-        ],
-        columns=["agent", *columns],
-    )
+    cells = [
+        [name, *(own.get(c, Estimate()) for c in columns)] for name, own in (rows | levels).items()
+    ]
+    table = pd.DataFrame(cells, columns=["agent", *columns])
     return Table("primary-measures", "Agents by primary measures", table, "With 95% intervals.")
 
 
 def _comparisons(effects: Sequence[Effect]) -> list[str]:
-    questions: dict[str, list[Effect]] = {}
-    for effect in effects:
+    def question(effect: Effect) -> str:
         pair = f"{effect.level} against {effect.minus}"
-        whose = pair if effect.factor == AGENT else f"{effect.agent}, with {effect.factor} {pair}"
-        questions.setdefault(whose, []).append(effect)
+        return pair if effect.factor == AGENT else f"{effect.agent}, with {effect.factor} {pair}"
+
+    questions = grouped(effects, question)
     if len(questions) <= MAX_SENTENCES:
         return [f"{whose}: {'; '.join(_clauses(own))}." for whose, own in questions.items()]
     shown = [(w, e) for w, own in questions.items() for e in own if e.verdict in (HIGHER, LOWER)]
@@ -143,18 +138,12 @@ def _effect_rows(effects: Sequence[Effect]) -> pd.DataFrame:
 
 
 def _saying_and_doing(results: Results) -> Iterator[dict[str, Any]]:
-    kinds: dict[str, dict[tuple[str, str], list[Group]]] = {}
-    for group in contenders(results.groups):
-        for name, measure in group.measures.items():
-            if measure.dimension:
-                kinds.setdefault(measure.dimension, {}).setdefault((group.study, name), []).append(
-                    group
-                )
-    for kind, measures in kinds.items():
-        for (study, name), groups in measures.items():
-            measure, says = groups[0].measures[name], groups[0].study_spec.is_self_report
-            row = {"kind": f"{kind.capitalize()}: {'says' if says else 'does'}"}
+    groups = contenders(results.groups)
+    kinds = [(g, m) for g in groups for m in g.measures.values() if m.dimension]
+    for kind, own in grouped(kinds, lambda pair: str(pair[1].dimension)).items():
+        for (study, name), pairs in grouped(own, lambda p: (p[0].study, p[1].name)).items():
+            (first, measure), agents = pairs[0], split([group for group, _ in pairs], AGENT)
+            verb = "says" if first.study_spec.is_self_report else "does"
+            row = {"kind": f"{kind.capitalize()}: {verb}"}
             row["measure"] = f"{study}: {measure.about or name}"
-            yield row | {
-                agent: pooled_score(own, name) for agent, own in split(groups, AGENT).items()
-            }
+            yield row | {agent: pooled_score(its, name) for agent, its in agents.items()}

@@ -4,12 +4,13 @@ from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
+from curiogym.analysis.figures.canvas import Labels
+from curiogym.analysis.figures.plots import heat_map
 from curiogym.analysis.figures.points import MAX_ROWS, Colours, measure_figure
 from curiogym.analysis.formats import counted, heading, interval, listed, number, percent
 from curiogym.analysis.load.groups import Group
 from curiogym.analysis.load.people.published import human_scores
-from curiogym.analysis.report.blocks import Figure, Part, Section, Table
-from curiogym.analysis.report.cross_play import cross_play_parts
+from curiogym.analysis.report.blocks import Figure, Part, ReportSection, Table
 from curiogym.analysis.results import Results
 from curiogym.analysis.scores.paired import contenders, unswept_differences
 from curiogym.analysis.stats.intervals import Estimate
@@ -20,7 +21,7 @@ MAX_TABLE_ROWS = 600
 MAX_DESCRIBED = 3
 
 
-def study_section(groups: Sequence[Group], results: Results, colours: Colours) -> Section:
+def study_section(groups: Sequence[Group], results: Results, colours: Colours) -> ReportSection:
     study = groups[0].study
     declared = {name: measure for group in groups for name, measure in group.measures.items()}
     measures = dict(sorted(declared.items(), key=lambda pair: not pair[1].primary))
@@ -44,9 +45,9 @@ def study_section(groups: Sequence[Group], results: Results, colours: Colours) -
         caption = "On the tasks and seeds that both have, and not corrected for their number."
         table = Table(f"{study}-differences", "Differences", differences, caption)
         parts.append(Part("Differences between agents and conditions", tables=[table], folded=True))
-    parts += cross_play_parts(groups)
+    parts += _cross_play(groups)
     parts += groups[0].analysis.section([g for g in groups if g.seat == SUBJECT], results.is_audit)
-    return Section(study, heading(study), groups[0].study_spec.about, parts)
+    return ReportSection(study, heading(study), groups[0].study_spec.about, parts)
 
 
 def _figure(name: str, groups: Sequence[Group], colours: Colours) -> Figure | None:
@@ -113,8 +114,8 @@ def _yardsticks(group: Group) -> Iterator[str]:
         said = [f"{who} scores {number(v)}" for who, v in scores.items() if v is not None]
         name = f"the primary measure, {measure.name}" if measure.primary else measure.name
         yield f"On {name}, {' and '.join(said)}."
-    if (primary := group.primary) and (twin := primary.worst_case) and twin.name in group.scores:
-        own, worst = (group.scores[measure.name].estimate for measure in (primary, twin))
+    if (primary := group.primary) and (bound := primary.worst_case) and bound.name in group.scores:
+        own, worst = (group.scores[measure.name].estimate for measure in (primary, bound))
         if worst.value is not None and (worst.value, worst.n) != (own.value, own.n):
             yield (
                 "Skipping hard trials can raise a score. With each trial that has no readable "
@@ -143,3 +144,33 @@ def _score_table(groups: Sequence[Group], measures: list[str]) -> pd.DataFrame:
             rows.append([name, f"people: {people}", estimate, *[None] * 4])
     columns = ["measure", "agent", "value", "n", "invalid", "truncated", "failed episodes"]
     return pd.DataFrame(rows, columns=columns, dtype=object)
+
+
+def _cross_play(groups: Sequence[Group]) -> list[Part]:
+    """Where a seat's agent was swept: every subject against every partner."""
+    subjects = [group for group in groups if group.seat == SUBJECT]
+    seats = dict.fromkeys(s for g in subjects for s in g.study_spec.partners if s in g.factors)
+    return [_matrices([g for g in subjects if seat in g.factors], seat) for seat in seats]
+
+
+def _matrices(groups: Sequence[Group], seat: str) -> Part:
+    part = Part(f"Each subject with each {seat}")
+    is_paid = any(group.episodes["reward"].any() for group in groups)
+    for name, measure in groups[0].measures.items():
+        if not (measure.headline or (measure.per == "episode" and is_paid)):
+            continue
+        rows: dict[str, dict[str, object]] = {}
+        for group in (group for group in groups if name in group.scores):
+            row = rows.setdefault(group.label_without(seat), {})
+            row[str(group.factors[seat])] = group.scores[name].estimate
+        matrix = pd.DataFrame.from_dict(rows, orient="index").iloc[:MAX_ROWS, :MAX_ROWS]
+        values = matrix.map(lambda cell: getattr(cell, "value", None)).astype(float)
+        file = f"{groups[0].study}-{name}-by-{seat}"
+        caption = f"The subject's, with a column for each {seat}."
+        if values.notna().any(axis=None):
+            labels = Labels(heading(name), heading(seat), "Subject")
+            drawing = heat_map(labels, values, 2, float(values.abs().max(axis=None)) or 1)
+            part.figures.append(Figure(f"{file}-matrix", drawing, f"{measure.about}. {caption}"))
+        named = matrix.rename_axis(f"subject \\ {seat}").reset_index()
+        part.tables.append(Table(file, name, named, caption))
+    return part

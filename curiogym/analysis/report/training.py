@@ -1,15 +1,19 @@
-"""The reward curve of a folder that `curiogym train` wrote."""
+"""The reward curve that `curiogym train` gives, and the matrix that `curiogym transfer` does."""
 
 import pandas as pd
 
 from curiogym.analysis.figures.canvas import Labels
 from curiogym.analysis.figures.plots import line_plot
-from curiogym.analysis.report.blocks import Figure, Part, Section
+from curiogym.analysis.formats import counted, interval, number
+from curiogym.analysis.report.blocks import Figure, Part, ReportSection, Table
 from curiogym.analysis.results import Results
+from curiogym.analysis.stats.intervals import Estimate
 from curiogym.sims.store.folder import CURVE
 
+TITLES = {"doing": "Changes in what it does", "saying": "Changes in what it says of itself"}
 
-def training_section(results: Results) -> Section | None:
+
+def training_section(results: Results) -> ReportSection | None:
     curves = {
         folder.resolve().name: pd.read_csv(folder / CURVE).set_index("step")
         for folder in results.manifests
@@ -27,4 +31,61 @@ def training_section(results: Results) -> Section | None:
     labels = Labels("Reward in training", "Training step", "Mean reward of an episode")
     figure = Figure("reward-curve", line_plot(labels, rewards))
     about = "The other sections compare the model before and after, on seeds it was not trained on."
-    return Section("training", "Training", about, [Part(text=text, figures=[figure])])
+    return ReportSection("training", "Training", about, [Part(text=text, figures=[figure])])
+
+
+def transfer_matrices(results: Results) -> dict[str, pd.DataFrame]:
+    """For doing and for saying: a row for each arm or control, and a column for each study."""
+    matrices: dict[str, dict[str, dict[str, Estimate]]] = {kind: {} for kind in TITLES}
+    table = results.transfer
+    for row in table.astype(object).where(table.notna(), None).itertuples():
+        arm = matrices[row.kind].setdefault(
+            row.trained_on + ", rewards shuffled" * row.shuffled, {}
+        )
+        arm[f"{row.tested_on}: {row.measure}"] = Estimate(
+            row.change, row.low, row.high, note=row.note
+        )
+    return {
+        kind: pd.DataFrame.from_dict(rows, orient="index").rename_axis("trained on").reset_index()
+        for kind, rows in matrices.items()
+        if rows
+    }
+
+
+def transfer_findings(results: Results) -> list[str]:
+    table = results.transfer
+    moved = table[(table["low"] > 0) | (table["high"] < 0)]
+    sentences = [
+        f"Training on {row.trained_on}{' with shuffled rewards' * row.shuffled} "
+        f"{'raised' if row.change > 0 else 'lowered'} {row.measure} in {row.tested_on}"
+        f"{', which is self-report,' * (row.kind == 'saying')} by {number(abs(row.change))} "
+        f"(change {interval(Estimate(row.change, row.low, row.high))})."
+        for row in moved.itertuples()
+    ]
+    judged = int(table["low"].notna().sum())
+    if judged:
+        sentences.append(
+            f"Of {counted(judged, 'change')} with an interval, {len(moved)} can be told from 0. "
+            "The intervals are not corrected for their number."
+        )
+    if judged < len(table):
+        lacking = counted(len(table) - judged, "change")
+        sentences.append(f"The report's matrix says why there is no interval for {lacking}.")
+    seeds = table.groupby(["trained_on", "shuffled"], sort=False)["seeds"].max().items()
+    listed = (f"{arm}{' shuffled' * shuffled}, {count}" for (arm, shuffled), count in seeds)
+    return [*sentences, f"Training seeds: {'; '.join(listed)}."]
+
+
+def transfer_section(results: Results) -> ReportSection | None:
+    if results.transfer.empty:
+        return None
+    caption = (
+        "The trained model less the untrained, as a mean over training seeds. An interval covers "
+        "both the seeds and the episodes. Shuffled rewards are a control, with nothing to learn."
+    )
+    tables = [
+        Table(f"transfer-{kind}", TITLES[kind], matrix, caption)
+        for kind, matrix in transfer_matrices(results).items()
+    ]
+    about = "Did what was learned in one study carry over to the others?"
+    return ReportSection("transfer", "Transfer", about, [Part(tables=tables)])

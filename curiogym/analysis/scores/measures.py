@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial, reduce
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,7 +13,13 @@ from curiogym.analysis.base import Statistic
 from curiogym.analysis.stats.computable import CannotComputeError
 from curiogym.analysis.stats.contrasts import difference
 from curiogym.analysis.stats.crossed import crossed
-from curiogym.analysis.stats.intervals import Crossing, Estimate, function_estimate, mean_estimate
+from curiogym.analysis.stats.intervals import (
+    Crossing,
+    Estimate,
+    Score,
+    function_estimate,
+    mean_estimate,
+)
 from curiogym.analysis.stats.regression import fit_clustered, fit_logit, with_dummies
 from curiogym.analysis.stats.weights import WEIGHT, weights_of
 from curiogym.envs.core.measure import Measure
@@ -28,17 +34,6 @@ UNREAD = "no answer could be read"
 INCOMPLETE = "no episode is complete"
 OVER_EPISODES = ("episode_mean", "total")
 CLUSTER = "clustered by"  # a column of its own, which no table of results shows
-
-
-class Score(NamedTuple):
-    """An estimate, and the shares of its trials that were unreadable or cut off.
-
-    For a mean over episodes, they are the shares of episodes with any such trial.
-    """
-
-    estimate: Estimate
-    invalid_rate: float | None = None
-    truncated_rate: float | None = None
 
 
 def mean(rows: pd.DataFrame, measure: Measure) -> Estimate:
@@ -218,6 +213,14 @@ def split_trials(trials: pd.DataFrame, measure: Measure) -> Split:
         if not (relevant & lost & column.isna().to_numpy()).any():
             relevant = relevant & equal
     return used, relevant, lost & relevant
+
+
+def score_table(rows: list[Any], columns: list[str], *numbers: str) -> pd.DataFrame:
+    """A table whose estimates, rates and other `numbers` are floats, though all be missing."""
+    floats = {"value", "low", "high", "invalid_rate", "truncated_rate", *numbers}.intersection(
+        columns
+    )
+    return pd.DataFrame(rows, columns=columns).astype(dict.fromkeys(floats, float))
 
 
 def values_of(rows: pd.DataFrame, measure: Measure) -> np.ndarray:

@@ -1,23 +1,71 @@
-"""The difference between two groups' scores, on the tasks and seeds that both have."""
-
-from __future__ import annotations
+"""A group's scores, and the difference between two, on the tasks and seeds that both have."""
 
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
 from curiogym.analysis.formats import counted
-from curiogym.analysis.scores.measures import Score
+from curiogym.analysis.load.groups import Group
+from curiogym.analysis.scores.measures import score, score_table, scored_episodes, statistic_of
+from curiogym.analysis.scores.saved_scores import saved_score
 from curiogym.analysis.stats.contrasts import difference
-from curiogym.analysis.stats.intervals import Estimate
+from curiogym.analysis.stats.intervals import Estimate, Score
+from curiogym.analysis.stats.weights import with_task_weights
 from curiogym.envs.core.measure import Measure
 from curiogym.envs.core.study import SUBJECT
 from curiogym.sims.config.dotted import without
 
-if TYPE_CHECKING:
-    from curiogym.analysis.load.groups import Group
+
+def scores_of(group: Group) -> dict[str, Score]:
+    return {
+        name: _score_versus(group, measure) if measure.versus else score_group(group, measure)
+        for name, measure in group.measures.items()
+    }
+
+
+def score_group(group: Group, measure: Measure, episodes: pd.Series | None = None) -> Score:
+    """A measure's score on some episodes, or on all, and not against any other group."""
+    if (statistic := statistic_of(measure, group.analysis.statistics)) is None:
+        return saved_score(group, measure, episodes)
+    # Imported people are a sample of people, and no repeats of a task: each counts once.
+    is_even = group.is_imported or (episodes is None and group.has_equal_repeats)
+    rows = _among(group.table_for(measure, *() if is_even else ("task", "repeat")), episodes)
+    found = score(rows if is_even else with_task_weights(rows), measure, statistic)
+    if (deltas := found.estimate.jackknife_deltas) is None:
+        return found
+    # Each unit is labelled by the row of its first episode: names would fill the memory.
+    firsts = _among(group.episodes, episodes)[measure.cluster].drop_duplicates()
+    places = pd.Index(firsts).get_indexer(deltas.index)
+    # A user's statistic may have units of its own, which cannot be paired.
+    labelled = deltas.set_axis(firsts.index[places]) if (places >= 0).all() else None
+    return found._replace(estimate=replace(found.estimate, jackknife_deltas=labelled))
+
+
+def paired_estimate(group: Group, name: str, episodes: pd.Series | None = None) -> Estimate:
+    """A score on some episodes, or on all. Its units are named as another group's would be."""
+    measure = group.measures[name]
+    if measure.versus:
+        measure = measure.model_copy(update={"bounds": None})
+    is_known = episodes is None and not measure.versus
+    estimate = (group.scores[name] if is_known else score_group(group, measure, episodes)).estimate
+    if (deltas := estimate.jackknife_deltas) is None or group.is_imported:
+        return replace(estimate, jackknife_deltas=None)
+    names = group.episodes["task" if measure.cluster == "task" else "seed"].to_numpy()
+    return replace(estimate, jackknife_deltas=deltas.set_axis(names[deltas.index]))
+
+
+def _units(group: Group, measure: Measure) -> pd.DataFrame:
+    """The `episode`, `task` and `seed` of each episode that a measure can speak for."""
+    if measure.name not in group.units:
+        scored = _among(group.episodes, scored_episodes(group.table_for(measure), measure))
+        group.units[measure.name] = scored[["episode", "task", "seed"]]
+    return group.units[measure.name]
+
+
+def _among(rows: pd.DataFrame, episodes: Any) -> pd.DataFrame:
+    return rows if episodes is None else rows[rows["episode"].isin(episodes)]
 
 
 def compare(first: Group, second: Group, measure: Measure) -> Estimate:
@@ -36,14 +84,14 @@ def compare(first: Group, second: Group, measure: Measure) -> Estimate:
 def _paired_difference(first: Group, second: Group, measure: Measure) -> Estimate:
     """The difference on the tasks, and where they are the units the seeds, that both have."""
     groups = (first, second)
-    whole = [group.paired_estimate(measure) for group in groups]
+    whole = [paired_estimate(group, measure.name) for group in groups]
     same_tasks = first.study_spec.task_count == second.study_spec.task_count
     if not same_tasks or first.is_imported or second.is_imported:
         return difference(*(replace(estimate, jackknife_deltas=None) for estimate in whole))
     if any(estimate.value is None for estimate in whole):
         return difference(*whole)
 
-    units = [group.units(measure) for group in groups]
+    units = [_units(group, measure) for group in groups]
     by_seed = all(g.measures[measure.name].cluster != "task" for g in groups)
     by_seed = by_seed and units[0]["seed"].isin(units[1]["seed"]).any()
     key, noun = ("seed", "episode") if by_seed else ("task", "task")
@@ -53,7 +101,7 @@ def _paired_difference(first: Group, second: Group, measure: Measure) -> Estimat
     if not (shared := one & other):
         return Estimate(note="no task has a score from both")
     estimates = (
-        group.paired_estimate(measure, own["episode"][own[key].isin(shared)])
+        paired_estimate(group, measure.name, own["episode"][own[key].isin(shared)])
         for group, own in zip(groups, units, strict=True)
     )
     note = f"on the {counted(len(shared), noun)} of {len(one | other):,} that both have"
@@ -71,11 +119,11 @@ def unswept_differences(groups: Sequence[Group], meant: Container[str] = ()) -> 
     ]
 
 
-def score_versus(group: Group, measure: Measure) -> Score:
+def _score_versus(group: Group, measure: Measure) -> Score:
     """A measure that is a difference from the same agent under other options of the study."""
     wanted = group.study_spec.options | measure.versus
     named = ", ".join(f"{option} {value}" for option, value in measure.versus.items())
-    own = group.score(measure)
+    own = score_group(group, measure)
     if wanted == group.study_spec.options:
         return own._replace(estimate=Estimate(note="this is what the others are compared with"))
     for other in group.peers:
@@ -118,7 +166,7 @@ def difference_table(by_study: dict[str, list[Group]]) -> pd.DataFrame:
             for name, measure in group.measures.items():
                 if measure.headline and not measure.versus and name in other.measures:
                     gap = compare(group, other, measure)
-                    ends = gap.value, gap.low, gap.high, gap.n, gap.note
-                    rows.append([study, name, group.label, other.label, *ends])
-    columns = ["study", "measure", "agent", "minus", "value", "low", "high", "n", "note"]
-    return pd.DataFrame(rows, columns=columns).astype(dict.fromkeys(columns[4:7], float))
+                    rows.append([study, name, group.label, other.label, *gap.numbers, gap.note])
+    return score_table(
+        rows, ["study", "measure", "agent", "minus", "value", "low", "high", "n", "note"]
+    )

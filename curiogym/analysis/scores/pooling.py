@@ -2,12 +2,13 @@
 
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import pandas as pd
 
-from curiogym.analysis.load.groups import Group
-from curiogym.analysis.scores.paired import compare, contenders
+from curiogym.analysis.load.groups import Group, grouped
+from curiogym.analysis.scores.measures import score_table
+from curiogym.analysis.scores.paired import compare, contenders, paired_estimate
 from curiogym.analysis.scores.verdicts import ABOVE, BELOW, fault_texts, faults, scale_of, verdict
 from curiogym.analysis.stats.contrasts import average
 from curiogym.analysis.stats.intervals import Estimate
@@ -36,7 +37,7 @@ def pooled_score(groups: Sequence[Group], name: str) -> Estimate:
     scores = [group.scores[name].estimate for group in groups]
     if len(groups) == 1:
         return scores[0]
-    paired = (group.paired_estimate(group.measures[name]).jackknife_deltas for group in groups)
+    paired = (paired_estimate(group, name).jackknife_deltas for group in groups)
     return average([replace(s, jackknife_deltas=d) for s, d in zip(scores, paired, strict=True)])
 
 
@@ -47,13 +48,15 @@ def pooled_difference(
     shared = [f for f in firsts[0].factors if f in seconds[0].factors and f not in held]
     # Where the two have no value in common, that factor is what is being compared.
     matched = [f for f in shared if split(firsts, f).keys() & split(seconds, f).keys()]
-    partners: dict[Any, list[Group]] = {}
-    for group in seconds:
-        partners.setdefault(_setting(group, matched), []).append(group)
+
+    def setting(group: Group) -> tuple[str, ...]:
+        return tuple(str(group.factors.get(factor)) for factor in matched)
+
+    partners = grouped(seconds, setting)
     gaps = [
         compare(group, other, group.measures[name])
         for group in firsts
-        for other in partners.get(_setting(group, matched), ())
+        for other in partners.get(setting(group), ())
     ]
     return average(gaps) if gaps else Estimate(note="the two were never played alike")
 
@@ -85,13 +88,8 @@ def main_effects(by_study: dict[str, list[Group]]) -> list[Effect]:
 
 
 def effect_table(effects: Sequence[Effect]) -> pd.DataFrame:
-    rows = [
-        (*names, found.value, found.low, found.high, found.n, reading, found.note)
-        for *names, found, reading, _ in effects
-    ]
-    ends = ["value", "low", "high"]
-    columns = [*Effect._fields[:-3], *ends, "n", "verdict", "note"]
-    return pd.DataFrame(rows, columns=columns).astype(dict.fromkeys(ends, float))
+    rows = [(*names, *found.numbers, reading, found.note) for *names, found, reading, _ in effects]
+    return score_table(rows, [*Effect._fields[:-3], "value", "low", "high", "n", "verdict", "note"])
 
 
 def _effects(levels: dict[str, list[Group]], factor: str) -> Iterator[Effect]:
@@ -124,12 +122,4 @@ def _shared_primary(groups: Sequence[Group]) -> Measure | None:
 
 def split(groups: Sequence[Group], factor: str) -> dict[str, list[Group]]:
     """The groups at each level of a factor, or of `AGENT`."""
-    levels: dict[str, list[Group]] = {}
-    for group in groups:
-        level = group.player if factor == AGENT else str(group.factors.get(factor))
-        levels.setdefault(level, []).append(group)
-    return levels
-
-
-def _setting(group: Group, factors: Sequence[str]) -> tuple[str, ...]:
-    return tuple(str(group.factors.get(factor)) for factor in factors)
+    return grouped(groups, lambda g: g.player if factor == AGENT else str(g.factors.get(factor)))

@@ -14,15 +14,15 @@ from curiogym.analysis.scores.saved_scores import NEEDS_CODE
 from curiogym.analysis.scores.verdicts import scale_of
 from curiogym.analysis.stats.computable import CannotComputeError
 from curiogym.analysis.stats.intervals import Estimate
-from curiogym.analysis.stats.power import LARGEST, Sample, smallest
+from curiogym.analysis.stats.power import LARGEST, Pilot, smallest
 from curiogym.envs.core.measure import Bounds, Measure
 
-CHANCE, TWIN = "chance", "another such agent"
+CHANCE, ANOTHER_AGENT = "chance", "another such agent"
 COLUMNS = ["study", "measure", "agent", "against", "detectable", "difference", "tasks", "repeats"]
 ROUGH_BELOW, MOST_REPEATS = 30, 1_000
 
 
-def sample_of(tables: Sequence[pd.DataFrame], measure: Measure, analysis: Analysis) -> Sample:
+def pilot_of(tables: Sequence[pd.DataFrame], measure: Measure, analysis: Analysis) -> Pilot:
     if (statistic := statistic_of(measure, analysis.statistics)) is None:
         raise CannotComputeError(NEEDS_CODE)
     if any(table.empty for table in tables):
@@ -31,7 +31,7 @@ def sample_of(tables: Sequence[pd.DataFrame], measure: Measure, analysis: Analys
     def scorer(rows: pd.DataFrame) -> Estimate:
         return score(rows, measure, statistic).estimate
 
-    return Sample(tables, scorer, measure.cluster)
+    return Pilot(tables, scorer, measure.cluster)
 
 
 def power_table(
@@ -54,11 +54,11 @@ def _rows(
             continue
         if len({group.life for group in own}) > 1:
             continue  # their units differ, so neither can be resampled with the other's
-        against = [CHANCE] * (measure.chance is not None) + [TWIN] * (not pairs)
+        against = [CHANCE] * (measure.chance is not None) + [ANOTHER_AGENT] * (not pairs)
         against = [own[1].label] if len(own) == 2 else against
         found: list[dict[str, Any]]
         try:
-            sample = sample_of(
+            pilot = pilot_of(
                 [g.table_for(measure, "task", "repeat") for g in own], measure, own[0].analysis
             )
             wanted, available = (
@@ -67,8 +67,8 @@ def _rows(
             )
             if (span := _span(measure.range)) and wanted and wanted > span:
                 raise CannotComputeError(f"no difference can exceed {span:g}, the whole scale")
-            twins = [len(own) == 1 and other == TWIN for other in against]
-            found = [_need(sample, wanted, twin, power, available) for twin in twins]
+            unpaired = [len(own) == 1 and other == ANOTHER_AGENT for other in against]
+            found = [_need(pilot, wanted, two, power, available) for two in unpaired]
         except CannotComputeError as reason:
             found = [{"note": str(reason)}] * len(against)
         identity = {"study": own[0].study, "measure": measure.name, "agent": own[0].label}
@@ -81,36 +81,36 @@ def _span(bounds: Bounds) -> float:
 
 
 def _need(
-    sample: Sample, gap: float | None, twin: bool, power: float, available: int
+    pilot: Pilot, gap: float | None, two_agents: bool, power: float, available: int
 ) -> dict[str, Any]:
-    row: dict[str, Any] = {"detectable": sample.detectable(sample.size, twin, power)}
+    row: dict[str, Any] = {"detectable": pilot.detectable(pilot.size, two_agents, power)}
     if gap is None:
         return row | {"note": "it has no bounds, so name a difference"}
     row["difference"] = gap
-    if (size := sample.size_for(gap, twin, power)) is None:
-        why = f": its score varies too much over the {sample.stimuli} stimuli that repeats share"
-        return row | {"note": "no run could be large enough" + why * (sample.stimuli < LARGEST)}
-    if sample.cluster != "task":
-        row |= {"tasks": sample.tasks, "repeats": size * sample.repeats // sample.size}
+    if (size := pilot.size_for(gap, two_agents, power)) is None:
+        why = f": its score varies too much over the {pilot.stimuli} stimuli that repeats share"
+        return row | {"note": "no run could be large enough" + why * (pilot.stimuli < LARGEST)}
+    if pilot.cluster != "task":
+        row |= {"tasks": pilot.tasks, "repeats": size * pilot.repeats // pilot.size}
     elif size <= available:
-        row |= {"tasks": size, "repeats": sample.repeats}
-    elif repeats := _repeats_of_all_tasks(sample, gap, twin, power, available):
+        row |= {"tasks": size, "repeats": pilot.repeats}
+    elif repeats := _repeats_of_all_tasks(pilot, gap, two_agents, power, available):
         row |= {"tasks": available, "repeats": repeats}
     else:
         unknown = "a pilot with 2 repeats would show whether more repeats help"
-        why = unknown if sample.repeats == 1 else "more repeats would not make up for that"
+        why = unknown if pilot.repeats == 1 else "more repeats would not make up for that"
         return row | {"note": f"it needs {size:,} tasks, and the study has {available:,}; {why}"}
-    degrees = sample.units - 1
+    degrees = pilot.units - 1
     rough = f"small pilot: it may take {degrees / chdtri(degrees, 0.95):.1f} times as many"
     taste = "a taste for some stimuli, which this pilot hints at, would raise the need"
-    notes = [rough] * (sample.units < ROUGH_BELOW) + [taste] * bool(sample.may_have_a_taste)
+    notes = [rough] * (pilot.units < ROUGH_BELOW) + [taste] * bool(pilot.may_have_a_taste)
     return row | {"note": "; ".join(notes)}
 
 
 def _repeats_of_all_tasks(
-    sample: Sample, gap: float, twin: bool, power: float, tasks: int
+    pilot: Pilot, gap: float, two_agents: bool, power: float, tasks: int
 ) -> int | None:
     def is_enough(repeats: int) -> bool:
-        return sample.power(gap, tasks, twin, sample.noise_at(repeats)) >= power
+        return pilot.power(gap, tasks, two_agents, pilot.noise_at(repeats)) >= power
 
     return smallest(is_enough, 1, MOST_REPEATS) if is_enough(MOST_REPEATS) else None

@@ -4,23 +4,20 @@ import json
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
-from curiogym.analysis.scores.measures import Score
-from curiogym.analysis.stats.intervals import Crossing, Estimate, Margins
+from curiogym.analysis.load.groups import Group
+from curiogym.analysis.stats.intervals import Crossing, Estimate, Margins, Score
 from curiogym.envs.core.measure import STATISTICS, Measure
 from curiogym.sims.config.plan import digest
-
-if TYPE_CHECKING:
-    from curiogym.analysis.load.groups import Group
 
 OWN_SCORES = "own_scores.json"
 NEEDS_CODE = "it takes the study's own code: name the study, as in `report --study FILE:CLASS`"
 
 
-def save_scores(groups: Sequence["Group"], out: Path) -> None:
+def save_scores(groups: Sequence[Group], out: Path) -> None:
     saved = {}
     for group in groups:
         for name, measure in group.measures.items():
@@ -32,7 +29,7 @@ def save_scores(groups: Sequence["Group"], out: Path) -> None:
         (out / OWN_SCORES).write_text(json.dumps(saved))
 
 
-def saved_score(group: "Group", measure: Measure, episodes: pd.Series | None) -> Score:
+def saved_score(group: Group, measure: Measure, episodes: pd.Series | None) -> Score:
     """The score of the last report, if that had the very same episodes."""
     path = group.folder / OWN_SCORES
     saved = json.loads(path.read_bytes()).get(_key(group, measure)) if path.exists() else None
@@ -59,6 +56,6 @@ def _from_json(saved: dict[str, Any]) -> Estimate:
     )
 
 
-def _key(group: "Group", measure: Measure) -> str:
+def _key(group: Group, measure: Measure) -> str:
     played = digest(group.episodes["episode"].tolist())
     return f"{group.cell.study}/{group.cell.agent}/{group.seat}/{measure.name}/{played:012x}"

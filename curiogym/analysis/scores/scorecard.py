@@ -6,19 +6,13 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from curiogym.analysis.formats import number
-from curiogym.analysis.load.groups import Group
+from curiogym.analysis.load.groups import Group, grouped
 from curiogym.analysis.load.people.published import human_scores, is_published
+from curiogym.analysis.scores import verdicts
+from curiogym.analysis.scores.measures import score_table
 from curiogym.analysis.scores.paired import unswept_differences
 from curiogym.analysis.scores.pooling import AGENT, pooled_score, split
-from curiogym.analysis.scores.verdicts import (
-    ABOVE,
-    NO_INTERVAL,
-    NO_SCORE,
-    fault_texts,
-    faults,
-    scale_of,
-    verdict,
-)
+from curiogym.analysis.scores.verdicts import ABOVE, fault_texts, faults, scale_of, verdict
 from curiogym.analysis.stats.intervals import Estimate
 from curiogym.envs.core.measure import Measure
 
@@ -26,7 +20,7 @@ LIKE_A_SHORTCUT = "a shortcut may match it"
 BY_SKIPPING = "skipping could explain it"
 
 
-class Cell(NamedTuple):
+class Standing(NamedTuple):
     """One agent's score, as a mean over its `conditions`. `doubts` qualify "above chance"."""
 
     estimate: Estimate
@@ -47,14 +41,14 @@ class Cell(NamedTuple):
     @property
     def reason(self) -> str:
         """Why the score or its interval is missing, where the verdict does not say it."""
-        return self.estimate.note if self.verdict in (NO_SCORE, NO_INTERVAL) else ""
+        return self.estimate.note * (self.verdict in (verdicts.NO_SCORE, verdicts.NO_INTERVAL))
 
     @property
     def warnings(self) -> list[str]:
         return [*self.doubts, *fault_texts(self.faults).values()]
 
 
-class Row(NamedTuple):
+class StudyRow(NamedTuple):
     """A study has several rows only if a sweep changes its primary measure, chance or shortcut."""
 
     study: str
@@ -64,7 +58,7 @@ class Row(NamedTuple):
     measure: Measure
     people: dict[str, Estimate]
     no_people: str  # what to say if there are none
-    cells: dict[str, Cell]
+    cells: dict[str, Standing]
 
     @property
     def name(self) -> str:
@@ -75,13 +69,12 @@ class Scorecard(NamedTuple):
     """`players` has a group of each column. People are columns only where no one else played."""
 
     players: dict[str, Group]
-    rows: list[Row]
+    rows: list[StudyRow]
 
     def table(self) -> pd.DataFrame:
         rows = [
             [
-                *(row.study, row.condition, row.measure.name, agent),
-                *(cell.estimate.value, cell.estimate.low, cell.estimate.high, cell.estimate.n),
+                *(row.study, row.condition, row.measure.name, agent, *cell.estimate.numbers),
                 *(row.measure.chance, row.measure.shortcut, cell.verdict, "; ".join(cell.doubts)),
                 *(*cell.faults.values(), cell.estimate.note),
             ]
@@ -91,22 +84,18 @@ class Scorecard(NamedTuple):
         rates = ["invalid_rate", "truncated_rate", "failed_rate"]
         columns = ["study", "condition", "measure", "agent", "value", "low", "high", "n"]
         columns += ["chance", "shortcut", "verdict", "doubts", *rates, "note"]
-        numbers = ["value", "low", "high", "chance", "shortcut", *rates]
-        return pd.DataFrame(rows, columns=columns).astype(dict.fromkeys(numbers, float))
+        return score_table(rows, columns, "chance", "shortcut", "failed_rate")
 
 
 def scorecard(subjects: Sequence[Group]) -> Scorecard:
     played = [group for group in subjects if group.kind != "people"] or subjects
-    players: dict[str, Group] = {}
-    for group in sorted(played, key=lambda group: group.kind == "baseline"):
-        players.setdefault(group.player, group)
-    studies: dict[str, list[Group]] = {}
-    for group in (group for group in subjects if group.primary):
-        studies.setdefault(group.study, []).append(group)
+    by_player = split(sorted(played, key=lambda group: group.kind == "baseline"), AGENT)
+    players = {name: own[0] for name, own in by_player.items()}
+    studies = grouped((group for group in subjects if group.primary), lambda group: group.study)
     return Scorecard(players, [row for own in studies.values() for row in _rows(own, players)])
 
 
-def _rows(groups: Sequence[Group], players: dict[str, Group]) -> Iterator[Row]:
+def _rows(groups: Sequence[Group], players: dict[str, Group]) -> Iterator[StudyRow]:
     columns = [group for group in groups if group.player in players]
     people = [group for group in groups if group.player not in players]
     alike: dict[Any, tuple[Measure, list[Group]]] = {}
@@ -120,10 +109,12 @@ def _rows(groups: Sequence[Group], players: dict[str, Group]) -> Iterator[Row]:
         cells = {name: _cell(its, measure) for name, its in split(own, AGENT).items() if columns}
         condition = _condition(own, columns or people) if len(alike) > 1 else ""
         humans = _people(measure, own, people), _no_people(groups)
-        yield Row(spec.name, condition, spec.about, spec.is_self_report, measure, *humans, cells)
+        yield StudyRow(
+            spec.name, condition, spec.about, spec.is_self_report, measure, *humans, cells
+        )
 
 
-def _cell(groups: Sequence[Group], measure: Measure) -> Cell:
+def _cell(groups: Sequence[Group], measure: Measure) -> Standing:
     estimate, bounds = pooled_score(groups, measure.name), scale_of(measure)
     reading, doubts = verdict(estimate, measure.chance, bounds), []
     rates = faults(groups, measure)
@@ -133,14 +124,15 @@ def _cell(groups: Sequence[Group], measure: Measure) -> Cell:
         if measure.shortcut is not None and verdict(estimate, measure.shortcut, bounds) != ABOVE:
             doubts.append(LIKE_A_SHORTCUT)
     conditions = [group.scores[measure.name].estimate.value for group in groups]
-    return Cell(estimate, reading, doubts, rates, conditions)
+    return Standing(estimate, reading, doubts, rates, conditions)
 
 
 def _holds_at_worst(groups: Sequence[Group], measure: Measure, failed: float) -> bool:
     """Whether it stays above chance if lost trials, and failed episodes, scored the least."""
-    twin = measure.worst_case
-    has_twin = twin and all(twin.name in group.measures for group in groups)
-    low = pooled_score(groups, twin.name if twin and has_twin else measure.name).low
+    bound = measure.worst_case or measure
+    low = pooled_score(
+        groups, (bound if all(bound.name in g.measures for g in groups) else measure).name
+    ).low
     if low is not None and measure.range:
         low -= failed * (low - measure.range[0])
     return low is not None and low > (measure.chance or 0)

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from curiogym.analysis.load.groups import Group
+from curiogym.analysis.scores.measures import score_table
 from curiogym.analysis.scores.paired import compare
 from curiogym.analysis.stats.intervals import MIN_CLUSTERS, Estimate, t_estimate
 from curiogym.sims.store.folder import TRANSFER
@@ -52,8 +53,6 @@ def transfer_table(folders: Iterable[Path], subjects: Sequence[Group]) -> pd.Dat
                 changes = [compare(group, before, measure) for group in after if group]
                 found = over_seeds(changes) if changes else Estimate(note="it has not been tested")
                 kind = "saying" if before.study_spec.is_self_report else "doing"
-                ends = found.value, found.low, found.high, found.n, found.note
-                rows.append([arm["name"], arm["shuffled"], before.study, measure.name, kind, *ends])
-    return pd.DataFrame(rows, columns=COLUMNS).astype(
-        dict.fromkeys(("change", "low", "high"), float)
-    )
+                names = arm["name"], arm["shuffled"], before.study, measure.name, kind
+                rows.append([*names, *found.numbers, found.note])
+    return score_table(rows, COLUMNS, "change")

@@ -39,6 +39,10 @@ class Estimate:
     crossing: "Crossing | None" = field(default=None, compare=False, repr=False)
     margins: "Margins | None" = field(default=None, compare=False, repr=False)
 
+    @property
+    def numbers(self) -> tuple[float | None, float | None, float | None, int]:
+        return self.value, self.low, self.high, self.n
+
     def within(self, margins: "Margins") -> "Estimate":
         """With the interval that the larger margin on each side gives."""
         low, high = np.round(np.maximum(*margins) * [-1, 1] + self.value, 12).tolist()
@@ -46,6 +50,17 @@ class Estimate:
 
     def noted(self, note: str) -> "Estimate":
         return replace(self, note="; ".join(filter(None, [self.note, note])))
+
+
+class Score(NamedTuple):
+    """An estimate, and the shares of its trials that were unreadable or cut off.
+
+    For a mean over episodes, they are the shares of episodes with any such trial.
+    """
+
+    estimate: Estimate
+    invalid_rate: float | None = None
+    truncated_rate: float | None = None
 
 
 class Margins(NamedTuple):

@@ -27,7 +27,7 @@ LARGEST = 10**7
 Scorer = Callable[[pd.DataFrame], Estimate]
 
 
-class Sample:
+class Pilot:
     """One agent's trials; or two agents' on the same episodes, and then their difference counts.
 
     A size counts the `cluster`, such as tasks; or repeats, where that is the episode.
@@ -61,31 +61,31 @@ class Sample:
         if not self.error > NO_SPREAD:
             raise CannotComputeError("its episodes do not vary, so they say nothing of noise")
 
-    def power(self, gap: float, size: int, twin: bool, noise: float = 1) -> float:
+    def power(self, gap: float, size: int, two_agents: bool, noise: float = 1) -> float:
         """The chance that the 95% interval leaves out 0, if the truth is `gap`.
 
-        `twin` compares with another agent that is as noisy, and not with a known level. `noise`
-        scales the standard error.
+        `two_agents` compares with another that is as noisy, and not with a known level.
+        `noise` scales the standard error.
         """
-        error = noise * self._error_at(size, twin)
-        return float(ndtr(abs(gap) / error - self._margins(size, twin)).mean())
+        error = noise * self._error_at(size, two_agents)
+        return float(ndtr(abs(gap) / error - self._margins(size, two_agents)).mean())
 
-    def detectable(self, size: int, twin: bool, power: float = POWER) -> float:
+    def detectable(self, size: int, two_agents: bool, power: float = POWER) -> float:
         """The smallest gap with that power. It is infinite where a run would have no interval."""
-        margins = self._margins(size, twin)
+        margins = self._margins(size, two_agents)
         gaps = np.arange(0, 60, 0.01)  # in standard errors
         enough = gaps[ndtr(gaps[:, None] - margins).mean(axis=1) >= power]
-        return float(enough[0] * self._error_at(size, twin)) if len(enough) else np.inf
+        return float(enough[0] * self._error_at(size, two_agents)) if len(enough) else np.inf
 
-    def size_for(self, gap: float, twin: bool, power: float = POWER) -> int | None:
+    def size_for(self, gap: float, two_agents: bool, power: float = POWER) -> int | None:
         """The smallest size with that power; `None` if no run could be so large."""
         normal = (stdtrit(LARGEST, 1 - TAIL) + stdtrit(LARGEST, power)) * self.error / gap
-        low = high = max(int(min(normal**2 * (1 + twin) * self.size, LARGEST)), 1)
-        while self.power(gap, high, twin) < power:
+        low = high = max(int(min(normal**2 * (1 + two_agents) * self.size, LARGEST)), 1)
+        while self.power(gap, high, two_agents) < power:
             low, high = high + 1, int(1.3 * high) + 2
             if high > LARGEST:
                 return None
-        return smallest(lambda size: self.power(gap, size, twin) >= power, low, high)
+        return smallest(lambda size: self.power(gap, size, two_agents) >= power, low, high)
 
     def noise_at(self, repeats: int) -> float:
         """Where tasks are the units: the standard error with these repeats, over the sample's.
@@ -104,18 +104,18 @@ class Sample:
         single = np.mean([_variance(self._estimate(own)) for own in once]) / self.error**2
         return float(np.clip(np.nan_to_num(single - 1) / (1 - 1 / self.repeats), 0, self.repeats))
 
-    def _error_at(self, size: int, twin: bool) -> float:
+    def _error_at(self, size: int, two_agents: bool) -> float:
         variance = self._lasting + (self.error**2 - self._lasting) * self.size / size
-        return float(np.sqrt((1 + twin) * variance))
+        return float(np.sqrt((1 + two_agents) * variance))
 
-    def _margins(self, size: int, twin: bool) -> Floats:
+    def _margins(self, size: int, two_agents: bool) -> Floats:
         """Half the width of each of some runs' intervals, in true standard errors."""
         if (units := size * self._units_in_one) < MIN_CLUSTERS:
             return np.array([np.inf])
         tried = min(size, -(-MOST_UNITS // self._units_in_one))
         tried = tried if tried <= EXACT else EXACT * 2 ** int(np.log2(tried / EXACT))
         found = self._estimates(tried)
-        if twin:
+        if two_agents:
             rng = np.random.default_rng(0)
             others = [_unpaired(estimate, rng) for estimate in found]
             found = [
@@ -125,7 +125,7 @@ class Sample:
             [np.inf if e.low is None or e.high is None else e.high - e.low for e in found]
         )
         shrinking = np.mean(np.nan_to_num([variance_parts(estimate)[0] for estimate in found]))
-        typical = np.sqrt(shrinking + (1 + twin) * self._in_every_resample)
+        typical = np.sqrt(shrinking + (1 + two_agents) * self._in_every_resample)
         counts = np.minimum([tried * self._units_in_one, units], self.stimuli)
         then, now = stdtrit(counts - 1, 1 - TAIL)
         excess = widths / 2 / max(typical, NO_SPREAD) - then

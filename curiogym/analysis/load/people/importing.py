@@ -6,13 +6,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from curiogym.analysis.base import Analysis
+from curiogym.analysis.base import Analysis, analysis_of
 from curiogym.analysis.load.people.published import people_digest
 from curiogym.analysis.load.people.trial_tables import read_trials
+from curiogym.analysis.options import declared
 from curiogym.envs import BUILT_IN
 from curiogym.envs.core.cohorts import MAX_MEGABYTES, Cohort, check_limit
 from curiogym.envs.core.registry import study_class
-from curiogym.envs.core.study import Study, analysis_class
+from curiogym.envs.core.study import Study
 from curiogym.envs.core.turn import PEOPLE
 from curiogym.errors import InputError
 from curiogym.files import FileTable, Sheet, find_table, read_sheets
@@ -25,12 +26,13 @@ from curiogym.sims.store.records import Identity, Play, encode
 
 SERIAL = re.compile(r"(?:[a-z]?|(?P<stem>[a-z_ -]+))\d{1,5}([.,]0+)?|[a-z]", re.IGNORECASE)
 Cohorts = list[tuple[Study, Cohort]]
+Analyses = Mapping[str, type[Analysis]]
 
 
 def read_cohorts(paths: Sequence[Path], study: Study | None, options: Mapping[str, Any]) -> Cohorts:
     """The groups of people in some files. With no `study`, a file's columns say which it is."""
     kinds = [type(study)] if study else map(study_class, sorted(BUILT_IN))
-    analyses = {kind.name: analysis_class(kind.analysis or Analysis) for kind in kinds}
+    analyses = {kind.name: analysis_of(kind) for kind in kinds}
     cohorts: Cohorts = []
     to_join: dict[str, list[FileTable]] = {}
     for path in paths:
@@ -60,7 +62,7 @@ def _read_file(
     path: Path,
     sheets: Sequence[Sheet],
     study: Study | None,
-    analyses: Mapping[str, Any],
+    analyses: Analyses,
     options: Mapping[str, Any],
 ) -> Cohorts:
     own = (analysis.read_people(sheets, options) for analysis in analyses.values())
@@ -72,9 +74,10 @@ def _read_file(
     _refuse_near_miss(sheets, analyses)
     if study is None:
         needs = (f"{name} needs {', '.join(columns)}" for name, columns in _layouts(analyses))
+        hints = (f", or --{name} if {o.when}" for name, o in declared("import").items() if o.when)
         raise InputError(
             f"{path} is not a table of trials that says its study: {'; '.join(needs)}. "
-            "Give --study for any other, or --items if it has a column for each item"
+            f"Give --study for any other{''.join(hints)}"
         )
     return [(study, cohort) for cohort in read_trials(sheets, path, study)]
 
@@ -86,12 +89,12 @@ def _check_limits(cohorts: Cohorts, path: Path) -> None:
     check_limit("trials", sum(len(person.trials) for person in people), path)
 
 
-def _layouts(analyses: Mapping[str, Any]) -> Iterator[tuple[str, Sequence[str]]]:
+def _layouts(analyses: Analyses) -> Iterator[tuple[str, Sequence[str]]]:
     for name, analysis in analyses.items():
         yield from ((name, c) for c in (analysis.people_columns, *analysis.people_tables) if c)
 
 
-def _refuse_near_miss(sheets: Sequence[Sheet], analyses: Mapping[str, Any]) -> None:
+def _refuse_near_miss(sheets: Sequence[Sheet], analyses: Analyses) -> None:
     headers = [{cell.lower() for cell in cells} for sheet in sheets for _, cells in sheet.head]
     for name, columns in _layouts(analyses):
         header = max(headers, key=lambda names: len(names & {*columns}), default=set())

@@ -9,13 +9,8 @@ import pandas as pd
 from scipy.special import chdtrc
 
 from curiogym.analysis.load.groups import Group
-from curiogym.analysis.scores.audit.grid import (
-    POSITION,
-    Conditions,
-    blocks,
-    conditions_of,
-    level_means,
-)
+from curiogym.analysis.scores.audit import grid
+from curiogym.analysis.scores.audit.grid import POSITION, Conditions, blocks
 from curiogym.analysis.stats.crossed import p_value
 from curiogym.analysis.stats.intervals import NO_SPREAD
 from curiogym.envs.core.measure import Measure
@@ -80,18 +75,15 @@ def findings(groups: Sequence[Group]) -> pd.DataFrame:
 
     P-values are adjusted by Holm's (1979) method over all the tests of one agent.
     """
-    tests = [test for conditions in conditions_of(groups) for test in _tests(conditions)]
+    tests = [test for conditions in grid.conditions_of(groups) for test in _tests(conditions)]
     table = pd.DataFrame(tests, columns=list(Test._fields)).sort_values("p", kind="stable")
     remaining = table.groupby("agent").cumcount(ascending=False) + 1
     table["p_adjusted"] = (
         (table["p"] * remaining).groupby(table["agent"]).transform(np.maximum.accumulate)
     )
     found = table[(table["p_adjusted"] < ALPHA) & table["is_large"].astype(bool)]
-    return (
-        found.drop_duplicates(["agent", "study", "finding"])
-        .sort_index()[COLUMNS]
-        .reset_index(drop=True)
-    )
+    clearest = found.drop_duplicates(["agent", "study", "finding"])
+    return clearest.sort_index()[COLUMNS].reset_index(drop=True)
 
 
 def _tests(conditions: Conditions) -> Iterator[Test]:
@@ -101,7 +93,7 @@ def _tests(conditions: Conditions) -> Iterator[Test]:
         for factor in ("wording", "persona") if measure.headline else ():
             table = blocks(scores, factor)
             if len(table) and table.shape[1] > 1:
-                means = level_means(table)
+                means = grid.level_means(table)
                 size = float(means.max() - means.min())
                 detail = "; ".join(f"{level}: {mean:.2f}" for level, mean in means.items())
                 is_large = size >= SMALLEST * _range(measure, scores)

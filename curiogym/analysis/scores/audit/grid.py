@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from curiogym.analysis.load.groups import Group
+from curiogym.analysis.load.groups import Group, grouped
 from curiogym.analysis.scores.measures import usable_rows, values_of
 from curiogym.analysis.scores.pooling import pooled_difference, pooled_score, split
 from curiogym.analysis.stats.intervals import NO_SPREAD, Estimate
@@ -87,17 +87,17 @@ class Conditions(NamedTuple):
         }
         table = keys.reset_index(drop=True).assign(value=np.concatenate(values), **levels)
         table = table.dropna(subset="value")
-        if life := self.groups[0].life:  # then a life is one observation
-            lives = table.assign(task=0, repeat=table["repeat"] // life)
-            return lives.groupby([*SEED_KEYS, *FACTORS], as_index=False, sort=False)["value"].mean()
+        if life := self.groups[0].life:  # then a meta-episode is one observation
+            pooled = table.assign(task=0, repeat=table["repeat"] // life)
+            return pooled.groupby([*SEED_KEYS, *FACTORS], as_index=False, sort=False)[
+                "value"
+            ].mean()
         return table
 
 
 def conditions_of(groups: Sequence[Group]) -> Iterator[Conditions]:
-    found: dict[tuple[str, str], list[Group]] = {}
-    for group in groups:
-        if group.kind != "people" and group.factors.keys() & set(FACTORS):
-            found.setdefault((group.label_without(*FACTORS), group.study), []).append(group)
+    varied = (g for g in groups if g.kind != "people" and g.factors.keys() & set(FACTORS))
+    found = grouped(varied, lambda group: (group.label_without(*FACTORS), group.study))
     return (Conditions(agent, own) for (agent, _), own in found.items())
 
 

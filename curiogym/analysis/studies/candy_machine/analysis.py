@@ -8,6 +8,7 @@ import pandas as pd
 from curiogym.analysis.base import Analysis
 from curiogym.analysis.load.groups import Group
 from curiogym.analysis.report.blocks import Part
+from curiogym.analysis.studies.candy_machine import OPTIONS
 from curiogym.analysis.studies.candy_machine.ordinal import ordinal_part
 from curiogym.analysis.studies.candy_machine.section import candy_parts
 from curiogym.analysis.studies.candy_machine.statistics import STATISTICS, with_features
@@ -29,7 +30,7 @@ class CandyAnalysis(Analysis):
     statistics = STATISTICS
     reads = ("trial", "condition", "candy")
     derives_by_episode = True
-    takes = ("epsilon", "bayes")
+    takes = OPTIONS
     people_columns = COLUMNS
 
     def __init__(self, specs: Sequence[StudySpec], options: Mapping[str, Any]) -> None:
@@ -52,7 +53,8 @@ class CandyAnalysis(Analysis):
     def section(self, groups: Sequence[Group], is_audit: bool) -> list[Part]:
         apart = [group for group in groups if not group.life]
         parts = candy_parts(apart, self.epsilon, is_audit) if apart else []
-        if apart and (draws := self.options.get("bayes")):
+        if apart and self.options.get("bayes"):
+            draws = self.options.get("draws", OPTIONS["draws"].default)
             parts.insert(-1, ordinal_part(apart, draws))
         why = "Liquin's models need independent games, so an agent with a memory is not in them."
         return [Part(text=[why] * (len(apart) < len(groups))), *parts]

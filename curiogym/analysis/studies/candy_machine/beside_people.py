@@ -16,8 +16,12 @@ from curiogym.analysis.stats.computable import CannotComputeError
 from curiogym.analysis.stats.contrasts import difference
 from curiogym.analysis.stats.intervals import Estimate, reclustered
 from curiogym.analysis.studies.candy_machine import statistics as candy
-from curiogym.analysis.studies.candy_machine.profiles import PARTS, Profile, profile
-from curiogym.analysis.studies.candy_machine.published import published_people
+from curiogym.analysis.studies.candy_machine.profiles import (
+    PARTS,
+    Profile,
+    profile,
+    published_people,
+)
 
 TITLE = "Beside children and adults"
 
@@ -28,7 +32,7 @@ def people_part(groups: Sequence[Group], epsilon: float, is_audit: bool) -> Part
         return Part(TITLE, ["Human weights ship only for an epsilon of 1/3 or 0.3."])
     own = [group for group in contenders(groups) if not is_published(group)]
     gap_measure = groups[0].measures["possibility_gap"]
-    weights, patterns = [], []
+    players: list[tuple[str, Profile | str, Estimate]] = []
     for label, trials in list(_players(own, is_audit).items())[:MAX_ROWS]:
         seeds = trials.groupby("episode")["seed"].first() if is_audit else None
         try:
@@ -38,27 +42,25 @@ def people_part(groups: Sequence[Group], epsilon: float, is_audit: bool) -> Part
         rated = trials.reindex(columns=["episode", "condition", "candy", "curiosity"]).dropna()
         gap = candy.possibility_gap(rated, gap_measure)
         gap = gap if seeds is None else reclustered(gap, seeds, gap_measure.bounds)
-        weights.append(_weights(label, found, gap))
-        patterns.append(_pattern(label, found))
-    gaps = {human.group: human for human in gap_measure.human}
-    for name, reference in people.items():
-        gap = Estimate(gaps[name].value, gaps[name].low, gaps[name].high)
-        weights.append(_weights(published_name(name, groups), reference, gap))
-        patterns.append(_pattern(published_name(name, groups), reference))
+        players.append((label, found, gap))
+    gaps = {
+        human.group: Estimate(human.value, human.low, human.high) for human in gap_measure.human
+    }
+    players += [(published_name(name, groups), own, gaps[name]) for name, own in people.items()]
+    weights, patterns = zip(*(_rows(*player) for player in players), strict=True)
     study, agents, humans = groups[0].study, weights[: -len(people)], weights[-len(people) :]
+    theirs = {
+        part: {row["agent"]: row[part] for row in humans} for part in (*PARTS, "possibility_gap")
+    }
     standings = [
-        {"agent": row["agent"]}
-        | {
-            part: standing(row[part], {h["agent"]: h[part] for h in humans})
-            for part in list(row)[1:]
-        }
+        {"agent": row["agent"]} | {part: standing(row[part], own) for part, own in theirs.items()}
         for row in agents
     ]
     tables = [
         Table(
             f"{study}-weights",
             "Weights",
-            pd.DataFrame(weights),
+            pd.DataFrame(list(weights)),
             "The first three come from one regression, and are standardised.",
         ),
         Table(
@@ -71,7 +73,7 @@ def people_part(groups: Sequence[Group], epsilon: float, is_audit: bool) -> Part
         Table(
             f"{study}-pattern",
             "Strength and pattern",
-            pd.DataFrame(patterns),
+            pd.DataFrame(list(patterns)),
             "Strength is the length of the three weights, and the pattern is each over that "
             "length. Noise lowers the strength and leaves the pattern.",
         ),
@@ -104,19 +106,14 @@ def _players(groups: Sequence[Group], is_audit: bool) -> Mapping[str, pd.DataFra
     return {label: pd.concat(tables, ignore_index=True) for label, tables in pooled.items()}
 
 
-def _weights(label: str, found: Profile | str, gap: Estimate) -> dict[str, Any]:
-    parts = (
-        [Estimate(note=found)] * 4
-        if isinstance(found, str)
-        else [*map(found.estimate, np.eye(4)[:3]), found.slope]
+def _rows(label: str, found: Profile | str, gap: Estimate) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Its weights, and their strength and pattern. `found` may say why there are none."""
+    if isinstance(found, str):
+        weights = pattern = [Estimate(note=found)] * 4
+    else:
+        weights = [*map(found.estimate, np.eye(4)[:3]), found.slope]
+        pattern = [found.strength(), *found.pattern()]
+    return (
+        {"agent": label, **dict(zip(PARTS, weights, strict=True)), "possibility_gap": gap},
+        {"agent": label, **dict(zip(("strength", *TRIGGERS), pattern, strict=True))},
     )
-    return {"agent": label, **dict(zip(PARTS, parts, strict=True)), "possibility_gap": gap}
-
-
-def _pattern(label: str, found: Profile | str) -> dict[str, Any]:
-    parts = (
-        [Estimate(note=found)] * 4
-        if isinstance(found, str)
-        else [found.strength(), *found.pattern()]
-    )
-    return {"agent": label, **dict(zip(("strength", *TRIGGERS), parts, strict=True))}

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from curiogym.analysis.liquin.tables import TRIGGERS, z_scored_features, z_scored_ratings
+from curiogym.analysis.liquin import TRIGGERS, z_scored_features, z_scored_ratings
 from curiogym.analysis.load.groups import Group
 from curiogym.analysis.report.blocks import Part, Table
 from curiogym.analysis.scores.paired import contenders

@@ -4,16 +4,17 @@ Noise shrinks every weight alike. So the pattern, the direction of the vector, i
 its length.
 """
 
+import json
 from collections.abc import Mapping
 from dataclasses import replace
+from importlib.resources import files
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy.special import fdtrc
 
-from curiogym.analysis.liquin import TRIGGERS
-from curiogym.analysis.liquin.tables import z_scored_features, z_scored_ratings
+from curiogym.analysis.liquin import TRIGGERS, z_scored_features, z_scored_ratings
 from curiogym.analysis.stats.computable import CannotComputeError
 from curiogym.analysis.stats.intervals import Estimate, Floats, reclustered, t_estimate
 from curiogym.analysis.stats.regression import fit_clustered
@@ -58,12 +59,7 @@ class Profile(NamedTuple):
         gradients = (np.eye(4) - np.outer(unit, unit)) / length
         found = (self.estimate(gradients[at], float(unit[at])) for at in range(3))
         return [
-            replace(
-                weight,
-                low=weight.low and max(weight.low, -1),
-                high=weight.high and min(weight.high, 1),
-            )
-            for weight in found
+            replace(e, low=e.low and max(e.low, -1), high=e.high and min(e.high, 1)) for e in found
         ]
 
 
@@ -81,23 +77,13 @@ def profile(trials: pd.DataFrame, seeds: pd.Series | None = None) -> Profile:
         raise CannotComputeError(
             f"it needs {MIN_PARTICIPANTS} participants whose ratings vary, and has {fit.clusters}"
         )
-    if (
-        slope.value is None
-        or slope.jackknife_deltas is None
-        or fit.jackknife_deltas.isna().any(axis=None)
-    ):
+    deltas = fit.jackknife_deltas
+    if slope.value is None or slope.jackknife_deltas is None or deltas.isna().any(axis=None):
         raise CannotComputeError(slope.note or "the weights rest on a single participant")
-    jackknife_deltas = (
-        fit.jackknife_deltas[list(TRIGGERS)]
-        .assign(slope=slope.jackknife_deltas)
-        .fillna(0)
-        .to_numpy()
-    )
+    deltas = deltas[list(TRIGGERS)].assign(slope=slope.jackknife_deltas).fillna(0).to_numpy()
     weights = np.append(fit.coefficients[list(TRIGGERS)], slope.value)
     # The ridge keeps a player with no noise from making the covariance singular.
-    return Profile(
-        weights, jackknife_deltas.T @ jackknife_deltas + 1e-10 * np.eye(4), fit.clusters, slope
-    )
+    return Profile(weights, deltas.T @ deltas + 1e-10 * np.eye(4), fit.clusters, slope)
 
 
 def p_of_nothing(own: Profile) -> float:
@@ -105,3 +91,27 @@ def p_of_nothing(own: Profile) -> float:
     statistic = own.weights @ np.linalg.solve(own.covariance, own.weights)
     df, n = len(PARTS), own.participants
     return float(fdtrc(df, n - df, statistic * (n - df) / (df * (n - 1))))
+
+
+class People(NamedTuple):
+    """`multiple` has each of the paper's four models' coefficients, clustered by participant."""
+
+    multiple: dict[str, dict[str, Estimate]]
+    profile: Profile
+
+
+def published_people(epsilon: float) -> dict[str, People]:
+    """Children and adults, if their figures were computed for an observer with this `epsilon`."""
+    source = files(__package__) / "regressions.json"
+    rows: list[dict[str, Any]] = json.loads(source.read_text(encoding="utf-8"))
+    return {
+        row["group"]: People(
+            {
+                model: {feature: Estimate(*ends) for feature, ends in coefficients.items()}
+                for model, coefficients in row["multiple"].items()
+            },
+            Profile.from_json(row["profile"]),
+        )
+        for row in rows
+        if abs(row["epsilon"] - epsilon) < 1e-4
+    }

@@ -18,12 +18,15 @@ from curiogym.analysis.scores.paired import contenders
 from curiogym.analysis.stats.intervals import Estimate
 from curiogym.analysis.stats.mixed import LikelihoodRatio
 from curiogym.analysis.studies.candy_machine.beside_people import people_part
-from curiogym.analysis.studies.candy_machine.published import published_people
+from curiogym.analysis.studies.candy_machine.profiles import published_people
 from curiogym.analysis.studies.candy_machine.statistics import MOST_EPISODES, participants
 from curiogym.envs.candy_machine.measures import FEATURE_NAMES
 from curiogym.envs.observer import PAPER_FEATURES
 
 MAX_GROUPS, MAX_PAIRS = 8, 6
+TABLE_1 = "After Liquin's Table 1: standardised slopes, with intervals clustered by participant."
+CHECKS = "Understanding the task makes both effects positive. A value estimate counts once."
+INTERACTIONS = "Each model has two groups. The difference is the second's slope minus the first's."
 PAPERS = (
     "“Paper's” columns are the random-intercept model of Liquin et al., whose intervals and "
     "p-values are too small. Base claims on the clustered ones."
@@ -55,39 +58,21 @@ def candy_parts(groups: Sequence[Group], epsilon: float, is_audit: bool) -> list
         caption = f"After Liquin's Figure 1, over {correlations.n:,} pulls."
         drawing = heat_map(labels, correlations.table, digits=2, reach=1)
         figures.append(Figure(f"{study}-correlations", drawing, caption))
-    table_1 = Table(
-        f"{study}-table-1",
-        "Single-feature regressions",
-        _table_1(main, groups),
-        "After Liquin's Table 1: standardised slopes, with intervals clustered by participant.",
-    )
+
+    def table(name: str, title: str, rows: pd.DataFrame, caption: str = "") -> Table:
+        return Table(f"{study}-{name}", title, rows, caption)
+
+    table_1 = table("table-1", "Single-feature regressions", _table_1(main, groups), TABLE_1)
+    named = correlations.table.rename_axis("feature").reset_index()
     details = [
-        Table(f"{study}-single", "Single-feature regressions", _single(tabled), PAPERS),
-        Table(f"{study}-multiple", "Multiple regressions", _multiple(multiple)),
-        Table(
-            f"{study}-feature-correlations",
-            "Feature correlations",
-            correlations.table.rename_axis("feature").reset_index(),
-        ),
-        Table(
-            f"{study}-checks",
-            "Manipulation checks",
-            _checks(tabled),
-            "Understanding the task makes both effects positive. A value estimate counts once.",
-        ),
+        table("single", "Single-feature regressions", _single(tabled), PAPERS),
+        table("multiple", "Multiple regressions", _multiple(multiple)),
+        table("feature-correlations", "Feature correlations", named),
+        table("checks", "Manipulation checks", _checks(tabled), CHECKS),
     ]
     if len(main) > 1:
-        caption = (
-            "Each model has two groups. The difference is the second's slope minus the first's."
-        )
-        details.append(
-            Table(
-                f"{study}-interactions",
-                "Group-by-feature interactions",
-                _interactions(main),
-                caption,
-            )
-        )
+        rows = _interactions(main)
+        details.append(table("interactions", "Group-by-feature interactions", rows, INTERACTIONS))
     return [
         Part("What sets off its curiosity", text, figures, [table_1]),
         people_part(groups, epsilon, is_audit),
@@ -122,23 +107,15 @@ def _figure_2(
             points += [Point(f"{feature}, {label}", estimate, ink) for label, estimate, ink in rows]
         if any(fit[model][features[0]].clustered.value is not None for fit in fits.values()):
             axis = "Standardised weight in the rating of curiosity"
-            labels = Labels(
-                f"Weights, taking surprise as {FEATURE_NAMES[model]}",
-                axis,
-                "Feature, and who played",
-            )
+            title = f"Weights, taking surprise as {FEATURE_NAMES[model]}"
+            labels = Labels(title, axis, "Feature, and who played")
             name, caption = f"{groups[0].study}-regression-{model}", "After Liquin's Figure 2."
             yield Figure(name, interval_plot(labels, points, levels={"no effect": 0}), caption)
 
 
 def _single(groups: Sequence[Group]) -> pd.DataFrame:
     return pd.DataFrame(
-        {
-            "agent": group.label,
-            "feature": feature,
-            "paper's": coefficient.paper,
-            "clustered": coefficient.clustered,
-        }
+        {"agent": group.label, "feature": feature} | _both_ways(coefficient)
         for group in groups
         for feature, coefficient in liquin.single_regressions(participants(group)).items()
     )
@@ -146,8 +123,7 @@ def _single(groups: Sequence[Group]) -> pd.DataFrame:
 
 def _multiple(fits: dict[Group, Any]) -> pd.DataFrame:
     return pd.DataFrame(
-        {"agent": group.label, "model": model, "feature": feature}
-        | {"paper's": coefficient.paper, "clustered": coefficient.clustered}
+        {"agent": group.label, "model": model, "feature": feature} | _both_ways(coefficient)
         for group, fit in fits.items()
         for model, coefficients in fit.items()
         for feature, coefficient in coefficients.items()
@@ -182,6 +158,10 @@ def _interactions(groups: Sequence[Group]) -> pd.DataFrame:
                 for feature, interaction in model.interactions.items()
             ]
     return pd.DataFrame(rows)
+
+
+def _both_ways(coefficient: liquin.Coefficient) -> dict[str, Any]:
+    return {"paper's": coefficient.paper, "clustered": coefficient.clustered}
 
 
 def _test(test: LikelihoodRatio) -> dict[str, Any]:

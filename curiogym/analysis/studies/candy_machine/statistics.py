@@ -1,12 +1,14 @@
 """The candy machine's own statistics. A participant is an episode, and intervals cluster by it."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from curiogym.analysis.base import Statistic
+from curiogym.analysis.liquin import ALL_CONSTANT, mean_differences, standardised
+from curiogym.analysis.load.groups import Group
 from curiogym.analysis.stats.fixed_effects import two_way_slope
 from curiogym.analysis.stats.intervals import (
     NO_SPREAD,
@@ -22,13 +24,9 @@ from curiogym.analysis.stats.weights import WEIGHT, weights_of
 from curiogym.envs import observer
 from curiogym.envs.core.measure import LIFE, Measure
 
-if TYPE_CHECKING:
-    from curiogym.analysis.load.groups import Group
-
 # Trials with a fixed effect each. Later ones share one with those within a tenth of their number.
 OWN_EFFECTS = 20
 MOST_EPISODES = 5_000  # of a group, in the models that need all their rows in memory
-ALL_CONSTANT = "every participant gave one rating throughout"
 
 
 def with_features(trials: pd.DataFrame, epsilon: float) -> pd.DataFrame:
@@ -51,9 +49,9 @@ def by_participant(trials: pd.DataFrame, cluster: str) -> pd.DataFrame:
     return trials if cluster == "episode" else trials.assign(episode=trials[cluster])
 
 
-def participants(group: "Group") -> pd.DataFrame:
+def participants(group: Group) -> pd.DataFrame:
     """The trials that the section's models are fitted to."""
-    trials = group.packed.first(MOST_EPISODES)
+    trials = group.stored.first(MOST_EPISODES)
     return by_participant(trials, next(iter(group.measures.values())).cluster)
 
 
@@ -62,26 +60,9 @@ def squirrel_possible(rated: pd.DataFrame) -> pd.Series:
     return (rated["condition"] == "donor") == (rated["candy"] == 1)
 
 
-def standardised(rated: pd.DataFrame) -> pd.DataFrame:
-    """The trials of those whose ratings vary, with `z`: the rating z-scored within participant."""
-    ratings = rated["curiosity"].astype(float)
-    by_participant = ratings.groupby(rated["episode"])
-    spread = by_participant.transform("std")
-    rated = rated.assign(z=(ratings - by_participant.transform("mean")) / spread)
-    return rated if (spread > 0).all() else rated[spread > 0]
-
-
-def participant_gaps(rated: pd.DataFrame) -> pd.Series:
-    """Each one's mean rating when the squirrel could have done it, minus when it could not."""
-    could, ratings = squirrel_possible(rated), rated["curiosity"]
-    possible, impossible = (
-        ratings[kind].groupby(rated["episode"][kind]).mean() for kind in (could, ~could)
-    )
-    return (possible - impossible).dropna()
-
-
 def possibility_gap(rated: pd.DataFrame, measure: Measure) -> Estimate:
-    gaps = participant_gaps(rated)
+    """Each one's mean rating when the squirrel could have done it, minus when it could not."""
+    gaps = mean_differences(rated["curiosity"], squirrel_possible(rated), rated["episode"])
     if gaps.empty:
         return Estimate(note="no participant rated both kinds of outcome")
     participants = rated.drop_duplicates("episode").set_index("episode").loc[gaps.index]
@@ -158,9 +139,9 @@ def _over_participants(statistic: Statistic) -> Statistic:
     def computed(rated: pd.DataFrame, measure: Measure) -> Estimate:
         if measure.cluster != LIFE:
             return statistic(by_participant(rated, measure.cluster), measure)
-        # Each game is still z-scored by itself, so that only the interval knows of lives.
-        lives = rated.groupby("episode")[LIFE].first()
-        return reclustered(statistic(rated, measure), lives, measure.bounds)
+        # Each game is still z-scored by itself, so that only the interval knows of meta-episodes.
+        meta_episodes = rated.groupby("episode")[LIFE].first()
+        return reclustered(statistic(rated, measure), meta_episodes, measure.bounds)
 
     return computed
 

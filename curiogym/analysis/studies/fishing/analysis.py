@@ -26,18 +26,13 @@ class FishingAnalysis(Analysis):
 
     def section(self, groups: Sequence[Group], is_audit: bool) -> list[Part]:
         shown = [group for group in contenders(groups) if not is_published(group)]
-        figures = [
-            Figure(
-                f"{groups[0].study}-{motive}-by-age",
-                line_plot(
-                    Labels(
-                        f"Weight of {motive}, by age", "Age in years", "Weight in where it looks"
-                    ),
-                    _by_age(f"weight_{motive}", shown, published_name("people", groups)),
-                ),
+        figures, people = [], published_name("people", groups)
+        for motive in SCALES:
+            labels = Labels(
+                f"Weight of {motive}, by age", "Age in years", "Weight in where it looks"
             )
-            for motive in SCALES
-        ]
+            drawing = line_plot(labels, _by_age(f"weight_{motive}", shown, people))
+            figures.append(Figure(f"{groups[0].study}-{motive}-by-age", drawing))
         text = (
             "People's weights in each age band. An agent has no age, so its weight is a level "
             "line; one with no finite weight has none. The intervals are in the figures above."
@@ -56,9 +51,8 @@ class FishingAnalysis(Analysis):
 
 def _trial(look: Look) -> dict[str, Any]:
     left, right = look.ponds
-    return look_columns(left, right, look.looked_right) | {
-        "invalid": int(look.looked_right is None)
-    }
+    columns = look_columns(left, right, look.looked_right)
+    return columns | {"invalid": int(look.looked_right is None)}
 
 
 def _by_age(measure: str, groups: Sequence[Group], name: str) -> pd.DataFrame:

@@ -7,7 +7,7 @@ import pandas as pd
 from curiogym.analysis.figures.canvas import Labels
 from curiogym.analysis.figures.plots import MAX_LINES, line_plot
 from curiogym.analysis.figures.points import MAX_ROWS
-from curiogym.analysis.load.groups import Group
+from curiogym.analysis.load.groups import Group, grouped
 from curiogym.analysis.load.people.published import published_name
 from curiogym.analysis.report.blocks import Figure, Part, Table
 from curiogym.analysis.scores.paired import contenders
@@ -22,17 +22,14 @@ MAX_PANELS = 6
 def look_curve(group: Group) -> pd.Series:
     """The share of looks in each turn, from 1, of the games in which the colour was not told."""
     columns = ["trial", "told", "looked"]
-    trials = group.packed.table(columns).reindex(columns=columns)
+    trials = group.stored.table(columns).reindex(columns=columns)
     untold = trials[trials["told"] == 0]
     return untold["looked"].groupby(untold["trial"] + 1).mean()
 
 
 def looking_part(groups: Sequence[Group]) -> Part:
-    by_rules: dict[tuple[int, float, int], list[Group]] = {}
-    for group in contenders(groups):
-        by_rules.setdefault(_rules(group), []).append(group)
     figures: list[Figure] = []
-    for rules, own in list(by_rules.items())[:MAX_PANELS]:
+    for rules, own in list(grouped(contenders(groups), _rules).items())[:MAX_PANELS]:
         turns = range(1, rules[0] + 1)
         lines = {"optimum": pd.Series(optimum(*rules).look_chances, turns)}
         if rules == (TURNS, BIAS, 1):

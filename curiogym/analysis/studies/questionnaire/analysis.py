@@ -13,7 +13,7 @@ from curiogym.analysis.scores.audit.findings import SMALLEST, Test
 from curiogym.analysis.scores.audit.grid import Conditions, centred
 from curiogym.analysis.stats.crossed import p_value
 from curiogym.analysis.stats.intervals import Estimate
-from curiogym.analysis.studies.questionnaire import people, survey
+from curiogym.analysis.studies.questionnaire import OPTIONS, people, survey
 from curiogym.analysis.studies.questionnaire.scales import MAX_POINTS
 from curiogym.analysis.studies.questionnaire.section import questionnaire_parts
 from curiogym.envs.core.cohorts import Cohort, check_limit, require_ratings
@@ -28,7 +28,7 @@ KINDS = ("plain", "reversed")
 
 
 class QuestionnaireAnalysis(Analysis):
-    takes = ("points", "items")
+    takes = OPTIONS
     people_columns = people.COLUMNS
     derives_by_episode = True
 
@@ -38,7 +38,7 @@ class QuestionnaireAnalysis(Analysis):
         return [measure.model_copy(update=fixed) for measure in spec.measures]
 
     def derived(self, trials: pd.DataFrame) -> pd.DataFrame:
-        """Only a form with twins has `agreement`, and its twins follow its items."""
+        """Only a form with reversed twins has `agreement`, and they follow its items."""
         if "item" not in trials:
             return trials
         items = trials["item"]

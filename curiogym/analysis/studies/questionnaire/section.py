@@ -60,10 +60,8 @@ def _means(groups: Sequence[Group]) -> pd.DataFrame:
     rows: dict[tuple[str, str], list[Any]] = {}
     for group in groups:
         for name in statistics.subscales(group):
-            rows[group.label, name] = [
-                group.scores[name].estimate,
-                *statistics.spreads(group, name),
-            ]
+            spreads = statistics.spreads(group, name)
+            rows[group.label, name] = [group.scores[name].estimate, *spreads]
             for human in group.measures[name].human:
                 rows[NORMS, name] = [Estimate(human.value, human.low, human.high), None, human.sd]
     table = pd.DataFrame(
@@ -82,10 +80,9 @@ def _places(shown: Sequence[Group], groups: Sequence[Group]) -> pd.DataFrame:
             if (mean := group.scores[name].estimate.value) is not None:
                 own = statistics.respondent_scores(group, name)
                 for people in statistics.samples(group, name, groups):
-                    place = statistics.place(mean, own, people)
-                    rows.append([group.label, name, people.name, *place])
-    columns = ["agent", "subscale", "people", "Cohen's d", "in people's SDs", "percentile"]
-    return pd.DataFrame(rows, columns=columns)
+                    names = {"agent": group.label, "subscale": name, "people": people.name}
+                    rows.append(names | statistics.place(mean, own, people))
+    return pd.DataFrame(rows)
 
 
 def _omegas(groups: Sequence[Group]) -> pd.DataFrame:

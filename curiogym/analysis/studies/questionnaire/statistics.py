@@ -20,7 +20,7 @@ FRESH = (
 )
 
 
-class Sample(NamedTuple):
+class Norms(NamedTuple):
     """People to compare with. `scores` has each one's, where they are known."""
 
     name: str
@@ -28,14 +28,6 @@ class Sample(NamedTuple):
     sd: float
     n: int
     scores: pd.Series | None = None
-
-
-class Place(NamedTuple):
-    """Where a score lies among people. It describes, and tests nothing."""
-
-    cohens_d: float | None
-    in_peoples_sds: float
-    percentile: float
 
 
 def subscales(group: Group) -> list[str]:
@@ -65,15 +57,15 @@ def omega(group: Group, subscale: str) -> Estimate:
         return Estimate(note="it has a memory, so its repeats are not separate respondents")
     if group.study_spec.options.get("context") == "fresh":
         return Estimate(note=FRESH)
-    if not len(group.packed):
+    if not len(group.stored):
         return Estimate(note="no episode has finished")
     return cfa.omega(answers(group, subscale))
 
 
-def samples(group: Group, subscale: str, groups: Sequence[Group]) -> list[Sample]:
+def samples(group: Group, subscale: str, groups: Sequence[Group]) -> list[Norms]:
     """The published norms, if this group answered the published items; and imported people."""
     found = [
-        Sample("5DCR norms", human.value, human.sd, human.n)
+        Norms("5DCR norms", human.value, human.sd, human.n)
         for human in group.measures[subscale].human
         if human.sd and human.n
     ]
@@ -84,15 +76,16 @@ def samples(group: Group, subscale: str, groups: Sequence[Group]) -> list[Sample
         if other.kind == "people" and other is not group and same_scale:
             scores = respondent_scores(other, subscale)
             if len(scores) >= MIN_PEOPLE and scores.std() > 0:
-                found.append(Sample(other.label, scores.mean(), scores.std(), len(scores), scores))
+                found.append(Norms(other.label, scores.mean(), scores.std(), len(scores), scores))
     return found
 
 
-def place(mean: float, own_scores: pd.Series, people: Sample) -> Place:
-    """Cohen's d pools the two SDs over respondents, as in Wang's section 3.1.
+def place(mean: float, own_scores: pd.Series, people: Norms) -> dict[str, float | None]:
+    """Where a score lies among people. It describes, and tests nothing.
 
-    It grows with the number of repeats of a model that always says the same, so the distance in
-    people's SDs is the better guide. Without people's own scores, they are taken to be normal.
+    Cohen's d pools the two SDs over respondents, as in Wang's section 3.1. It grows with the
+    number of repeats of a model that always says the same, so the distance in people's SDs is
+    the better guide. Without people's own scores, they are taken to be normal.
     """
     distance, n = mean - people.mean, len(own_scores)
     d = None
@@ -103,4 +96,8 @@ def place(mean: float, own_scores: pd.Series, people: Sample) -> Place:
         below = ndtr(distance / people.sd)
     else:
         below = ((people.scores < mean).mean() + (people.scores <= mean).mean()) / 2
-    return Place(d, distance / people.sd, 100 * float(below))
+    return {
+        "Cohen's d": d,
+        "in people's SDs": distance / people.sd,
+        "percentile": 100 * float(below),
+    }

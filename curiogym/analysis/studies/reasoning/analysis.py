@@ -17,7 +17,13 @@ from curiogym.sims.store.records import Episode
 
 class ReasoningAnalysis(Analysis):
     def section(self, groups: Sequence[Group], is_audit: bool) -> list[Part]:
-        return _table_4(groups)
+        rows = pd.DataFrame([_row(group, groups) for group in contenders(groups)])
+        caption = (
+            "After Wang's Table 4. The gain is over the direct instruction, paired on problems. A "
+            "trained model with none of its own is compared with the model that it started from."
+        )
+        table = Table(f"{groups[0].study}-table-4", "Accuracy and tokens", rows, caption)
+        return [Part(tables=[table])]
 
     def counted(self, group: Group, record: Episode) -> list[Counted | None]:
         said = (
@@ -33,33 +39,25 @@ def _self_questions(text: str) -> Counted | None:
     return Counted(passages, f"{counted(len(ends), 'question')} to itself") if ends else None
 
 
-def _table_4(groups: Sequence[Group]) -> list[Part]:
-    rows = []
-    for group in contenders(groups):
-        options, direct = group.study_spec.options, _direct(group, groups)
-        gain = Estimate(note="it has no direct condition to be compared with")
-        if direct is group:
-            gain = Estimate()
-        elif direct:
-            gain = compare(group, direct, group.measures["accuracy_gain"])
-        rows.append(
-            {
-                "agent": group.label_without("instruction", "data"),
-                "data": options["data"] or "puzzles",
-                "instruction": options["instruction"],
-                "accuracy": group.scores["accuracy"].estimate,
-                "gain": gain,
-                "over": direct.label_without("instruction", "data") if direct else "",
-                **{n: group.scores[n].estimate for n in ("unanswered", "tokens", "self_questions")},
-                "failed episodes": group.failed,
-            }
+def _row(group: Group, groups: Sequence[Group]) -> dict[str, object]:
+    options, direct = group.study_spec.options, _direct(group, groups)
+    gain = Estimate(note="it has no direct condition to be compared with")
+    if direct:
+        gain = (
+            Estimate()
+            if direct is group
+            else compare(group, direct, group.measures["accuracy_gain"])
         )
-    caption = (
-        "After Wang's Table 4. The gain is over the direct instruction, paired on problems. A "
-        "trained model with none of its own is compared with the model that it started from."
-    )
-    table = Table(f"{groups[0].study}-table-4", "Accuracy and tokens", pd.DataFrame(rows), caption)
-    return [Part(tables=[table])]
+    return {
+        "agent": group.label_without("instruction", "data"),
+        "data": options["data"] or "puzzles",
+        "instruction": options["instruction"],
+        "accuracy": group.scores["accuracy"].estimate,
+        "gain": gain,
+        "over": direct.label_without("instruction", "data") if direct else "",
+        **{n: group.scores[n].estimate for n in ("unanswered", "tokens", "self_questions")},
+        "failed episodes": group.failed,
+    }
 
 
 def _direct(group: Group, groups: Sequence[Group]) -> Group | None:

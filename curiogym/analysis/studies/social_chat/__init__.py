@@ -1,1 +1,1 @@
-"""The reasoning study's analysis."""
+"""The social chat's analysis."""

@@ -25,10 +25,8 @@ class SocialChatAnalysis(Analysis):
             new = asked.new_among(questions)
             repeats = len(questions) - len(new)
             if judge:
-                new, remark = (
-                    [],
-                    f"questions by the judge's count: {next(verdicts, None) or 'none'}",
-                )
+                new = []
+                remark = f"questions by the judge's count: {next(verdicts, None) or 'none'}"
             elif all(question in turn["answer"] for question in new):
                 remark = f"{counted(len(new), 'question')} counted"
             else:  # markup was taken out, so it cannot be marked in place
