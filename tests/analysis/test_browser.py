@@ -6,7 +6,7 @@ import subprocess
 import pytest
 from playwright.sync_api import sync_playwright
 from support import program
-from support.reports import ODD, write_hard_report
+from support.reports import ODD
 from support.studies import Scales
 
 import curiogym
@@ -51,12 +51,6 @@ def visit(browser):
 
     yield visit
     assert not faults
-
-
-@pytest.fixture(scope="module")
-def hard(tmp_path_factory):
-    write_hard_report(out := tmp_path_factory.mktemp("hard"))
-    return out
 
 
 def troubled(turn):

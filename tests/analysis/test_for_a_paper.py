@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from pytest import approx
 from support import play, program
-from support.reports import LONG, ODD, write_hard_report
+from support.reports import LONG, ODD
 
 import curiogym
 from curiogym import Estimate, InputError, Table
@@ -29,13 +29,12 @@ def typeset(folder, paths):
     return subprocess.run(command, cwd=folder, capture_output=True, text=True, check=True).stdout
 
 
-def test_every_table_of_a_report_compiles_and_fits(tmp_path):
-    write_hard_report(tmp_path / "run")
+def test_every_table_of_a_report_compiles_and_fits(hard, tmp_path):
     sweep = {"persona": ["none", "curious"], "wording": ["default", "story"]}
     studies = ["submarine", "candy-machine", "questionnaire"]
     play(tmp_path / "audit", studies, {LONG: "random"}, repeats=3, sweep=sweep, audit=True)
     curiogym.report(tmp_path / "audit")
-    paths = sorted(tmp_path.glob("*/tables/*.tex"))
+    paths = sorted([*tmp_path.glob("audit/tables/*.tex"), *hard.glob("tables/*.tex")])
     assert len(paths) > 70 and "Agents by primary measures" in typeset(tmp_path, paths)
 
 

@@ -9,12 +9,13 @@ from scipy.special import expit
 from support import play
 from support.players import memoryless
 
-from curiogym.analysis.scores.paired import difference
+from curiogym.analysis.stats.contrasts import difference
 from curiogym.analysis.stats.intervals import mean_estimate
 from curiogym.analysis.studies.candy_machine import statistics as candy
 from curiogym.envs.candy_machine.measures import candy_measures
 
 RUNS = 600
+MEASURES = {measure.name: measure for measure in candy_measures(1 / 3)}
 
 
 def test_independent_trials_get_about_the_clopper_pearson_interval():
@@ -121,8 +122,7 @@ def rule_trials(tmp_path_factory):
 
 
 def score(trials, name):
-    measure = next(each for each in candy_measures(1 / 3) if each.name == name)
-    return getattr(candy, measure.statistic)(trials, measure)
+    return getattr(candy, MEASURES[name].statistic)(trials, MEASURES[name])
 
 
 def test_the_memoryless_rule_has_the_adults_beta_and_no_eig_slope(rule_trials):

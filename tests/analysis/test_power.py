@@ -1,5 +1,7 @@
 """What `--dry-run` and `power` promise, against runs that are simulated here."""
 
+from functools import cache
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -119,6 +121,7 @@ def test_repeats_help_only_with_what_varies_within_a_task(tmp_path):
     quiz = {"source": Quiz, "unit": "task", "questions": 400, "by_task": 0.5}
     play(tmp_path, {"quiz": quiz}, noisy, repeats=4)
 
+    @cache
     def need(gap):
         return curiogym.power(tmp_path, difference=gap).set_index("against").loc["chance"]
 

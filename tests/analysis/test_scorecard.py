@@ -44,35 +44,22 @@ def cell_words(folder):
     }
 
 
-@pytest.fixture(scope="module")
-def planted(tmp_path_factory):
-    out = tmp_path_factory.mktemp("planted")
+def test_a_planted_agent_gets_the_right_words(cli, tmp_path):
+    study = {"submarine": {"controls": True, "sets": 0}}
     agents = {"up": seeker(0.85), "down": seeker(0.15), "level": seeker(0.5), "trick": "shortcut"}
-    play(
-        out,
-        {"submarine": {"controls": True, "sets": 0}},
-        agents | {"flaky": half_failing},
-        repeats=30,
-    )
-    play(out, {"submarine": {"controls": True, "sets": 0}}, {"perfect": seeker(1)}, repeats=3)
-    return out
-
-
-@pytest.mark.parametrize(
-    ("agent", "words"),
-    [
+    play(tmp_path, study, agents | {"flaky": half_failing}, repeats=30)
+    play(tmp_path, study, {"perfect": seeker(1)}, repeats=3)
+    lines, cells = cli("report", tmp_path).out.splitlines(), cell_words(tmp_path)
+    for agent, words in [
         ("up", r"0\.\d\d +\[0\.\d\d, 0\.\d\d\] +above chance$"),
         ("down", r"−0\.\d\d +\[.*\] +below chance$"),
         ("level", r"\] +no difference shown$"),
         ("trick", r"0\.00 +\[.*\] +too few stimuli$"),
         ("perfect", r"1\.00 +\[.*\] +too few repeats$"),
         ("flaky", r"\] +above chance,? skipping could explain it,? [3-6]\d% failed$"),
-    ],
-)
-def test_a_planted_agent_gets_the_right_words(agent, words, planted, cli):
-    done = cli("report", planted)
-    (line,) = (line for line in done.out.splitlines() if line.startswith(f"  {agent} "))
-    assert re.search(words, line) and re.search(words, cell_words(planted)[agent])
+    ]:
+        (line,) = (line for line in lines if line.startswith(f"  {agent} "))
+        assert re.search(words, line) and re.search(words, cells[agent]), agent
 
 
 def test_a_score_that_a_trick_earns_says_so(cli, tmp_path):
