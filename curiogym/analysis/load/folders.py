@@ -8,7 +8,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import Any
+from tempfile import SpooledTemporaryFile
+from typing import IO, Any
 
 import numpy as np
 import pandas as pd
@@ -25,7 +26,7 @@ from curiogym.redaction import public_options
 from curiogym.sims.config.run_config import MODEL
 from curiogym.sims.cost.usage import episode_spend
 from curiogym.sims.store.folder import EPISODES, ERRORS, read_lines
-from curiogym.sims.store.manifest import Manifest, StudySpec
+from curiogym.sims.store.manifest import AgentSpec, CellSpec, Manifest, StudySpec
 from curiogym.sims.store.records import Episode, SeatRecord, seats_of
 
 EPISODE_COLUMNS = [
@@ -33,26 +34,27 @@ EPISODE_COLUMNS = [
     *("completion_tokens", "reused", "tokens", "cost", "label_mass", "position", "time", "offset"),
 ]
 ROWS_AT_A_TIME, EPISODES_AT_A_TIME = 10_000, 500
+SPOOLED_IN_MEMORY = 10_000_000  # bytes
 Studies = Sequence[Study | type[Study]]
 Key = tuple[str, str, str]  # a study's variant, an agent's, and a seat
 
 
 @dataclass
 class _Rows:
-    """What one seat of one cell has in a folder, in the order in which it was played."""
+    """What one seat of one cell has in a folder. Trials wait in `spool` to be sorted."""
 
+    spool: IO[bytes]
     episodes: list[list[Any]] = field(default_factory=list)
     frames: list[pd.DataFrame] = field(default_factory=list)  # these take far less memory
-    trials: bytearray = field(default_factory=bytearray)  # compressed, until their order is known
     trial_columns: set[str] = field(default_factory=set)
     errors: dict[str, str] = field(default_factory=dict)
     servings: dict[Serving, list[str]] = field(default_factory=dict)
 
     def add(self, episode: list[Any], trials: list[Any]) -> None:
-        start = len(self.trials)
-        self.trials += zlib.compress(marshal.dumps(trials), 1)
         self.trial_columns.update(*trials)
-        self.episodes.append([*episode, start, len(self.trials)])
+        start = self.spool.tell()
+        size = self.spool.write(zlib.compress(marshal.dumps(trials), 1))
+        self.episodes.append([*episode, start, size])
         if len(self.episodes) >= EPISODES_AT_A_TIME:
             self._set_aside()
 
@@ -66,13 +68,14 @@ class _Rows:
         return ordered[EPISODE_COLUMNS], self._chunks(ordered)
 
     def _set_aside(self) -> None:
-        self.frames.append(pd.DataFrame(self.episodes, columns=[*EPISODE_COLUMNS, "start", "end"]))
+        self.frames.append(pd.DataFrame(self.episodes, columns=[*EPISODE_COLUMNS, "start", "size"]))
         self.episodes = []
 
     def _chunks(self, episodes: pd.DataFrame) -> Iterator[pd.DataFrame]:
         rows: list[dict[str, Any]] = []
-        for own in episodes[["episode", "task", "repeat", "start", "end"]].itertuples():
-            trials = marshal.loads(zlib.decompress(self.trials[own.start : own.end]))
+        for own in episodes[["episode", "task", "repeat", "start", "size"]].itertuples():
+            self.spool.seek(own.start)
+            trials = marshal.loads(zlib.decompress(self.spool.read(own.size)))
             if trials and len(rows) >= ROWS_AT_A_TIME:
                 yield trial_table(pd.DataFrame(rows), self.trial_columns)
                 rows = []
@@ -114,59 +117,62 @@ def read_groups(
     analysis_of = {id(spec): analyses[kind] for spec, kind in zip(specs, kinds, strict=True)}
     names, groups = _distinct_names(manifests), list[Group]()
     for folder, manifest in manifests.items():
-        found = _read_rows(folder, manifest)
         declared = {
             key: _measures(spec, analysis_of[id(spec)], studies)
             for key, spec in manifest.studies.items()
         }
-        for cell in manifest.cells:
+        for cell, seat, agent, rows in _seats(folder, manifest):
             study, subject = manifest.studies[cell.study], manifest.agents[cell.agent]
             analysis, name = analysis_of[id(study)], names[folder, subject.name]
             factors = {k: _cell_value(v) for k, v in (study.factors | subject.factors).items()}
-            for seat, agent in study.seated(subject).items():
-                rows = found.pop((cell.study, cell.agent, seat), _Rows())
-                episodes, chunks = rows.tables()
-                measures = declared[cell.study]
-                if life := subject.options.get("life"):  # its episodes are not independent
-                    numbered = partial(_with_meta_episodes, life=life)
-                    episodes, chunks = numbered(episodes), map(numbered, chunks)
-                    measures = list(map(_over_meta_episodes, measures))
-                if not analysis.derives_by_episode:
-                    chunks = iter([pd.concat(chunks, ignore_index=True)])
-                trials = Trials(map(analysis.derived, chunks))
-                if study.imported is not None:
-                    measures = [_over_people(m, trials) for m in measures if m.per == "trial"]
-                if seat != SUBJECT and not len(trials):
-                    measures = [
-                        m for m in measures if m.per == "episode" and episodes["reward"].any()
-                    ]
-                group = Group(
-                    folder=folder,
-                    cell=cell,
-                    study_spec=study,
-                    agent_spec=agent,
-                    agent=name if seat == SUBJECT else f"{agent.name} as {seat} with {name}",
-                    seat=seat,
-                    factors=factors,
-                    measures={measure.name: measure for measure in measures},
-                    analysis=analysis,
-                    stored=trials,
-                    episodes=episodes,
-                    errors=rows.errors,
-                    servings=rows.servings,
-                    peers=groups,
-                    scorer=scorer,
-                )
-                # A person may leave before the end, and a partner may have no scores of its own.
-                if (len(episodes) or group.kind != "people") and (
-                    seat == SUBJECT or group.measures
-                ):
-                    groups.append(group)
+            episodes, chunks = rows.tables()
+            measures = declared[cell.study]
+            if life := subject.options.get("life"):  # its episodes are not independent
+                numbered = partial(_with_meta_episodes, life=life)
+                episodes, chunks = numbered(episodes), map(numbered, chunks)
+                measures = list(map(_over_meta_episodes, measures))
+            if not analysis.derives_by_episode:
+                chunks = iter([pd.concat(chunks, ignore_index=True)])
+            trials = Trials(map(analysis.derived, chunks))
+            if study.imported is not None:
+                measures = [_over_people(m, trials) for m in measures if m.per == "trial"]
+            if seat != SUBJECT and not len(trials):
+                measures = [m for m in measures if m.per == "episode" and episodes["reward"].any()]
+            group = Group(
+                folder=folder,
+                cell=cell,
+                study_spec=study,
+                agent_spec=agent,
+                agent=name if seat == SUBJECT else f"{agent.name} as {seat} with {name}",
+                seat=seat,
+                factors=factors,
+                measures={measure.name: measure for measure in measures},
+                analysis=analysis,
+                stored=trials,
+                episodes=episodes,
+                errors=rows.errors,
+                servings=rows.servings,
+                peers=groups,
+                scorer=scorer,
+            )
+            # A person may leave before the end, and a partner may have no scores of its own.
+            if (len(episodes) or group.kind != "people") and (seat == SUBJECT or group.measures):
+                groups.append(group)
     return groups
 
 
-def _read_rows(folder: Path, manifest: Manifest) -> dict[Key, _Rows]:
-    found: dict[Key, _Rows] = defaultdict(_Rows)
+def _seats(folder: Path, manifest: Manifest) -> Iterator[tuple[CellSpec, str, AgentSpec, _Rows]]:
+    """Each seat of each cell, with its agent and rows. Every episode is parsed once."""
+    with SpooledTemporaryFile(SPOOLED_IN_MEMORY) as spool:
+        found = _read_rows(folder, manifest, spool)
+        for cell in manifest.cells:
+            seated = manifest.studies[cell.study].seated(manifest.agents[cell.agent])
+            for seat, agent in seated.items():
+                yield cell, seat, agent, found.pop((cell.study, cell.agent, seat), _Rows(spool))
+
+
+def _read_rows(folder: Path, manifest: Manifest, spool: IO[bytes]) -> dict[Key, _Rows]:
+    found: dict[Key, _Rows] = defaultdict(partial(_Rows, spool))
     seen = set()
     for offset, record in read_lines(folder / EPISODES):
         if record["id"] in seen:

@@ -1,5 +1,6 @@
 """A group's trials as compressed Arrow columns, so that memory holds only those being read."""
 
+import io
 from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache
 from typing import Any
@@ -11,7 +12,9 @@ import pyarrow as pa
 TRIAL_KEYS = ["episode", "task", "repeat", "trial"]
 FLAGS = ["invalid", "truncated"]
 SMALL = 3_000  # rows
-COMPRESSED = pa.ipc.IpcWriteOptions(compression="zstd", use_threads=False)
+POOL = pa.system_memory_pool()  # Arrow's own would keep what it has freed from NumPy
+WRITING = pa.ipc.IpcWriteOptions(compression="zstd", use_threads=False)
+READING = pa.ipc.IpcReadOptions(use_threads=False)
 Chunk = tuple[int, dict[str, Any]]  # its length, and each column as `_stored` gives it
 
 
@@ -57,30 +60,35 @@ def trial_table(rows: pd.DataFrame, own: Iterable[str]) -> pd.DataFrame:
 
 def _stored(column: pd.Series) -> Any:
     """Arrow would change or refuse lists and mixed types, so those stay as they are."""
-    is_text = pd.api.types.infer_dtype(column) == "string" and column.notna().any()
-    if not is_text and (column := np.array(column)).dtype.kind not in "biuf":
-        return column
-    table = pa.table({"values": pa.array(column, from_pandas=bool(is_text))})
-    with pa.ipc.new_stream(
-        sink := pa.BufferOutputStream(), table.schema, options=COMPRESSED
-    ) as out:
-        out.write(table)
-    return sink.getvalue().to_pybytes()
+    if pd.api.types.infer_dtype(column) == "string" and column.notna().any():
+        codes, texts = pd.factorize(column, use_na_sentinel=False)
+        texts = pa.array(np.asarray(texts, object), from_pandas=True, memory_pool=POOL)
+        array = pa.DictionaryArray.from_arrays(codes, texts, memory_pool=POOL)
+    elif (values := np.array(column)).dtype.kind in "biuf":
+        array = pa.array(values, memory_pool=POOL)
+    else:
+        return values
+    batch, sink = pa.record_batch([array], ["values"]), io.BytesIO()
+    with pa.ipc.new_stream(sink, batch.schema, options=WRITING) as stream:
+        stream.write(batch)
+    return sink.getvalue()
 
 
 def _values(stored: Any) -> Any:
     if not isinstance(stored, bytes):
         return stored
-    column = pa.ipc.open_stream(stored).read_all()["values"]
-    if pa.types.is_primitive(column.type):
-        return np.array(column)
+    array = pa.ipc.open_stream(stored, options=READING, memory_pool=POOL).read_next_batch()[0]
+    if not isinstance(array, pa.DictionaryArray):
+        return np.asarray(array)
     # Equal texts become one object, so that a row takes only a pointer to it.
-    return np.asarray(column.dictionary_encode().to_pandas(), object)
+    texts = [np.nan if text is None else text for text in array.dictionary.to_pylist()]
+    return np.array(texts, object)[np.asarray(array.indices)]
 
 
 def _table(chunks: list[Chunk], names: Iterable[str]) -> pd.DataFrame:
     def column(name: str) -> pd.Series:
         parts = [_values(own[name]) if name in own else np.full(n, np.nan) for n, own in chunks]
-        return pd.Series(values := np.concatenate(parts), dtype=values.dtype, copy=False)
+        values = np.concatenate(parts)
+        return pd.Series(values, dtype=values.dtype, copy=False)
 
     return pd.DataFrame({name: column(name) for name in names}, copy=False)
