@@ -68,10 +68,9 @@ def test_a_round_trip_through_autogen(server, tmp_path):
 
 def test_a_round_trip_in_plain_text(tmp_path):
     def writer(turn):
-        assert "weigh(coins=[...])\n  Weigh some" in turn.messages[0]["content"]
-        assert (
-            "coins is a list, in which each item is one of 1, 2, 3." in turn.messages[0]["content"]
-        )
+        question = turn.messages[0]["content"]
+        assert "The tool weigh: Weigh some" in question and "as weigh(coins=[...])," in question
+        assert "coins is a list, in which each item is one of 1, 2, 3." in question
         told = "They weigh 9 g." in turn.messages[-1]["content"]
         return "So: accuse(2)" if told else "I will try `weigh(coins=[2])`."
 

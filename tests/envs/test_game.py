@@ -146,6 +146,7 @@ def test_pettingzoo_gives_every_trial_when_both_seats_end_one():
         (Ask("", tools=[weigh, accuse]), Reply("Hm."), "no call to weigh or accuse"),
         (Ask("", tools=[accuse]), Reply("accuse(9)"), "wrong arguments"),
         (Ask("", tools=[accuse]), Reply("accuse(1) accuse(2)"), "several different calls"),
+        (Ask("", tools=[accuse]), Reply("accuse(coin=...)"), "coin has dots"),
     ],
 )
 def test_an_unreadable_reply_has_its_reason(ask, reply, why):

@@ -75,7 +75,10 @@ class Tool:
         kinds = {name: _resolved(kind, root) for name, kind in root["properties"].items()}
         blanks = (f"{name}={'[...]' if 'items' in kind else '...'}" for name, kind in kinds.items())
         about = [self.description, *(f"{k} is {_in_words(v, root)}." for k, v in kinds.items())]
-        return "\n  ".join([f"{self.name}({', '.join(blanks)})", *filter(None, about)])
+        form = f"Write it as {self.name}({', '.join(blanks)})" + ", with the dots filled in" * bool(
+            kinds
+        )
+        return " ".join([f"- The tool {self.name}:", *filter(None, about), f"{form}."])
 
 
 Offered = Tool | Callable[..., Any]
@@ -174,6 +177,8 @@ def _fault(error: Mapping[str, Any]) -> str:
     name = f"{error['loc'][0]!s:.64}" if error["loc"] else "an argument"
     if known := {"missing": "is missing", "extra_forbidden": "is unknown"}.get(error["type"]):
         return f"{name} {known}"
+    if error["input"] is ...:
+        return f"{name} has dots, where its value belongs"
     return f"{name} {error['msg'].removeprefix('Input ')}, not {error['input']!r:.40}"
 
 
