@@ -21,8 +21,7 @@ from curiogym.analysis.scores.transfer import transfer_table
 from curiogym.analysis.stats.intervals import Estimate
 from curiogym.envs.core.study import SUBJECT
 from curiogym.errors import unknown
-from curiogym.sims.cost.ledger import read_unfinished
-from curiogym.sims.cost.usage import Spend, episode_spend, total
+from curiogym.sims.cost.usage import Spend, episode_spend, read_unfinished, total
 from curiogym.sims.store.folder import ERRORS, TRAINING, read_lines
 from curiogym.sims.store.manifest import read_manifest
 

@@ -12,6 +12,7 @@ from curiogym.analysis.results import Results
 from curiogym.api.reports import Folder
 from curiogym.api.runs import run
 from curiogym.envs import BUILT_IN
+from curiogym.envs.core.checked_measures import checked_measures
 from curiogym.envs.core.registry import study_class
 from curiogym.sims.config.audit import audit_config
 from curiogym.sims.config.plan import make_plan
@@ -60,7 +61,7 @@ def lens(
         ["persona", "subscale", "layer", "adaptations"], sort=False
     )
     table = by_layer[["rating", "label_mass"]].mean().reset_index()
-    titles = {measure.name: measure.about for measure in cells[0].study.made.checked_measures()}
+    titles = {measure.name: measure.about for measure in checked_measures(cells[0].study.made)}
     with writing(Path(out), "lens") as staging:
         write_lens(table, points, titles, staging)
     return table

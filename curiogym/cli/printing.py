@@ -22,7 +22,7 @@ from curiogym.analysis.scores.scorecard import scorecard
 from curiogym.cli.scorecard import scorecard_lines
 from curiogym.envs.core.registry import study_class, study_targets
 from curiogym.envs.core.study import Study
-from curiogym.errors import printable
+from curiogym.errors import InputError, printable
 from curiogym.sims.cost.estimate import ASSUMPTION
 from curiogym.training.traces import Traces
 
@@ -43,7 +43,10 @@ def print_catalogue() -> None:
     for name, about in BASELINES.items():
         _add(agents, name, about, "")
     for name, (_, about, target) in agent_kinds().items():
-        fields = agent_class(f"{name}:{target}").model_fields
+        try:
+            fields = agent_class(f"{name}:{target}").model_fields
+        except InputError as error:  # one broken package hides no other kind
+            fields, about = {}, str(error)
         options = [option for option in fields if option not in ("model", "loaded")]
         _add(agents, f"{name}:{target}", about, ", ".join(options))
     console = _console()

@@ -40,9 +40,11 @@ def test_a_packages_agent_is_listed_played_and_swept(announce, cli, monkeypatch,
         agent_class("parot:B")
 
 
-def test_a_package_replaces_no_kind_of_ours_and_a_broken_one_is_named(announce):
+def test_a_package_replaces_no_kind_of_ours_and_a_broken_one_is_named(announce, cli, tmp_path):
     announce(openai="my_package:Parrot", gone="no_such_module:X", odd="my_package:Reply")
     assert agent_class("openai:m").__name__ == "OpenAIAgent"
     for model, said in {"gone:x": "cannot be loaded from no_such", "odd:x": "no subclass"}.items():
         with pytest.raises(InputError, match=said):
             agent_class(model)
+    assert (listed := cli("list")).status == 0 and "gone:MODEL" in listed.out
+    assert play(tmp_path / "run", "submarine", "first", sweep={"temperature": [0]}).errors.empty

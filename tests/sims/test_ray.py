@@ -14,7 +14,7 @@ from support.server import failure, sensible
 
 import curiogym
 from curiogym import InputError, RunStoppedError
-from curiogym.sims.cost.ledger import read_unfinished
+from curiogym.sims.cost.usage import read_unfinished
 
 POLICY = """
 import os, pathlib, time

@@ -211,5 +211,5 @@ def _overheard(client: Any, call: Call) -> Any:
 
 @cache
 def _proxy_class(kind: type) -> type:
-    """A slot keeps `_client` out of the `__dict__` that the twins share."""
+    """A slot keeps `_client` out of the `__dict__` that the proxies share."""
     return type(kind.__name__, (kind,), {"__slots__": ("_client",)})

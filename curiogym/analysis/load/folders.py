@@ -19,6 +19,7 @@ from curiogym.analysis.load.groups import Group, Serving
 from curiogym.analysis.load.served import servings
 from curiogym.analysis.load.trials import FLAGS, Trials, trial_table
 from curiogym.analysis.stats.intervals import Score
+from curiogym.envs.core.checked_measures import checked_measures
 from curiogym.envs.core.measure import LIFE, Measure
 from curiogym.envs.core.study import SUBJECT, Study, analysis_class
 from curiogym.errors import validated
@@ -212,7 +213,7 @@ def _measures(spec: StudySpec, analysis: Analysis, studies: Studies) -> list[Mea
     for study in (study for study in studies if study.name == spec.name and spec.code):
         made = validated(study, spec.options, spec.name) if isinstance(study, type) else study
         if made is not study or public_options(made.model_dump(mode="json")) == spec.options:
-            spec = spec.model_copy(update={"measures": made.checked_measures()})
+            spec = spec.model_copy(update={"measures": checked_measures(made)})
     return list(analysis.measures(spec))
 
 

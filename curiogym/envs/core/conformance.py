@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from gymnasium.utils.env_checker import check_env
 
+from curiogym.envs.core.checked_measures import checked_measures
 from curiogym.envs.core.game import Game, read_reply, scripted_rollout
 from curiogym.envs.core.gym_env import StudyEnv
 from curiogym.envs.core.measure import MEANS, Measure
@@ -41,7 +42,7 @@ def check_rules(study: str | type[Study], options: dict[str, Any]) -> tuple[Stud
     env = StudyEnv(study, **options)
     made = env.study
     try:
-        measures = [measure for measure in made.checked_measures() if measure.per == "trial"]
+        measures = [measure for measure in checked_measures(made) if measure.per == "trial"]
     except InputError as error:
         raise AssertionError(str(error)) from None
     check_env(env, skip_render_check=True)

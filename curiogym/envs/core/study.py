@@ -13,11 +13,11 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from curiogym.envs.core import players, wording
-from curiogym.envs.core.measure import MEANS, REGRESSIONS, REWARD, STATISTICS, Measure
+from curiogym.envs.core.measure import Measure
 from curiogym.envs.core.options import AS_PARTNER, Pool, described
 from curiogym.envs.core.tools import Offered
 from curiogym.envs.core.turn import Player, Reply, Turn
-from curiogym.errors import InputError, unknown
+from curiogym.errors import InputError
 
 SUBJECT, SCRIPTED, SELF = "subject", "scripted", "self"
 Item = TypeVar("Item")
@@ -220,45 +220,6 @@ class Study(BaseModel):
     def notes(self) -> Sequence[str]:
         """What a reader of the results must know. The report prints it."""
         return ()
-
-    def checked_measures(self) -> list[Measure]:
-        """Its measures, with those that every study gets; or `InputError`, if one is faulty."""
-        measures = list(self.measures())
-        names = {measure.name for measure in measures}
-        if len(names) < len(measures):
-            raise InputError(f"{self.name} needs a different name for each measure")
-        if sum(measure.primary for measure in measures) > 1:
-            raise InputError(f"{self.name} may have only one primary measure")
-        for measure in measures:
-            self._check_measure(measure)
-        reward = Measure(
-            name=REWARD,
-            column=REWARD,
-            about=f"An episode's {'payoff' if self.reward == 'payoff' else 'curiosity reward'}",
-            cluster=measures[0].cluster if measures else "episode",
-            stimulus=measures[0].stimulus if measures else None,
-            per="episode",
-            keeps_invalid=True,
-            headline=False,
-        )
-        added = [*(measure.worst_case for measure in measures if measure.primary), reward]
-        return measures + [measure for measure in added if measure and measure.name not in names]
-
-    def _check_measure(self, measure: Measure) -> None:
-        where, statistic = f"the measure {measure.name!r} of {self.name}", measure.statistic
-        if statistic in REGRESSIONS and measure.predictor is None:
-            raise InputError(f"{where}: the statistic {statistic!r} needs a predictor")
-        if measure.primary and measure.chance is None:
-            raise InputError(f"{where} is primary, so it needs its `chance` level")
-        if statistic in (*MEANS, "total") or callable(statistic):
-            if measure.predictor or measure.covariates:
-                raise InputError(f"{where}: the statistic {statistic!r} takes no predictor")
-        elif statistic not in STATISTICS:
-            own = analysis_class(self.analysis).statistics if self.analysis else {}
-            if statistic not in own:
-                raise unknown("statistic", statistic, [*STATISTICS, *own], where)
-        for option in measure.versus.keys() - type(self).model_fields.keys():
-            raise unknown("option", option, type(self).model_fields, f"`versus` of {where}")
 
     @cached_property
     def partners(self) -> dict[str, Any]:

@@ -5,6 +5,7 @@ import heapq
 import json
 import math
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import islice, product
@@ -21,6 +22,7 @@ from curiogym.agents.registry import (
     partner_agents,
 )
 from curiogym.envs import BUILT_IN
+from curiogym.envs.core.checked_measures import checked_measures
 from curiogym.envs.core.registry import study_class
 from curiogym.envs.core.study import SELF, SUBJECT, Study
 from curiogym.errors import InputError, unknown, validated
@@ -176,7 +178,7 @@ def make_plan(config: Config) -> list[Cell]:
             sweep = sweep | {"wording": own or sweep["wording"]}
         for study in _variants(kind.name, options, _taken(sweep, kind), make):
             tasks = min(study.made.task_count(), sizes.tasks or study.made.task_count())
-            study.made.checked_measures()
+            checked_measures(study.made)
             if tasks < 1:
                 raise InputError(f"{where} needs a task")
             partners = partner_agents(study.made, config.roster)
@@ -272,7 +274,9 @@ def _check_sweep(
         if (option := head(factor)) not in factors([*studies, *agents]):
             # It may be meant for an entry of the config that this run leaves out.
             others: list[Any] = [*map(study_class, BUILT_IN)]
-            others += [agent_class(f"{kind}:_") for kind in agent_kinds()]
+            for kind in agent_kinds():
+                with suppress(InputError):  # a package's may be broken
+                    others.append(agent_class(f"{kind}:_"))
             if option not in (valid := factors([*studies, *agents, *others])):
                 raise unknown("factor", option, sorted(valid), "sweep")
         if inner := [other for other in sweep if other.startswith(f"{factor}.")]:

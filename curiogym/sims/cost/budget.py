@@ -8,8 +8,15 @@ from typing import BinaryIO
 
 from curiogym.errors import RunStoppedError
 from curiogym.sims.config.plan import Cell
-from curiogym.sims.cost.ledger import read_unfinished
-from curiogym.sims.cost.usage import NOTHING, Spend, UsageSoFar, episode_spend, scaled, total
+from curiogym.sims.cost.usage import (
+    NOTHING,
+    Spend,
+    UsageSoFar,
+    episode_spend,
+    read_unfinished,
+    scaled,
+    total,
+)
 from curiogym.sims.store.folder import EPISODES, ERRORS, UNFINISHED, RunFolder, read_lines
 from curiogym.sims.store.records import seats_of
 

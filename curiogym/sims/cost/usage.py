@@ -1,12 +1,15 @@
 """What calls and episodes cost."""
 
+import json
 from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping
+from pathlib import Path
 from typing import NamedTuple
 
 from curiogym.agents.servers.completions import REFUSED_CALL
 from curiogym.envs.core.study import SUBJECT
 from curiogym.envs.core.turn import Reply
 from curiogym.errors import InputError
+from curiogym.sims.store.folder import UNFINISHED
 from curiogym.sims.store.manifest import Manifest, Prices
 from curiogym.sims.store.records import Episode, seats_of
 
@@ -98,3 +101,14 @@ def episode_spend(record: Episode, manifest: Manifest) -> Spend:
     agents = study.seated(subject) if study and subject else {SUBJECT: subject}
     prices = {seat: agent.fallback_price for seat, agent in agents.items() if agent}
     return total(spend_of(side["usage"], prices.get(s)) for s, side in seats_of(record).items())
+
+
+def read_unfinished(folder: Path) -> Spend:
+    """What was spent on episodes that no line of the folder accounts for."""
+    try:
+        text = (folder / UNFINISHED).read_bytes()
+        return Spend(**json.loads(text)) if text else NOTHING
+    except FileNotFoundError:
+        return NOTHING
+    except (ValueError, TypeError):
+        raise InputError(f"{folder / UNFINISHED} is damaged; delete it, and run again") from None

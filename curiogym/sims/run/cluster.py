@@ -108,7 +108,7 @@ class Worker:
         return usages
 
 
-class _Workers:
+class _RayWorkers:
     """Gives each job to the least busy worker, and to another if that one is lost."""
 
     def __init__(self, cells: Sequence[Cell], progress: Progress, budget: Budget) -> None:
@@ -211,7 +211,7 @@ async def on_cluster(
         )
         .remote
     )
-    pool, workers = _Workers(cells, progress, budget), [actor() for _ in range(count)]
+    pool, workers = _RayWorkers(cells, progress, budget), [actor() for _ in range(count)]
     try:
         await _until_one_starts(workers, config, progress)
         for worker in workers:

@@ -6,6 +6,7 @@ from typing import Any
 
 from curiogym.agents.base import Agent, PromptedAgent
 from curiogym.agents.python import UserAgent
+from curiogym.envs.core.checked_measures import checked_measures
 from curiogym.envs.core.game import READER_VERSION
 from curiogym.envs.core.study import Study
 from curiogym.envs.core.wording import TOOL_PHRASES
@@ -62,7 +63,7 @@ def describe_study(variant: Variant[Study], partners: Mapping[str, Agent]) -> St
         },
         task_count=study.task_count(),
         notes=list(study.notes()),
-        measures=study.checked_measures(),
+        measures=checked_measures(study),
         shortcuts={
             name: (inspect.getdoc(player) or "").partition("\n")[0]
             for name, player in study.shortcuts().items()

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from curiogym.envs.core.checked_measures import checked_measures
 from curiogym.envs.core.cohorts import IDENTIFIERS, Cohort, Person, by_person, read_rows
 from curiogym.envs.core.conformance import play
 from curiogym.envs.core.measure import MEANS
@@ -53,7 +54,7 @@ class Column(NamedTuple):
 
 def read_trials(sheets: Sequence[Sheet], path: Path, study: Study) -> list[Cohort]:
     """Only the columns that some measure reads are kept. A measure that lacks one has no value."""
-    measures = [measure for measure in study.checked_measures() if measure.per == "trial"]
+    measures = [measure for measure in checked_measures(study) if measure.per == "trial"]
     outcomes = {measure.column for measure in measures}
     found = (find_table(sheets, [name]) for name in IDENTIFIERS)
     if (table := next(filter(None, found), None)) is None:
@@ -119,10 +120,8 @@ def _by_task(name: str, rows: Sequence[FileRow], study: Study) -> dict[int, list
 def _columns(study: Study) -> list[Column]:
     values: dict[str, set[Any]] = defaultdict(set)
     bounds: dict[str, tuple[float, float]] = {}
-    trials = (
-        play(study, getattr(study, "curious", by_chance)).trials + play(study, by_chance).trials
-    )
-    for measure in (side for m in study.checked_measures() if m.per == "trial" for side in m.sides):
+    trials = play(study, study.curious).trials + play(study, by_chance).trials
+    for measure in (side for m in checked_measures(study) if m.per == "trial" for side in m.sides):
         for name in measure.columns:
             wanted = measure.where.get(name, [])
             values[name].update(wanted if isinstance(wanted, list) else [wanted])
@@ -136,7 +135,7 @@ def _columns(study: Study) -> list[Column]:
         elif measure.statistic in MEANS and measure.bounds and not measure.versus:
             low, high = measure.bounds
             bounds[measure.column] = low, math.inf if high is None else high
-    for name in {n for m in study.checked_measures() for n in (m.predictor, *m.covariates) if n}:
+    for name in {n for m in checked_measures(study) for n in (m.predictor, *m.covariates) if n}:
         seen = values.get(name, set())
         if len(seen) > 1 and not any(isinstance(value, str) for value in seen):
             # Far outside all that the study gives lies a code for a missing value, such as -99.
