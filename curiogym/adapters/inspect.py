@@ -19,7 +19,7 @@ from curiogym.agents.base import Resources
 from curiogym.agents.baselines import Baseline
 from curiogym.agents.lanes import Lanes
 from curiogym.analysis.base import Analysis
-from curiogym.analysis.load.packed import trial_table
+from curiogym.analysis.load.trials import trial_table
 from curiogym.analysis.scores.measures import score, statistic_of
 from curiogym.analysis.stats.weights import with_task_weights
 from curiogym.envs import BUILT_IN

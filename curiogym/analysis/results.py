@@ -180,8 +180,6 @@ class Results:
             changes += json.loads(path.read_bytes()).get("vouched", []) if path.exists() else []
         return [f"{change['change']} ({change['time']})" for change in changes]
 
-    vouched = overrides  # as run.json names them
-
     @cached_property
     def served(self) -> pd.DataFrame:
         return served_table(self.subjects)

@@ -145,9 +145,9 @@ def test_a_changed_policy_is_reused_only_on_the_users_word_which_is_recorded(cap
     run("old", "A")
     same, other = (run(side, side, reuse=tmp_path / "old") for side in "AB")
     assert (same.reused, other.reused, value(other, "side_bias")) == (18, 0, -1)
-    assert "other replies" in capsys.readouterr().err and not same.vouched
-    (change,) = run("vouched", "B", reuse=tmp_path / "old", same_policy=True).vouched
-    assert "reused" in change and change in (tmp_path / "vouched" / "report.html").read_text()
+    assert "other replies" in capsys.readouterr().err and not same.overrides
+    (change,) = run("overridden", "B", reuse=tmp_path / "old", same_policy=True).overrides
+    assert "reused" in change and change in (tmp_path / "overridden" / "report.html").read_text()
 
 
 def test_a_changed_server_that_the_user_vouches_for_is_recorded(server, monkeypatch, tmp_path):
@@ -156,7 +156,7 @@ def test_a_changed_server_that_the_user_vouches_for_is_recorded(server, monkeypa
     for _ in range(2):
         (change,) = play(
             tmp_path / "new", CANDY, MODEL, reuse=tmp_path / "old", same_policy=True
-        ).vouched
+        ).overrides
         assert f"its server was {server.url}" in change
 
 

@@ -172,9 +172,9 @@ def test_a_version_is_taken_at_its_word_and_is_never_replayed(tmp_path):
         run(None)
     with pytest.raises(InputError, match=r"version was None, and is now '1'.*--same-policy"):
         run(1)
-    assert len(run(1, same_policy=True).vouched) == 1
+    assert len(run(1, same_policy=True).overrides) == 1
     before = policy.calls
-    assert len(run("1", repeats=2).vouched) == 1 and policy.calls == before + 3
+    assert len(run("1", repeats=2).overrides) == 1 and policy.calls == before + 3
     with pytest.raises(InputError, match="version was '1', and is now '2'"):
         run(2, same_policy=True)
 
@@ -194,8 +194,8 @@ def test_a_version_does_not_cover_an_edited_definition(tmp_path):
 
 def test_other_replies_that_the_user_vouches_for_are_recorded(tmp_path):
     play(tmp_path, SHORT, {"m": Counted("A")})
-    assert not play(tmp_path, SHORT, {"m": Counted("A")}, same_policy=True).vouched
-    (change,) = play(tmp_path, SHORT, {"m": Counted("B")}, same_policy=True).vouched
+    assert not play(tmp_path, SHORT, {"m": Counted("A")}, same_policy=True).overrides
+    (change,) = play(tmp_path, SHORT, {"m": Counted("B")}, same_policy=True).overrides
     assert change.startswith("agents.m: submarine/m/0/0 was played again")
 
 
@@ -235,7 +235,7 @@ def test_a_study_is_checked_on_any_agents_episodes_and_calls_none(changed, serve
     )
     with pytest.raises(InputError, match=r"studies\.quiz: .* came out differently"):
         play(tmp_path, changed, "first")
-    assert not play(tmp_path, quiz(1), "first").vouched and len(server.requests) == 1
+    assert not play(tmp_path, quiz(1), "first").overrides and len(server.requests) == 1
 
 
 def test_a_policy_that_played_only_a_study_that_is_not_at_hand_cannot_be_checked(tmp_path):
@@ -311,7 +311,7 @@ def test_a_mended_policy_resumes_only_on_the_users_word_which_is_recorded(cli, t
     with pytest.raises(InputError, match="add --same-policy"):
         play(tmp_path, "questionnaire", mended)
     assert play(tmp_path, "questionnaire", mended, same_policy=True).missing == 0
-    (change,) = play(tmp_path, "questionnaire", mended, repeats=2).vouched
+    (change,) = play(tmp_path, "questionnaire", mended, repeats=2).overrides
     assert change.startswith("agents.m: its code has changed")
     assert cli("report", tmp_path).status == 0 and change in (tmp_path / "report.html").read_text()
 
