@@ -36,6 +36,7 @@ class StudyObservation(Observation):  # type: ignore[misc]
     state: dict[str, Any]
     answer: str | None
     tools: list[dict[str, Any]] = []
+    or_text: bool = False
     truncated: bool = False
     rewards: list[float] = []  # after each reply
     trials: list[dict[str, Any]] = []
