@@ -18,14 +18,14 @@ from curiogym.adapters.inspect_agent.messages import reply_of, to_inspect
 from curiogym.agents.base import Resources
 from curiogym.agents.baselines import Baseline
 from curiogym.agents.lanes import Lanes
-from curiogym.analysis.base import Analysis
+from curiogym.analysis.base import analysis_of
 from curiogym.analysis.load.trials import trial_table
 from curiogym.analysis.scores.measures import score, statistic_of
 from curiogym.analysis.stats.weights import with_task_weights
 from curiogym.envs import BUILT_IN
 from curiogym.envs.core.game import READER_VERSION
 from curiogym.envs.core.measure import primary_of
-from curiogym.envs.core.study import SELF, analysis_class
+from curiogym.envs.core.study import SELF
 from curiogym.envs.core.turn import Reply, Turn
 from curiogym.errors import EpisodeError, InputError
 from curiogym.redaction import public_options
@@ -119,10 +119,7 @@ def _player(cell: Cell) -> Any:
 def _scorer(cell: Cell) -> Any:
     """A sample's score is its reward. The primary measure needs all the samples' trials."""
     spec = describe_study(cell.study, cell.partners)
-    measure, analysis = (
-        primary_of(spec.measures),
-        analysis_class(cell.study.made.analysis or Analysis),
-    )
+    measure, analysis = primary_of(spec.measures), analysis_of(cell.study.made)
 
     @metric(name="primary")
     def primary() -> Any:

@@ -4,7 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from curiogym.analysis.base import Analysis
+from curiogym.analysis.base import analysis_of
 from curiogym.analysis.scores.measures import (
     CUT_OFF,
     INCOMPLETE,
@@ -15,7 +15,7 @@ from curiogym.analysis.scores.measures import (
     statistic_of,
 )
 from curiogym.envs.core.conformance import check_rules, require
-from curiogym.envs.core.study import Study, analysis_class
+from curiogym.envs.core.study import Study
 from curiogym.sims.config.plan import Variant
 from curiogym.sims.store.describing import describe_study
 
@@ -26,7 +26,7 @@ def check_study(study: str | type[Study], **options: Any) -> None:
     """Raise `AssertionError`, with the reason, if a study breaks a rule that runs rely on."""
     made, trials = check_rules(study, options)
     spec = describe_study(Variant(made.name, {}, made), {})
-    analysis = analysis_class(made.analysis or Analysis)([spec], {})
+    analysis = analysis_of(made)([spec], {})
     table = analysis.derived(pd.DataFrame(trials))
     for measure in (measure for measure in made.measures() if measure.per == "trial"):
         if statistic := statistic_of(measure, analysis.statistics):

@@ -75,10 +75,9 @@ class Tool:
         kinds = {name: _resolved(kind, root) for name, kind in root["properties"].items()}
         blanks = (f"{name}={'[...]' if 'items' in kind else '...'}" for name, kind in kinds.items())
         about = [self.description, *(f"{k} is {_in_words(v, root)}." for k, v in kinds.items())]
-        form = f"Write it as {self.name}({', '.join(blanks)})" + ", with the dots filled in" * bool(
-            kinds
-        )
-        return " ".join([f"- The tool {self.name}:", *filter(None, about), f"{form}."])
+        hint = ", with the dots filled in" if kinds else ""
+        form = f"Write it as {self.name}({', '.join(blanks)}){hint}."
+        return " ".join([f"- The tool {self.name}:", *filter(None, about), form])
 
 
 Offered = Tool | Callable[..., Any]

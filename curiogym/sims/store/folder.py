@@ -42,19 +42,11 @@ def read_lines(path: Path) -> Iterator[tuple[int, Episode]]:
             offset += len(line)
 
 
-def read_records(folder: Path, offsets: Sequence[int]) -> Iterator[Episode]:
-    """The episodes at some offsets that `read_lines` gave."""
-    if not len(offsets):  # the file may not be there yet
-        return
-    with (folder / EPISODES).open("rb") as file:
-        for offset in offsets:
-            file.seek(offset)
-            yield decode(file.readline())
-
-
 def read_record(folder: Path, offset: int) -> Episode:
-    (record,) = read_records(folder, [offset])
-    return record
+    """The episode at an offset that `read_lines` gave."""
+    with (folder / EPISODES).open("rb") as file:
+        file.seek(offset)
+        return decode(file.readline())
 
 
 @contextmanager
