@@ -43,7 +43,10 @@ def load_object(target: str) -> Any:
 
 
 def pack_user_code(run: bytes) -> UserCode:
-    """The user's own modules that a pickled run names, each with the Python files beside it."""
+    """The user's own modules that a pickled run names, each with the Python files beside it.
+
+    Ray's `runtime_env` takes local files only in `ray.init`, which the user may have called.
+    """
     imported = [
         Path(f)
         for m in list(sys.modules.values())

@@ -25,7 +25,7 @@ from curiogym.analysis.stats.weights import with_task_weights
 from curiogym.envs import BUILT_IN
 from curiogym.envs.core.game import READER_VERSION
 from curiogym.envs.core.measure import primary_of
-from curiogym.envs.core.study import SELF
+from curiogym.envs.core.study import SELF, question_of
 from curiogym.envs.core.turn import Reply, Turn
 from curiogym.errors import EpisodeError, InputError
 from curiogym.redaction import public_options
@@ -60,7 +60,9 @@ def _task(source: str, repeats: int, tasks: int | None, seed: int, options: dict
     for seat in (seat for seat, agent in cell.partners.items() if not isinstance(agent, Baseline)):
         raise InputError(f"in Inspect, {seat} must be scripted, a baseline or `self`")
     samples = [
-        Sample(cell.study.made.about() or source, id=f"{job.task}/{job.repeat}", metadata=place)
+        Sample(
+            question_of(cell.study.made) or source, id=f"{job.task}/{job.repeat}", metadata=place
+        )
         for job in cell.jobs()
         if (place := {"task": job.task, "repeat": job.repeat, "seed": job.seed})
     ]

@@ -176,6 +176,11 @@ class ModelAgent(PromptedAgent):
         rng.random(reply.usage.get("completion_tokens", 1))
 
 
+def opening(system: str) -> list[Message]:
+    """What comes before a conversation."""
+    return [{"role": "system", "content": system}] if system else []
+
+
 def without_system_role(messages: list[Message]) -> list[Message]:
     """The same words for a chat template with no system role: they open the first user turn."""
     if not messages[1:] or messages[0]["role"] != "system":

@@ -1,6 +1,6 @@
 """The options that analyses declare. The command line reads them, so nothing here loads pandas."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from importlib import import_module
 from pathlib import Path
 from pkgutil import iter_modules
@@ -30,5 +30,5 @@ def declared(command: str, analyses: Iterable[Any] = ()) -> dict[str, Option]:
     """A command's options: those in each built-in analysis's package, and those of `analyses`."""
     found = iter_modules([str(Path(__file__).with_name("studies"))], f"{__package__}.studies.")
     tables = [getattr(import_module(package.name), "OPTIONS", {}) for package in found]
-    tables += [analysis.takes for analysis in analyses if isinstance(analysis.takes, Mapping)]
+    tables += [analysis.takes for analysis in analyses]
     return {name: own for table in tables for name, own in table.items() if command in own.commands}

@@ -21,7 +21,7 @@ from curiogym.analysis.results import Results
 from curiogym.analysis.scores.scorecard import scorecard
 from curiogym.cli.scorecard import scorecard_lines
 from curiogym.envs.core.registry import study_class, study_targets
-from curiogym.envs.core.study import Study
+from curiogym.envs.core.study import Study, question_of
 from curiogym.errors import InputError, printable
 from curiogym.sims.cost.estimate import ASSUMPTION
 from curiogym.training.traces import Traces
@@ -38,7 +38,7 @@ def print_catalogue() -> None:
     for name in study_targets():
         kind = study_class(name)
         own = [option for option in kind.model_fields if option not in Study.model_fields]
-        _add(studies, name, kind.about(), ", ".join(own))
+        _add(studies, name, question_of(kind), ", ".join(own))
     agents = _table("agent", "what it is", "options")
     for name, about in BASELINES.items():
         _add(agents, name, about, "")

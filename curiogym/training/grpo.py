@@ -12,6 +12,7 @@ import pandas as pd
 from datasets import Dataset
 from trl import GRPOConfig, GRPOTrainer
 
+from curiogym.agents.base import opening
 from curiogym.agents.local.options import MAX_TOKENS
 from curiogym.agents.threads import run_blocking
 from curiogym.envs.core.game import Game, scripted_rollout
@@ -19,7 +20,6 @@ from curiogym.envs.core.study import SUBJECT, Study, own_baselines
 from curiogym.envs.core.turn import Reply, Turn
 from curiogym.errors import InputError
 from curiogym.sims.config.plan import digest
-from curiogym.sims.run.episode import opening
 from curiogym.sims.store.folder import CURVE, replacing
 from curiogym.training.config import Grpo, TrainingConfig
 from curiogym.training.rollouts import Rollouts

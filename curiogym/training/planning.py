@@ -107,7 +107,8 @@ def _offline(section: Any) -> tuple[dict[str, Any], dict[str, int | None]]:
     """The studies with a stand-in for any download, and the task counts of those that have one."""
     studies, assumed = study_entries(section), {}
     for name, entry in studies.items():
-        if found := study_class(entry.get("source", name)).stand_in(entry):
+        kind = study_class(entry.get("source", name))
+        if issubclass(kind, WorkedStudy) and (found := kind.stand_in(entry)):
             studies[name], assumed[name] = found
     return studies, assumed
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from jinja2 import TemplateError
 
-from curiogym.agents.base import without_system_role
+from curiogym.agents.base import opening, without_system_role
 from curiogym.agents.local.engine import Engine
 from curiogym.agents.local.options import MAX_TOKENS, MAX_TOKENS_THINKING, LocalOptions
 from curiogym.agents.local.rendering import (
@@ -60,10 +60,9 @@ class ChatTemplate:
         self.prompt_changes: list[str] = []
         try:
             self._has_system_role = self._keeps_a_system_message()
-            system = agent.system_prompt()
-            opening = [{"role": "system", "content": system}] if system else []
-            self._tool_format = ToolFormat(self._apply, opening) if agent.mode == "tools" else None
-            self._examine([*opening, QUESTION], engine.unprompted_block)
+            system = opening(agent.system_prompt())
+            self._tool_format = ToolFormat(self._apply, system) if agent.mode == "tools" else None
+            self._examine([*system, QUESTION], engine.unprompted_block)
             self.end_tokens = end_tokens(engine.model, self._tokenizer, self._kwargs)
         except (TemplateError, TypeError, ValueError) as error:
             raise InputError(f"cannot use the chat template of {agent.model}: {error}") from error

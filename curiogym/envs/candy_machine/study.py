@@ -15,7 +15,17 @@ from curiogym.envs.candy_machine.shortcuts import RATERS, rare_machine
 from curiogym.envs.candy_machine.tables import CONDITIONS, PREDICTED_TRIES
 from curiogym.envs.core.measure import Measure
 from curiogym.envs.core.published import under_replay
-from curiogym.envs.core.study import Ask, EpisodeRNG, Reward, Script, Study, Tell, Trial, listing
+from curiogym.envs.core.study import (
+    Ask,
+    EpisodeRNG,
+    Reward,
+    Script,
+    Study,
+    Tell,
+    Trial,
+    listing,
+    rating_scale,
+)
 from curiogym.envs.core.turn import Player, Turn
 from curiogym.envs.core.wording import read_wordings
 
@@ -108,7 +118,7 @@ class CandyMachine(Study):
         )
         names = {m: self.say("machine", machine=m, colour=c) for m, c in room.colours.items()}
         first, second = names.values()
-        scale = self.scale(self.phrases["scale"])
+        scale = rating_scale(self, self.phrases["scale"])
         yield Tell(
             self.say(
                 "intro",

@@ -8,6 +8,7 @@ from gymnasium.error import ResetNeeded
 
 from curiogym.envs.core.adapter import RENDER_MODES, EnvAdapter
 from curiogym.envs.core.game import Game, Step, scripted_rng, start_game
+from curiogym.envs.core.options import model_of
 from curiogym.envs.core.registry import make_study
 from curiogym.envs.core.script import Row
 from curiogym.envs.core.spaces import AnyText
@@ -82,6 +83,6 @@ class StudyEnv(EnvAdapter, gymnasium.Env[str, str]):
         if not callable(policy):
             raise InputError(
                 f"in a Gymnasium environment, {seat} must be a function from a Turn to a reply; "
-                f"`curiogym run` seats agents such as {self.study.partner_name(seat)!r}"
+                f"`curiogym run` seats agents such as {model_of(self.study.partners[seat])!r}"
             )
         return policy

@@ -15,6 +15,12 @@ def described(agent: Any) -> Any:
     return f"python:{name_of(agent)}" if callable(agent) else agent
 
 
+def model_of(agent: Any) -> str:
+    """The model of a partner."""
+    agent = described(agent)
+    return str(agent.get("model") if isinstance(agent, dict) else agent)
+
+
 AS_PARTNER = PlainSerializer(described)
 # An option of this type adds a seat of its name, and holds that seat's agent as a config gives
 # one. "scripted" stands for the study's method `scripted_SEAT`, "self" for the subject's own agent,

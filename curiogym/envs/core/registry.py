@@ -38,6 +38,10 @@ def study_class(source: object) -> type[Study]:
     return found
 
 
+def is_users(study: Study) -> bool:
+    return not type(study).__module__.startswith("curiogym.")
+
+
 def make_study(study: str | type[Study], options: Mapping[str, Any]) -> Study:
     """A study with its options checked."""
     kind = study_class(study)

@@ -14,7 +14,7 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from curiogym.envs.core import players, wording
 from curiogym.envs.core.measure import Measure
-from curiogym.envs.core.options import AS_PARTNER, Pool, described
+from curiogym.envs.core.options import AS_PARTNER, Pool
 from curiogym.envs.core.tools import Offered
 from curiogym.envs.core.turn import Player, Reply, Turn
 from curiogym.errors import InputError
@@ -171,16 +171,6 @@ class Study(BaseModel):
     def measures(self) -> Sequence[Measure]:
         """What the summary and the report compute from the trials."""
 
-    @classmethod
-    def about(cls) -> str:
-        """The first line of the docstring."""
-        return (cls.__doc__ or "").strip().partition("\n")[0]
-
-    @classmethod
-    def stand_in(cls, options: Mapping[str, Any]) -> tuple[dict[str, Any], int | None] | None:
-        """If the options need a download: others that do not, and the most tasks there are."""
-        return None
-
     def task_count(self) -> int:
         """How many different tasks there are. A run plays each one `repeats` times."""
         return 1
@@ -236,11 +226,6 @@ class Study(BaseModel):
         """The study's own player for a seat. By default, its method `scripted_SEAT`."""
         return getattr(self, f"{SCRIPTED}_{seat}", None)
 
-    def partner_name(self, seat: str) -> str:
-        """The model in a seat."""
-        agent = described(self.partners[seat])
-        return str(agent.get("model") if isinstance(agent, dict) else agent)
-
     @cached_property
     def phrases(self) -> Mapping[str, Any]:
         """The chosen wording, with the replacements made. Only controls have `control_` phrases."""
@@ -255,10 +240,6 @@ class Study(BaseModel):
     def listed(self, options: Iterable[Item]) -> list[Item]:
         """Options in the order in which to show them."""
         return list(options)[:: -1 if self.order == "reversed" else 1]
-
-    def scale(self, meanings: Sequence[str]) -> dict[str, str]:
-        """A rating scale numbered from 1, in the order in which to show it."""
-        return dict(self.listed((str(point), words) for point, words in enumerate(meanings, 1)))
 
     @model_validator(mode="after")
     def _check_wording(self) -> Self:
@@ -275,6 +256,16 @@ def own_baselines(study: Study) -> dict[str, Player]:
     """Those of `curious` and `incurious` that a study has."""
     hooks = {Study.curious: study.curious, Study.incurious: study.incurious}
     return {hook.__name__: player for hook, player in hooks.items() if overrides(study, hook)}
+
+
+def question_of(study: Study | type[Study]) -> str:
+    """The first line of its docstring."""
+    return (study.__doc__ or "").strip().partition("\n")[0]
+
+
+def rating_scale(study: Study, meanings: Sequence[str]) -> dict[str, str]:
+    """Numbered from 1, in the order in which to show it."""
+    return dict(study.listed((str(point), words) for point, words in enumerate(meanings, 1)))
 
 
 def listing(options: Mapping[str, str]) -> str:

@@ -28,6 +28,11 @@ class WorkedStudy(Study):
         """The problem's own solution, as a right reply in the episode with this seed."""
 
     @classmethod
+    def stand_in(cls, options: Mapping[str, Any]) -> tuple[dict[str, Any], int | None] | None:
+        """If the options need a download: others that do not, and the most tasks there are."""
+        return None
+
+    @classmethod
     def for_traces(cls, kind: str, options: Mapping[str, Any]) -> Self:
         """The training problems, with the options that go with one kind of trace."""
         fixed = {**cls.trace_options[kind], **cls.training_options}

@@ -8,7 +8,17 @@ from pydantic import Field
 
 from curiogym.envs.core.measure import Filter, Measure
 from curiogym.envs.core.options import ONE_OR_MANY, Pool
-from curiogym.envs.core.study import Ask, EpisodeRNG, Reward, Script, Study, Tell, Trial, listing
+from curiogym.envs.core.study import (
+    Ask,
+    EpisodeRNG,
+    Reward,
+    Script,
+    Study,
+    Tell,
+    Trial,
+    listing,
+    rating_scale,
+)
 from curiogym.envs.core.turn import Player, Turn
 from curiogym.envs.core.wording import read_wordings
 from curiogym.envs.reader import read_word
@@ -103,7 +113,7 @@ class MissingLetter(Study):
         right = guess == word
         trial.update(guess=guess, correct=right, needs_answer=gap > 0 and not right)
 
-        scale = self.scale(self.phrases["scale"])
+        scale = rating_scale(self, self.phrases["scale"])
         cost = self.say("cost", percent=f"{100 * self.reveal_cost:g}") if self.reveal_cost else ""
         want = yield Ask(
             self.say("reveal", cost=cost, scale=listing(scale)),

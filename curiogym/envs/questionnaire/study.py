@@ -8,7 +8,17 @@ from typing import Any, Literal, Self
 from pydantic import Field, model_validator
 
 from curiogym.envs.core.measure import Human, Measure
-from curiogym.envs.core.study import Ask, EpisodeRNG, Reward, Script, Study, Tell, Trial, listing
+from curiogym.envs.core.study import (
+    Ask,
+    EpisodeRNG,
+    Reward,
+    Script,
+    Study,
+    Tell,
+    Trial,
+    listing,
+    rating_scale,
+)
 from curiogym.envs.core.turn import Player, Turn
 from curiogym.envs.core.wording import read_wordings
 from curiogym.envs.questionnaire.instrument import (
@@ -93,7 +103,7 @@ class Questionnaire(Study):
 
     @cached_property
     def choices(self) -> dict[str, str]:
-        return self.scale(self.anchors or self.phrases["anchors"])
+        return rating_scale(self, self.anchors or self.phrases["anchors"])
 
     @property
     def subscales(self) -> list[str]:

@@ -7,7 +7,7 @@ from statistics import fmean
 from pydantic import Field
 
 from curiogym.envs.core.measure import Measure
-from curiogym.envs.core.options import Partner
+from curiogym.envs.core.options import Partner, model_of
 from curiogym.envs.core.study import SCRIPTED, Ask, EpisodeRNG, Reward, Script, Study, Tell, Trial
 from curiogym.envs.core.turn import Player, Turn
 from curiogym.envs.core.wording import read_wordings
@@ -102,7 +102,7 @@ class SocialChat(Study):
             state={"phase": "guess", "round": self.rounds},
         )
 
-        trial = Trial(type=personality, partner=self.partner_name(STRANGER), leaked=leaked)
+        trial = Trial(type=personality, partner=model_of(self.stranger), leaked=leaked)
         trial.update(stranger_silent=silent, left_out=leaked or silent, counted=None not in counts)
         if None not in counts:
             trial["questions"] = sum(filter(None, counts))
@@ -139,7 +139,7 @@ class SocialChat(Study):
         return players.shortcuts(self.phrases)
 
     def measures(self) -> list[Measure]:
-        is_scripted = self.partner_name(STRANGER) == SCRIPTED
+        is_scripted = model_of(self.stranger) == SCRIPTED
         # A stranger of one type says much the same things in every chat.
         kept = partial(Measure, where={"left_out": 0}, stimulus="type")
         rate = partial(Measure, bounds=(0, 1), headline=False, stimulus="type")
@@ -203,8 +203,8 @@ class SocialChat(Study):
         ]
 
     def notes(self) -> list[str]:
-        partner = self.partner_name(STRANGER)
-        counter = "rules" if self.judge is None else self.partner_name(JUDGE)
+        partner = model_of(self.stranger)
+        counter = "rules" if self.judge is None else model_of(self.judge)
         return [
             f"The partner was {'the scripted stranger' if partner == SCRIPTED else partner}, and "
             f"there were {self.rounds} rounds. Questions were counted by {counter}."

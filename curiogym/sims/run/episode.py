@@ -10,11 +10,11 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 
-from curiogym.agents.base import Agent, AsyncPolicy, without_system_role
+from curiogym.agents.base import Agent, AsyncPolicy, opening, without_system_role
 from curiogym.agents.threads import DaemonThreads
 from curiogym.envs.core.game import Game, scripted_rng
 from curiogym.envs.core.study import SCRIPTED, SUBJECT, Study
-from curiogym.envs.core.turn import NO_SYSTEM_ROLE, Message, Reply, Turn, token_counts
+from curiogym.envs.core.turn import NO_SYSTEM_ROLE, Reply, Turn, token_counts
 from curiogym.errors import EpisodeError
 from curiogym.sims.cost.usage import Meter, cost_of
 from curiogym.sims.store.manifest import Prices
@@ -103,11 +103,6 @@ class SeatedPolicy:
             self._used[name] += tokens
         if self.meter:
             await self.meter.after_call(usage, self.price)
-
-
-def opening(system: str) -> list[Message]:
-    """What comes before a conversation."""
-    return [{"role": "system", "content": system}] if system else []
 
 
 def seat_rng(agent: Agent, seat: str, env_seed: int, sampling_seed: int) -> np.random.Generator:

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 from scipy.special import softmax
 
+from curiogym.agents.base import opening
 from curiogym.agents.hf import LocalAgent
 from curiogym.envs.core.game import Game
 from curiogym.envs.core.study import SUBJECT, Study
 from curiogym.errors import InputError
 from curiogym.sims.config.plan import Cell
-from curiogym.sims.run.episode import opening
 
 
 def read_layers(cells: Sequence[Cell]) -> tuple[list[dict[str, Any]], int]:

@@ -8,7 +8,9 @@ from curiogym.agents.base import Agent, PromptedAgent
 from curiogym.agents.python import UserAgent
 from curiogym.envs.core.checked_measures import checked_measures
 from curiogym.envs.core.game import READER_VERSION
-from curiogym.envs.core.study import Study
+from curiogym.envs.core.options import model_of
+from curiogym.envs.core.registry import is_users
+from curiogym.envs.core.study import Study, question_of
 from curiogym.envs.core.wording import TOOL_PHRASES
 from curiogym.redaction import public_options
 from curiogym.sims.config.plan import Cell, Variant, digest
@@ -54,11 +56,11 @@ def describe_study(variant: Variant[Study], partners: Mapping[str, Agent]) -> St
         materials=f"{digest(phrases, study.materials()):012x}",
         code=code_of(study),
         version=study.version,
-        about=study.about(),
+        about=question_of(study),
         analysis=study.analysis if isinstance(study.analysis, str) else None,
         is_self_report=study.is_self_report,
         partners={
-            seat: _describe_agent(agent, name=study.partner_name(seat))
+            seat: _describe_agent(agent, name=model_of(study.partners[seat]))
             for seat, agent in partners.items()
         },
         task_count=study.task_count(),
@@ -75,7 +77,7 @@ def code_of(made: Study | Agent) -> str | None:
     """The fingerprint of a study or an agent, if it is the user's own code."""
     if isinstance(made, Agent):
         return fingerprint(made.source()) if isinstance(made, UserAgent) else None
-    return None if type(made).__module__.startswith("curiogym.") else fingerprint(type(made))
+    return fingerprint(type(made)) if is_users(made) else None
 
 
 def _describe_agent(agent: Agent, **identity: Any) -> AgentSpec:

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 from curiogym.agents.base import Agent
 from curiogym.agents.baselines import Baseline, is_baseline
 from curiogym.agents.python import UserAgent
+from curiogym.envs.core.registry import is_users
 from curiogym.envs.core.study import SCRIPTED, SELF, SUBJECT, Study
 from curiogym.sims.config.plan import Cell, Job
 from curiogym.sims.store.archive import Archive, Recorded, Stored, Views, compared, first_turns
@@ -56,7 +57,7 @@ PlayJob = Callable[[Job, Stored], Awaitable[tuple[bytes, str | None]]]  # its li
 def needs_replay(made: Study | Agent) -> bool:
     """Whether it is the user's code. A policy's `version` is taken at its word."""
     if isinstance(made, Study):
-        return not type(made).__module__.startswith("curiogym.")
+        return is_users(made)
     return isinstance(made, UserAgent) and made.version is None
 
 
