@@ -56,7 +56,10 @@ class Analysis:
             cls.reads = None
 
     def __init__(self, specs: Sequence[StudySpec], options: Mapping[str, Any]) -> None:
-        self.options = options
+        defaults = {
+            name: own.default for name, own in self.takes.items() if own.default is not None
+        }
+        self.options = {**defaults, **options}
 
     def measures(self, spec: StudySpec) -> Sequence[Measure]:
         """The measures to compute. By default, those that were stored with the run."""

@@ -12,7 +12,7 @@ class Option(NamedTuple):
 
     Attributes:
         commands: those that take it, of "load", "report" and "import".
-        default, least: the command line's value if it is not given, and the lowest that it takes.
+        default, least: its value if it is not given, and the lowest that it takes.
         needs: what a report lacks if none of its studies takes it. Without, it is then ignored.
         when: of a file that says no study, when this option would let it be imported.
     """

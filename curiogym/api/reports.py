@@ -65,8 +65,14 @@ def options_of(command: str, studies: Any) -> dict[str, Option]:
 def given(command: str, studies: Any, options: Mapping[str, Any]) -> dict[str, Any]:
     """The options that have a value. Some analysis must have declared each for the command."""
     known = options_of(command, studies)
-    for name in (name for name in options if name not in known):
-        raise unknown("option", name, known)
+    for name, value in options.items():
+        if name not in known:
+            raise unknown(
+                "option", name, known, f"{command}, for our studies and those named"
+            )
+        least = known[name].least
+        if least is not None and isinstance(value, int | float) and value < least:
+            raise InputError(f"{name} must be at least {least:g}, not {value}")
     return {name: value for name, value in options.items() if value is not None}
 
 

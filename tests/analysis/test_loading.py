@@ -26,10 +26,10 @@ def test_every_kind_of_column_keeps_its_values():
 
 
 class Scaled(curiogym.Analysis):
-    takes = {"times": Option(int, "What to multiply by.")}
+    takes = {"times": Option(int, "What to multiply by.", default=1, least=0)}
 
     def derived(self, trials):
-        return trials.assign(number=trials["number"] * self.options.get("times", 1))
+        return trials.assign(number=trials["number"] * self.options["times"] + 0 * trials["luck"])
 
 
 class Numbers(Study):
@@ -59,10 +59,17 @@ def test_a_users_analysis_declares_its_own_option(cli, tmp_path):
         curiogym.load(tmp_path, studies=[study], time=3)
     assert cli("report", tmp_path, "--study", study, "--option", "times=4").status == 0
     assert pd.read_csv(tmp_path / "summary.csv")["value"][0] == 8
-    refusals = {"--option=times=x": "times", "--bayes": "none was played", "--draws=5": "100"}
+    assert "times: 4" in (tmp_path / "tables" / "studies.csv").read_text()
+    refusals = {"--option=times=-1": "at least 0"}
+    refusals |= {"--option=times=x": "times", "--bayes": "none was played", "--draws=5": "100"}
     for flag, words in refusals.items():
         done = cli("report", tmp_path, "--study", study, flag)
         assert done.status == 2 and words in done.err
+
+
+def test_an_import_keeps_the_columns_that_an_analysis_may_read(tmp_path):
+    (table := tmp_path / "people.csv").write_text("participant,number,luck\n1,3,0.5\n2,5,0.25\n")
+    assert value(curiogym.import_people(table, study=Numbers, out=tmp_path / "run"), "number") == 4
 
 
 def test_help_shows_the_declared_options_without_loading_pandas(cli):

@@ -33,6 +33,9 @@ def method_section(results: Results) -> ReportSection:
             "version": group.study_spec.version,
             "folder": group.folder.resolve().name,
             "options": _written(group.study_spec.options),
+            "analysed with": _written(
+                {name: group.analysis.options.get(name) for name in group.analysis.takes}
+            ),
         }
         for group in groups
     )

@@ -100,7 +100,7 @@ def statistic_of(measure: Measure, own: Mapping[str, Statistic]) -> Statistic | 
 def score(trials: pd.DataFrame, measure: Measure, statistic: Statistic) -> Score:
     """A measure's value for one group's trials, or the reason why it has none."""
     if trials.empty:
-        return Score(Estimate(note="no episode has finished"))
+        return Score(Estimate(note="no episode has finished with a trial to score"))
     splits = [(side, split_trials(trials, side)) for side in measure.sides]
     if measure.at_worst and any(used.any() for _, (used, _, _) in splits):
         sides = [_at_worst(trials, *pair, end, statistic) for end, pair in enumerate(splits)]

@@ -7,11 +7,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from curiogym.analysis.base import Analysis, analysis_of
 from curiogym.envs.core.checked_measures import checked_measures
 from curiogym.envs.core.cohorts import IDENTIFIERS, Cohort, Person, by_person, read_rows
 from curiogym.envs.core.conformance import play
 from curiogym.envs.core.measure import MEANS
 from curiogym.envs.core.players import by_chance
+from curiogym.envs.core.script import RESERVED_COLUMNS
 from curiogym.envs.core.study import Study
 from curiogym.errors import InputError, unknown
 from curiogym.files import FileRow, FileTable, Sheet, find_table
@@ -53,7 +55,7 @@ class Column(NamedTuple):
 
 
 def read_trials(sheets: Sequence[Sheet], path: Path, study: Study) -> list[Cohort]:
-    """Only the columns that some measure reads are kept. A measure that lacks one has no value."""
+    """Only the columns that are read are kept. A measure that lacks one has no value."""
     measures = [measure for measure in checked_measures(study) if measure.per == "trial"]
     outcomes = {measure.column for measure in measures}
     found = (find_table(sheets, [name]) for name in IDENTIFIERS)
@@ -135,6 +137,10 @@ def _columns(study: Study) -> list[Column]:
         elif measure.statistic in MEANS and measure.bounds and not measure.versus:
             low, high = measure.bounds
             bounds[measure.column] = low, math.inf if high is None else high
+    if analysis_of(study).derived is not Analysis.derived:  # it may read any column
+        for name, value in (cell for t in trials for cell in t.items()):
+            if name not in RESERVED_COLUMNS and isinstance(value, str | int | float):
+                values[name].add(value)
     for name in {n for m in checked_measures(study) for n in (m.predictor, *m.covariates) if n}:
         seen = values.get(name, set())
         if len(seen) > 1 and not any(isinstance(value, str) for value in seen):

@@ -54,8 +54,7 @@ class CandyAnalysis(Analysis):
         apart = [group for group in groups if not group.life]
         parts = candy_parts(apart, self.epsilon, is_audit) if apart else []
         if apart and self.options.get("bayes"):
-            draws = self.options.get("draws", OPTIONS["draws"].default)
-            parts.insert(-1, ordinal_part(apart, draws))
+            parts.insert(-1, ordinal_part(apart, self.options["draws"]))
         why = "Liquin's models need independent games, so an agent with a memory is not in them."
         return [Part(text=[why] * (len(apart) < len(groups))), *parts]
 
