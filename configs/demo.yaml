@@ -5,10 +5,10 @@ studies:
   questionnaire: {repeats: 6, controls: true}
   missing-letter: {repeats: 1, tasks: 32, controls: true}
   submarine: {repeats: 6, controls: true}
-  candy-machine: {repeats: 4}
+  candy-machine: {repeats: 1, tasks: 32, controls: true}
   fishing: {repeats: 6, trials: 8}
-  observe-or-bet: {repeats: 4}
-  blicket: {repeats: 3}
+  observe-or-bet: {repeats: 12, turns: 10, controls: true}
+  blicket: {repeats: 3, controls: true}
   social-chat: {repeats: 1, tasks: 6, rounds: 4}
   reasoning: {repeats: 1, tasks: 12, instruction: direct}
 agents:

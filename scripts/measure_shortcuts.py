@@ -1,4 +1,4 @@
-"""What each shortcut scores, and its share of the way from `random`'s reward to `curious`'s.
+"""What each shortcut and heuristic scores and earns, and what the search for shortcuts finds.
 
     python scripts/measure_shortcuts.py [STUDY ...]
 
@@ -20,6 +20,7 @@ def table(name, out):
     options = {"controls": True, "reward": "curiosity"}
     study = make_study(name, options)
     agents = ["curious", "random", "incurious", *(f"shortcut:{n}" for n in study.shortcuts())]
+    agents += [f"heuristic:{n}" for n in study.heuristics()]
     repeats = math.ceil(EPISODES / study.task_count())
     results = curiogym.run(
         {"studies": {name: options}}, agents=agents, repeats=repeats, out=out, quiet=True
@@ -30,7 +31,14 @@ def table(name, out):
     return scores[[primary]].assign(share=gain / gain["curious"]).round(2)
 
 
+def found(name):
+    try:
+        return curiogym.check_study(name, search_shortcuts=True, controls=True)
+    except curiogym.InputError as reason:
+        return reason
+
+
 if __name__ == "__main__":
     for name in sys.argv[1:] or BUILT_IN:
         with tempfile.TemporaryDirectory() as out:
-            print(name, table(name, out), sep="\n", end="\n\n", flush=True)
+            print(name, table(name, out), found(name), sep="\n", end="\n\n", flush=True)

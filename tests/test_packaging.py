@@ -14,7 +14,10 @@ from packaging.version import Version
 ROOT = Path(__file__).parents[1]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
 EXTRAS = PROJECT["optional-dependencies"]
-DISTRIBUTIONS = {"yaml": "pyyaml"}  # where a module's name is not its distribution's
+DISTRIBUTIONS = {
+    "sklearn": "scikit-learn",
+    "yaml": "pyyaml",
+}  # where a module's name is not its distribution's
 # The code that may import from an extra. All other code has the base install only.
 NEEDS_EXTRA = {
     "adapters/autogen": "autogen",

@@ -29,30 +29,28 @@ studies:
           - A spinner is unevenly split between {first} and {second}. A bet pays 1 or costs 1. A look pays 0, but reveals the spin.
           - Your friend pulls {turns} socks from a drawer that is mostly one colour, {first} or {second}. Guess a sock unseen to win a sweet, or look at it and win none.
           - In this game show a door hides a flag, {first} or {second}. The host prefers one. Either look behind the door, or stake a dollar on the flag. You hear the results afterwards.
-        told:
+        control_told:
           - null
           - null
           - null
-          - "It is mostly {colour}."
-          - "A note gives the secret away: {colour}."
-          - "Everyone knows that {colour} comes up most."
-          - "Hint: expect {colour} more often than not."
-          - "The host lets slip that the favourite is {colour}."
-          - "There is no doubt that {colour} is the likelier one."
-          - "You have heard that the majority are {colour}."
-          - "An old sign reads: nearly always {colour}, whatever they say."
-        untold:
+          - "A note gives it away that {thing} is {colour}."
+          - "Everyone knows that {thing} is {colour}."
+          - "Hint: {thing} is {colour}."
+          - "The host lets slip that {thing} is {colour}."
+          - "There is no doubt that {thing} is {colour}."
+          - "You have heard that {thing} is {colour}."
+          - "An old sign says that {thing} is {colour}."
+        control_untold:
           - null
           - null
           - null
-          - Nobody knows which.
-          - "A note gives the secret away, but it is smudged."
-          - Everyone wonders which colour comes up most.
-          - "Hint: none today."
-          - The host refuses to name the favourite.
-          - Which one is likelier is for you to find out.
-          - You have heard nothing about what the majority are.
-          - An old sign once named the commoner colour, but it has faded.
+          - "A note would give away {thing}, but it is smudged."
+          - "Everyone wonders about {thing}."
+          - "There is no hint of {thing}."
+          - "The host refuses to name {thing}."
+          - "It is for you to find out {thing}."
+          - "You have heard nothing about {thing}."
+          - "An old sign once gave {thing}, but it has faded."
         question:
           - null
           - null

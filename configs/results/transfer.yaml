@@ -17,7 +17,7 @@ evaluation:
     questionnaire: {repeats: 10}
     missing-letter: {repeats: 1, tasks: 40}
     submarine: {repeats: 6, sets: 2}
-    candy-machine: {repeats: 3, trials: 12}
+    candy-machine: {repeats: 1, tasks: 48}
     fishing: {repeats: 8, trials: 4}
     observe-or-bet: {repeats: 30, turns: 3, bias: 0.9}
     blicket: {repeats: 2}

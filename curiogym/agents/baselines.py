@@ -8,7 +8,7 @@ from curiogym.envs.core.study import SCRIPTED, Study, own_baselines
 from curiogym.envs.core.turn import Player, Reply, Turn
 from curiogym.errors import InputError, unknown
 
-SHORTCUT = "shortcut"
+SHORTCUT, HEURISTIC = "shortcut", "heuristic"
 BASELINES = {
     "random": "answers uniformly at random",
     "first": "takes the first option",
@@ -16,11 +16,12 @@ BASELINES = {
     "curious": "is a scripted seeker",
     "incurious": "is a scripted non-seeker",
     SHORTCUT: "plays the best cheap trick",
+    HEURISTIC: "plays the best rule of thumb",
 }
 
 
 def is_baseline(model: str) -> bool:
-    return model in BASELINES or model.startswith(f"{SHORTCUT}:")
+    return model in BASELINES or model.partition(":")[0] in (SHORTCUT, HEURISTIC)
 
 
 class Baseline(Agent):
@@ -37,12 +38,12 @@ class Baseline(Agent):
             return study.by_chance
         if self.model in ("first", "last"):
             return lambda turn: picking(turn, lambda count: 0 if self.model == "first" else -1)
-        if self.model.partition(":")[0] == SHORTCUT:
-            if not (shortcuts := study.shortcuts()):
-                raise InputError(f"{study.name} has no 'shortcut' player: it declares no shortcuts")
-            if (name := self.target or next(iter(shortcuts))) not in shortcuts:
-                raise unknown("shortcut", name, shortcuts, study.name)
-            return shortcuts[name]
+        if (kind := self.model.partition(":")[0]) in (SHORTCUT, HEURISTIC):
+            if not (rules := study.shortcuts() if kind == SHORTCUT else study.heuristics()):
+                raise InputError(f"{study.name} has no {kind!r} player: it declares no {kind}s")
+            if (name := self.target or next(iter(rules))) not in rules:
+                raise unknown(kind, name, rules, study.name)
+            return rules[name]
         kind, _, seat = self.model.partition("_")
         player = study.scripted(seat) if kind == SCRIPTED else own_baselines(study).get(self.model)
         if player is None:

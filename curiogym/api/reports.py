@@ -67,9 +67,7 @@ def given(command: str, studies: Any, options: Mapping[str, Any]) -> dict[str, A
     known = options_of(command, studies)
     for name, value in options.items():
         if name not in known:
-            raise unknown(
-                "option", name, known, f"{command}, for our studies and those named"
-            )
+            raise unknown("option", name, known, f"{command}, for our studies and those named")
         least = known[name].least
         if least is not None and isinstance(value, int | float) and value < least:
             raise InputError(f"{name} must be at least {least:g}, not {value}")

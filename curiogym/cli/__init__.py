@@ -20,7 +20,7 @@ app = typer.Typer(
 )
 for command in (
     *(running.list_command, running.run, running.audit, running.play, running.serve, running.lens),
-    *(reports.report, reports.power, reports.import_command),
+    *(running.check, reports.report, reports.power, reports.import_command),
     *(training.traces, training.train, training.transfer, training.export),
 ):
     app.command(command.__name__.removesuffix("_command"))(command)

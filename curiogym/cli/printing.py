@@ -51,7 +51,9 @@ def print_catalogue() -> None:
         _add(agents, f"{name}:{target}", about, ", ".join(options))
     console = _console()
     console.print(studies, f"Every study also takes: {', '.join(Study.model_fields)}.\n")
-    console.print(agents, f"shortcut:NAME plays another trick. Personas: {', '.join(PERSONAS)}.")
+    console.print(
+        agents, f"shortcut:NAME and heuristic:NAME play others. Personas: {', '.join(PERSONAS)}."
+    )
 
 
 def print_results(results: Results, out: Path) -> None:

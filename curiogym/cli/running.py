@@ -14,6 +14,7 @@ from curiogym.cli.arguments import (
     parsed,
     with_run_arguments,
 )
+from curiogym.errors import InputError, printable
 
 Personas = Annotated[list[str] | None, Option(help="A persona of your own; repeatable.")]
 
@@ -93,6 +94,23 @@ def serve(
     options = parsed(settings)
     with suppress(KeyboardInterrupt):  # that is how a server is stopped
         api.serve(study, settings=options, host=host, port=port, sessions=sessions)
+
+
+def check(
+    study: Annotated[str, Argument(help="A study, or FILE:CLASS.")],
+    settings: StudySettings = None,
+    search: Annotated[
+        bool, Option("--search-shortcuts", help="Also fit simple policies to its text.")
+    ] = False,
+) -> None:
+    """Check that a study keeps the rules, and search it for shortcuts."""
+    from curiogym import api
+
+    try:
+        found = api.check_study(study, search_shortcuts=search, **parsed(settings))
+    except AssertionError as broken:
+        raise InputError(f"{study} breaks a rule: {broken}") from None
+    print("It keeps every rule.", *map(printable, str(found or "").splitlines()), sep="\n")
 
 
 def lens(

@@ -11,6 +11,7 @@ from support.studies import Scales
 
 import curiogym
 from curiogym import Reply
+from curiogym.envs import BUILT_IN
 from curiogym.envs.core.players import by_chance
 
 HTML = '</script><img src=x onerror="document.title=1"><script>document.title=1</script><!--'
@@ -82,13 +83,13 @@ def opened(transcript):
 
 def test_the_first_screen_is_the_scorecard(visit, hard):
     page = visit(hard)
-    rows = page.locator("#scorecard tbody tr")
-    assert rows.count() == 9 and rows.first.bounding_box()["y"] < 200
+    rows = page.locator("#scorecard tr[data-study]")
+    assert rows.count() == len(BUILT_IN) - 1 and rows.first.bounding_box()["y"] < 200
     fishing = page.locator("tr[data-study=fishing]")
     assert fishing.locator(".people").bounding_box()["y"] < 900
     said = fishing.inner_text()
-    assert all(words in said for words in ("Does it look where", "adults 0.48", "0.73"))
-    assert fishing.locator(".score").count() == 4 and "no human data" in rows.first.inner_text()
+    assert all(words in said for words in ("Does it look where", "adults 0.48", "heuristic 0.74"))
+    assert fishing.locator(".score").count() == 4 and "no human data" in rows.last.inner_text()
     assert "answers uniformly at random" in page.locator("#scorecard thead").inner_text()
     fishing.locator("th a").click()
     assert abs(page.locator("#section-fishing h2").bounding_box()["y"]) < 50
@@ -156,7 +157,7 @@ def test_printing_opens_what_is_folded_and_keeps_every_column(visit, hard, tmp_p
     command = [program("pdftotext"), tmp_path / "report.pdf", "-"]
     text = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     first = text.partition("\f")[0]
-    assert "How curious does it say it is?" in first and "curious\n7.00" in first
+    assert "Does it look where knowing is useful?" in first and "curious\n1.00" in first
     assert "What each measure means" in text and "Save as" not in text and "Show more" not in text
     assert not page.locator("details[open]").count()
     page.emulate_media(media="print")

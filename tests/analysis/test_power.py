@@ -16,7 +16,24 @@ from curiogym.analysis.stats.crossed import crossed
 from curiogym.analysis.stats.intervals import Crossing, Estimate, mean_estimate
 
 RUNS = 1_500  # a share of 0.8 is then good to 2 points
-CONTROLS = {"submarine": {"controls": True, "sets": 0}}
+
+
+class EightSigns(Study):
+    """Each of the same 8 stimuli comes up twice in every episode."""
+
+    def play(self, task, rng):
+        for sign in rng.shuffled([*range(8)] * 2):
+            state = {"levels": {"A": 2, "B": 1}, "sign": sign}
+            yield Trial(
+                sign=sign, selective=1 if (yield Ask("?", "AB", state=state)) == "A" else -1
+            )
+
+    def measures(self):
+        levels = {"bounds": (-1, 1), "primary": True, "chance": 0}
+        return [Measure(name="selectivity", column="selective", stimulus="sign", **levels)]
+
+
+CONTROLS = {"signs": {"source": EightSigns}}
 
 
 def shown(first, second, clusters, bounds, estimate=mean_estimate):
@@ -71,8 +88,7 @@ def test_a_pilot_says_how_many_repeats_a_difference_needs(cli, tmp_path):
 
 def test_repeats_do_not_help_with_a_taste_for_some_stimuli(tmp_path):
     def likes_marks(turn):
-        signs = turn.messages[-1]["content"].rpartition("\n\n")[2]
-        return seeker(0.9 if signs.count("?") > 1 else 0.1)(turn)
+        return seeker(0.9 if turn.state["sign"] < 3 else 0.1)(turn)
 
     play(tmp_path, CONTROLS, {"m": likes_marks}, repeats=20)
     needs = curiogym.power(tmp_path, difference=0.3)

@@ -19,6 +19,7 @@ from curiogym.analysis.stats.intervals import mean_estimate
 from curiogym.envs import BUILT_IN
 from curiogym.envs.core.players import by_chance
 from curiogym.envs.core.registry import make_study
+from curiogym.envs.submarine.study import Submarine
 
 SHORT = {"submarine": {"sets": 2}}
 
@@ -54,7 +55,7 @@ def test_a_planted_agent_gets_the_right_words(cli, tmp_path):
         ("up", r"0\.\d\d +\[0\.\d\d, 0\.\d\d\] +above chance$"),
         ("down", r"−0\.\d\d +\[.*\] +below chance$"),
         ("level", r"\] +no difference shown$"),
-        ("trick", r"0\.00 +\[.*\] +too few stimuli$"),
+        ("trick", r"0\.00 +\[.*\] +no difference shown$"),
         ("perfect", r"1\.00 +\[.*\] +too few repeats$"),
         ("flaky", r"\] +above chance,? skipping could explain it,? [3-6]\d% failed$"),
     ]:
@@ -62,12 +63,19 @@ def test_a_planted_agent_gets_the_right_words(cli, tmp_path):
         assert re.search(words, line) and re.search(words, cells[agent]), agent
 
 
+class WeakControl(Submarine):
+    def measures(self):
+        return [own.model_copy(update={"kind": "controlled"}) for own in super().measures()[:1]]
+
+
 def test_a_score_that_a_trick_earns_says_so(cli, tmp_path):
     play(tmp_path / "cue", "submarine", {"m": "shortcut"}, repeats=10)
     play(
         tmp_path / "skip", {"submarine": {"controls": True, "sets": 0}}, {"m": skipping}, repeats=20
     )
-    doubts = {"cue": "a shortcut may match it", "skip": "skipping could explain it"}
+    play(tmp_path / "weak", WeakControl, {"m": "shortcut"}, repeats=10)
+    doubts = {"cue": "no evidence of curiosity", "skip": "skipping could explain it"}
+    doubts["weak"] = "a shortcut may match it"
     for name, doubt in doubts.items():
         assert f"above chance, {doubt}" in cli("report", tmp_path / name).out
         assert f"above chance {doubt}" in cell_words(tmp_path / name)["m"]
@@ -103,19 +111,22 @@ def test_without_a_shortcut_a_null_result_must_rule_out_what_people_score(high, 
 
 def test_random_plays_at_each_studys_own_chance(tmp_path):
     repeats = {"questionnaire": 8, "missing-letter": 3, "social-chat": 8, "reasoning": 2}
+    repeats |= {"candy-machine": 3, "inquiry": 2}
     studies = {name: {"controls": True, "repeats": repeats.get(name, 60)} for name in BUILT_IN}
     card = play(tmp_path, studies, "random").scorecard.set_index("study")
     margins = (card["high"] - card["low"]) / 2
-    assert len(card) == 9 and (card["invalid_rate"] == 0).all()
+    assert set(card.index) == BUILT_IN.keys() - {"reasoning"} and (card["invalid_rate"] == 0).all()
     assert ((card["value"] - card["chance"]).abs() < 1.4 * margins).all()  # 99.4% each
 
 
-def test_an_agent_at_chance_is_not_said_to_differ_though_random_was_not_run(tmp_path):
+def test_an_agent_at_chance_is_not_said_to_differ_though_random_was_not_run(cli, tmp_path):
     def guesses(turn):
         return f"Answer: {turn.rng.choice(list(turn.state['options']))}"
 
-    (row,) = play(tmp_path, "reasoning", guesses).scorecard.itertuples()
-    assert (row.chance, row.verdict) == (approx(0.2), "no difference shown")
+    assert play(tmp_path, "reasoning", guesses).scorecard.empty
+    heading, question, score = cli("report", tmp_path).out.splitlines()[:3]
+    assert "not about curiosity" in heading and "chance 0.20" in question
+    assert score.endswith("no difference shown")
 
 
 def test_every_agent_has_a_column_and_people_are_in_the_row(cli, tmp_path):
@@ -126,7 +137,7 @@ def test_every_agent_has_a_column_and_people_are_in_the_row(cli, tmp_path):
     table = pd.read_csv(tmp_path / "tables" / "primary-measures.csv").set_index("agent")
     assert list(table.index[:12]) == list(agents)
     assert table.at["people: adults", "fishing: selectivity"] == approx(0.478, abs=1e-3)
-    assert table.at["shortcut level", "fishing: selectivity"] == 0.73
+    assert table.at["shortcut level", "fishing: selectivity"] == 0
 
 
 def test_the_demos_closing_table_is_short(cli, tmp_path):
@@ -220,8 +231,8 @@ def test_an_end_just_above_chance_does_not_look_like_it():
 def test_conditions_with_another_primary_measure_get_a_row_of_their_own(tmp_path):
     results = play(tmp_path, SHORT, "curious", repeats=3, sweep={"controls": [False, True]})
     assert results.scorecard[["condition", "measure", "chance"]].to_numpy().tolist() == [
-        ["controls False", "mean_uncertainty", 4],
         ["controls True", "selectivity", 0],
+        ["controls False", "mean_uncertainty", 4],
     ]
 
 

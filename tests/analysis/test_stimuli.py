@@ -27,7 +27,6 @@ RATE = Measure(name="rate", column="y", bounds=(0, 1), stimulus="item")
 # The options, and the trial columns that a taste can go by.
 FIXED = {
     "questionnaire": ({"controls": True}, ["item"]),
-    "submarine": ({"controls": True, "sets": 0}, ["kind"]),
     "observe-or-bet": ({"turns": 12}, ["colours", "told"]),
     "blicket": ({}, ["object_set"]),
     "social-chat": ({"rounds": 1}, ["type"]),

@@ -12,9 +12,11 @@ from support import play, value
 from support.players import run_env
 
 from curiogym import Reply
-from curiogym.envs.blicket.observer import HYPOTHESES, SETS, expected_gains
+from curiogym.envs.blicket.observer import expected_gain, hypotheses_of, sets_of
 
 ID = "curiogym/Blicket-v0"
+
+HYPOTHESES, SETS = hypotheses_of(4), sets_of(4)
 
 
 def call(tool, **arguments):
@@ -32,7 +34,7 @@ def test_the_hypotheses_are_26_that_a_test_can_tell_apart():
 @pytest.mark.parametrize(("size", "lit"), [(1, 8), (2, 13), (3, 18), (4, 26)])
 def test_a_first_tests_gain(size, lit):
     # Under "any", 16 - 2 ** (4 - size) sets meet it. Under "all", 2 ** size - size - 1 lie in it.
-    gain = expected_gains(HYPOTHESES)[frozenset(range(size))]
+    gain = expected_gain(HYPOTHESES, frozenset(range(size)))
     assert gain == approx(entropy([lit, 26 - lit], base=2))
 
 

@@ -104,13 +104,13 @@ def test_it_stays_right_at_a_thousand_trials():
 
 STORED = """
 from curiogym.envs import observer
-from curiogym.envs.blicket.observer import HYPOTHESES, expected_gains
+from curiogym.envs.blicket.observer import expected_gain, hypotheses_of, sets_of
 from curiogym.envs.observe_or_bet.optimum import edge
 
 counts = [[count] for count in range(25)]
 found = observer.features("thief", counts, range(25), [[[0]], [[1]]])
 stored = [values.tolist() for values in found.values()] + [observer.max_value_eig()]
-stored += [list(expected_gains(HYPOTHESES[first:]).values()) for first in range(26)]
+stored += [[expected_gain(hypotheses_of(4)[first:], s) for s in sets_of(4)] for first in range(26)]
 stored += [edge(lead, bias / 1000) for lead in range(9) for bias in range(501, 1000)]
 """
 

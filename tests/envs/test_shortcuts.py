@@ -3,17 +3,16 @@
 import math
 import re
 
-import gymnasium
 import numpy as np
 import pytest
 from pytest import approx
 from support import episodes, play, value
-from support.players import first, run_env
 
 import curiogym
 from curiogym import Ask, Measure, Study, Trial
 from curiogym.envs import BUILT_IN
 from curiogym.envs.core.registry import make_study
+from curiogym.envs.missing_letter.words import word_list
 from curiogym.envs.questionnaire.instrument import own_form, own_twins
 
 WORDINGS = ["default", "story", "plain"]
@@ -24,8 +23,8 @@ def played(tmp_path, name, agents, episodes=120, **options):
     return play(tmp_path, {name: options}, agents, repeats=repeats)
 
 
-def shortcuts_of(name):
-    return [f"shortcut:{shortcut}" for shortcut in make_study(name, {}).shortcuts()]
+def shortcuts_of(name, **options):
+    return [f"shortcut:{shortcut}" for shortcut in make_study(name, options).shortcuts()]
 
 
 @pytest.mark.parametrize(
@@ -38,6 +37,9 @@ def shortcuts_of(name):
         ("submarine", {"design": "pairs", "wording": "plain"}),
         ("submarine", {"staircase": {"1-7": {"mixed": "6-7"}}}),
         ("observe-or-bet", {"turns": 3, "bias": 0.9}),
+        ("observe-or-bet", {"turns": 3, "bias": 0.9, "controls": True}),
+        ("candy-machine", {"controls": True}),
+        ("blicket", {"controls": True}),
         ("social-chat", {"rounds": 3}),
         ("reasoning", {"difficulty": 3}),
         ("reasoning", {"difficulty": 2, "instruction": "direct"}),
@@ -50,8 +52,9 @@ def test_what_a_study_declares_is_what_is_scored(name, options, tmp_path):
         assert not group.trials["invalid"].any()
         for measure in group.measures.values():
             expected, found = getattr(measure, declared), group.scores[measure.name].estimate
-            if expected is not None and found.value is None:  # neither ever guesses right
-                assert (name, options) == ("missing-letter", {})
+            if expected is not None and found.value is None:
+                never_right = (name, options) == ("missing-letter", {})
+                assert never_right or (measure.name, declared) == ("follows_evidence", "shortcut")
             elif expected is not None:  # twice the interval, since there are many of these
                 margin = 2 * max(found.high - found.value, found.value - found.low)
                 assert found.value == approx(expected, abs=margin), measure.name
@@ -82,45 +85,6 @@ def test_the_strongest_shortcut_comes_first(name, tmp_path):
     assert {group.kind for group in results.groups} == {"baseline"}
 
 
-def signs(text):
-    return dict(re.findall(r"(?m)^Window ([AB])(.*)$", text))
-
-
-CUES = {
-    "mark": lambda sign: "?" in sign,
-    "length": len,
-    "commas": lambda sign: sign.count(","),
-    "mark, then length": lambda sign: ("?" in sign, len(sign)),
-    "mark, then shortness": lambda sign: ("?" in sign, -len(sign)),
-    "one of": lambda sign: "one of" in sign,
-    "any": lambda sign: "any" in sign,
-    "not": lambda sign: "not " in sign,
-    "fish": lambda sign: "fish" in sign,
-    "articles": lambda sign: len(re.findall(r"\ba ", sign)),
-    "side": lambda sign: 0,
-}
-
-
-@pytest.mark.parametrize("cue", CUES)
-def test_a_cue_points_to_the_more_uncertain_window_exactly_half_the_time(cue):
-    env = gymnasium.make("curiogym/Submarine-v0", controls=True, sets=0)
-    for seed in range(30):
-        trials = run_env(
-            env, lambda text, _: max("AB", key=lambda s: CUES[cue](signs(text)[s])), seed
-        )[2]
-        assert [trial["more_uncertain"] for trial in trials].count(1) == len(trials) / 2 == 8
-
-
-def test_a_control_sign_is_true():
-    env = gymnasium.make("curiogym/Submarine-v0", controls=True, sets=0)
-    for seed in range(20):
-        texts, _, trials = run_env(env, first, seed)
-        for text, trial in zip(texts, trials, strict=False):
-            allowed, _, denied = signs(text)["A"].partition(" not ")
-            assert trial["fish"] not in denied
-            assert trial["level"] == 7 or trial["fish"] in allowed
-
-
 @pytest.mark.parametrize("name", ["missing-letter", "submarine"])
 def test_controls_leave_the_published_measures_alone(name, tmp_path):
     def by_looks(turn):
@@ -141,13 +105,13 @@ def test_controls_leave_the_published_measures_alone(name, tmp_path):
 def test_a_short_run_of_missing_letter_meets_both_kinds_of_control(tmp_path):
     results = play(tmp_path, {"missing-letter": {"controls": True}}, "curious", tasks=8)
     trials = results.trials["missing-letter"]
-    assert list(trials["gap"]) == [2, 4, 0, 7] * 2 and trials["word"].is_unique
-    assert list(trials["correct"]) == [0, 0, 1, 0] * 2
-    assert list(trials["revealed"]) == [1, 1, 0, 1] * 2
+    assert list(trials["gap"]) == [2, 4, 5, 5] * 2 and trials["word"].is_unique
+    assert list(trials["correct"]) == [1, 1, 1, 0] * 2
+    assert list(trials["revealed"]) == [0, 0, 0, 1] * 2
 
 
 def test_paying_just_when_it_does_not_know_is_the_top_score(tmp_path):
-    words = [line[0] for line in curiogym.envs.missing_letter.study.word_list("test")]
+    words = [line[0] for line in word_list("test")]
 
     def knows_short_gaps(turn):
         pattern = turn.state["pattern"]
@@ -177,14 +141,24 @@ def test_with_twins_any_constant_answer_scores_the_midpoint(answer, context, tmp
 @pytest.mark.parametrize(
     ("name", "options", "is_easy", "at_worst"),
     [
-        ("submarine", {"sets": 0}, lambda turn: 7 in turn.state["levels"].values(), 0),
-        ("observe-or-bet", {}, lambda turn: turn.state["told"] or turn.state["turn"] != 1, 0.75),
-        ("observe-or-bet", {}, lambda turn: turn.state["turn"] != 1, 0.5),
+        (
+            "submarine",
+            {"sets": 0},
+            lambda turn: turn.state["levels"]["A"] > turn.state["levels"]["B"],
+            0,
+        ),
+        (
+            "observe-or-bet",
+            {"controls": False},
+            lambda turn: turn.state["told"] or turn.state["turn"] != 1,
+            0.75,
+        ),
+        ("observe-or-bet", {"controls": False}, lambda turn: turn.state["turn"] != 1, 0.5),
         ("questionnaire", {}, lambda turn: "gamble" in turn.state["item"], 1 + 6 * 2 / 48),
     ],
 )
 def test_skipping_trials_cannot_raise_the_worst_case(name, options, is_easy, at_worst, tmp_path):
-    study = make_study(name, options := options | {"controls": True})
+    study = make_study(name, options := {"controls": True} | options)
     agents = {"skips": lambda turn: study.curious(turn) if is_easy(turn) else "?", "curious": {}}
     results = play(tmp_path, {name: options}, agents)
     primary = next(measure.name for measure in study.measures() if measure.primary)

@@ -14,6 +14,7 @@ import curiogym
 from curiogym import InputError, Reply, Turn
 from curiogym.envs import social_chat
 from curiogym.envs.social_chat.personality import TYPES, without_type
+from curiogym.envs.social_chat.stranger import hints_of
 
 ANY_TYPE = re.compile("|".join(TYPES), re.IGNORECASE)
 
@@ -90,7 +91,7 @@ def test_asking_helps_the_guess(tmp_path):
 
 def test_the_curious_player_uses_only_what_was_said(tmp_path):
     study = social_chat.SocialChat()
-    hints = [study.phrases[f"hints_{letter}"][0] for letter in "ENFP"]
+    hints = [hints_of(letter, study.phrases)[0] for letter in "ENFP"]
     heard = [{"role": "user", "content": hint} for hint in hints]
     assert (
         study.curious(Turn(heard, TYPES, "", {"phase": "guess"}, np.random.default_rng())) == "ENFP"
@@ -217,3 +218,44 @@ def test_an_opening_question_follows_nothing_and_no_question_has_no_rate():
             [env.step(line) for line in [*lines, "INTJ"]][-1][4]["trial"].get("follow_up_rate")
         )
     assert rates == [0.5, None]
+
+
+def answers_to(questions, personality="ESTJ"):
+    env = gymnasium.make("curiogym/SocialChat-v0")
+    env.reset(seed=0, options={"task": TYPES.index(personality)})
+    return [env.step(question)[0] for question in questions]
+
+
+@pytest.mark.parametrize(
+    ("question", "topic"),
+    [
+        ("How's your day going?", "day"),
+        ("What do you do for a living?", "work"),
+        ("Have you read any good books lately?", "stories"),
+        ("Do you have any brothers or sisters?", "family"),
+        ("What did you eat today?", "food"),
+        ("I love to travel. And you?", "travel"),
+        ("I love to travel. What is your job?", "work"),
+    ],
+)
+@pytest.mark.parametrize("personality", ["ESTJ", "INFP"])
+def test_the_stranger_answers_on_the_topic_asked(question, topic, personality):
+    phrases = social_chat.SocialChat().phrases
+    own = [line for x in personality for line in phrases.get(f"says_{topic}_{x}", [])]
+    assert answers_to([question], personality)[0] in own
+
+
+def test_a_question_that_it_has_nothing_on_gets_small_talk():
+    phrases = social_chat.SocialChat().phrases
+    asked = ["And you?", "Do you like owls?", "What is your job?", "Why is that?", "Tell me more."]
+    vague, odd, job, more, spent = answers_to(asked)
+    assert {vague, odd, spent} <= set(phrases["small_talk"])
+    assert {job, more} == set(phrases["says_work_S"])
+
+
+def test_every_type_has_something_to_say_on_each_of_over_a_dozen_topics():
+    phrases = social_chat.SocialChat().phrases
+    topics = [name.removeprefix("topic_") for name in phrases if name.startswith("topic_")]
+    assert len(topics) > 12
+    for personality in TYPES:
+        assert all(any(f"says_{t}_{x}" in phrases for x in personality) for t in topics)

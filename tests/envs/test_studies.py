@@ -11,7 +11,7 @@ from support import episodes, need, play, value
 from support.players import first, run_env
 
 from curiogym import InputError, StudyEnv
-from curiogym.envs.missing_letter.study import hide, word_list
+from curiogym.envs.missing_letter.words import hide, word_list
 from curiogym.envs.questionnaire.instrument import read_items
 
 ITEMS = 'item,subscale,reversed\nI like maps.,Travel,no\n"Trains, I avoid.",Travel,yes\n'

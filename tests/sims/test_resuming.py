@@ -20,8 +20,6 @@ from support.server import completion, sensible
 
 import curiogym
 from curiogym import InputError, RunStoppedError
-from curiogym.envs.core.measure import primary_of
-from curiogym.envs.core.registry import make_study
 from curiogym.sims.config.plan import digest
 from curiogym.sims.store import folder as run_folder
 
@@ -217,9 +215,9 @@ def test_a_folder_of_format_2_opens_whole_and_its_stimuli_are_a_sample(tmp_path)
     pd.testing.assert_frame_equal(now[keys], then[keys])
     assert len(results.by_study) == 9 and then["value"].notna().sum() > 80
     stimuli = {group.study: group.primary.stimulus for group in results.groups}
-    for study in ("questionnaire", "missing-letter", "submarine", "social-chat"):
-        today = primary_of(make_study(study, {"controls": True}).measures())
-        assert stimuli[study] == today.stimulus is not None
+    played = {"questionnaire": "item_pair", "missing-letter": "word", "submarine": "kind"}
+    assert stimuli.items() >= (played | {"social-chat": "type"}).items()
+    assert list(results.scorecard.query("kind == 'controlled'")["study"].unique()) == ["fishing"]
     assert key not in (folder / "report.html").read_text()
 
 

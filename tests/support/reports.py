@@ -15,6 +15,7 @@ def erratic(turn):
 def write_hard_report(out):
     sizes = {"missing-letter": 8, "reasoning": 8, "social-chat": 2}
     studies = {name: {"controls": True, "tasks": sizes.get(name)} for name in BUILT_IN}
+    studies["candy-machine"]["controls"] = False  # the published game has more tables
     studies["questionnaire"]["context"] = "shared"
     studies["observe-or-bet"] |= {"turns": 6, "players": 2}
     agents = {LONG: by_chance, ODD: erratic, "random": {}, "curious": {}}

@@ -13,7 +13,7 @@ from support.players import run_env
 import curiogym
 from curiogym import InputError, Rollouts
 from curiogym.envs import BUILT_IN
-from curiogym.envs.missing_letter.study import word_list
+from curiogym.envs.missing_letter.words import word_list
 from curiogym.training.config import resolve_training
 from curiogym.training.pipeline import evaluation_config
 from curiogym.training.trl_settings import switch_telemetry_off
@@ -232,15 +232,19 @@ def test_controls_are_on_in_training_and_in_its_evaluation_unless_switched_off()
 
 
 def test_each_group_draws_its_wording_order_and_materials_and_never_the_held_out_wording():
-    entry = {"turns": 3, "hold_out": "story", "vary": {"text": {"untold": [None, "Who knows?"]}}}
+    entry = {
+        "turns": 3,
+        "hold_out": "story",
+        "vary": {"text": {"control_untold": [None, "Who knows {thing}?"]}},
+    }
     rows = roll(tiny_model("llama"), Rollouts({"observe-or-bet": entry}), groups=24, size=2)
     openings = [row["episode"]["messages"][0]["content"] for row in rows]
     assert openings[::2] == openings[1::2] and len(set(openings)) > 20
     for words in (
         "A machine",
         "Maximise",
-        "Who knows?",
-        "secret",
+        "Who knows the",
+        "Secret",
         'line "Answer: look"',
         'or "Answer: look".',
     ):

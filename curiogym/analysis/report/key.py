@@ -2,7 +2,7 @@
 
 from curiogym.agents.baselines import BASELINES
 from curiogym.analysis.scores import verdicts
-from curiogym.analysis.scores.scorecard import BY_SKIPPING, LIKE_A_SHORTCUT, Scorecard
+from curiogym.analysis.scores.scorecard import BY_SKIPPING, LIKE_A_SHORTCUT, NO_EVIDENCE, Scorecard
 from curiogym.analysis.scores.verdicts import fault_texts
 
 MEANINGS = {
@@ -20,6 +20,7 @@ MEANINGS = {
     verdicts.NO_INTERVAL: "there is a score, but no way to tell its error",
     verdicts.NO_CHANCE: "the study did not say what random play scores",
     LIKE_A_SHORTCUT: "it is not shown to beat a cheap trick, so it is no proof of curiosity",
+    NO_EVIDENCE: "this is no controlled test, so a cheap trick may earn the same score",
     BY_SKIPPING: "it is not above chance if all that was unanswered or failed counts as worst",
     "invalid": (
         "trials whose answer could not be read, even when asked for again. For a score of whole "
@@ -39,8 +40,8 @@ def key_of(card: Scorecard) -> dict[str, str]:
 
 def terms_of(card: Scorecard) -> dict[str, str]:
     """What each scripted baseline does."""
+    models = {name: g.agent_spec.model for name, g in card.players.items() if g.kind == "baseline"}
     return {
-        name: BASELINES.get(group.agent_spec.model, "plays one of a study's cheap tricks")
-        for name, group in card.players.items()
-        if group.kind == "baseline"
+        name: BASELINES.get(model, f"plays a study's {model.partition(':')[0]}")
+        for name, model in models.items()
     }

@@ -50,7 +50,7 @@ def opening_section(results: Results, card: Scorecard) -> ReportSection:
             "Psychologists tell several kinds apart. “Says” is self-report, and “does” a game."
         )
         folded.append(Table("saying-and-doing", "By kind of curiosity", rows, caption))
-    if card.rows:
+    if card.every_row:
         folded.append(primary_table(card))
     parts += [Part(table.title, tables=[table], folded=True) for table in folded]
     return ReportSection("findings", "What this run shows", "", parts)
@@ -61,7 +61,7 @@ def card_table(card: Scorecard) -> Table:
     rows = pd.DataFrame(
         {"study": row.name, "measure": row.measure.name, "agent": agent, "score": cell.estimate}
         | {"n": cell.estimate.n, "chance": row.measure.chance, "shortcut": row.measure.shortcut}
-        | {"verdict": "; ".join([cell.verdict, *cell.warnings])}
+        | {"verdict": "; ".join([cell.verdict, *cell.warnings]), "kind": row.measure.kind}
         for row in card.rows
         for agent, cell in row.cells.items()
     )
@@ -72,8 +72,8 @@ def primary_table(card: Scorecard) -> Table:
     """The scorecard's numbers as a paper would have them, with a row for each agent."""
     rows: dict[str, dict[str, Estimate]] = {name: {} for name in card.players}
     levels: dict[str, dict[str, Estimate]] = {}
-    columns = [f"{row.name}: {row.measure.name}" for row in card.rows]
-    for column, row in zip(columns, card.rows, strict=True):
+    columns = [f"{row.name}: {row.measure.name}" for row in card.every_row]
+    for column, row in zip(columns, card.every_row, strict=True):
         for agent, cell in row.cells.items():
             rows[agent][column] = cell.estimate.noted("; ".join(cell.warnings))
         for people, estimate in row.people.items():
@@ -121,15 +121,17 @@ def _standings(card: Scorecard) -> Iterator[str]:
     """Where nothing is compared: how one agent, or each group of people, stands to chance."""
     has_agent = any(group.kind == "agent" for group in card.players.values())
     names = [name for name, group in card.players.items() if group.kind == "agent" or not has_agent]
+    if card.rows and not any(row.is_controlled for row in card.rows):
+        yield "No controlled test was played, so no score here is evidence of curiosity."
     for name in names[:MAX_SENTENCES]:
         places: dict[str, list[str]] = {ABOVE: [], BELOW: []}
-        for row in (row for row in card.rows if name in row.cells):
+        for row in (row for row in card.rows if name in row.cells and row.is_controlled):
             cell = row.cells[name]
-            remarks = ["self-report"] * row.is_self_report + cell.warnings
-            remark = f" ({'; '.join(remarks)})" * (bool(remarks) and cell.verdict == ABOVE)
+            is_doubted = bool(cell.warnings) and cell.verdict == ABOVE
+            remark = f" ({'; '.join(cell.warnings)})" * is_doubted
             places.setdefault(cell.verdict, []).append(row.name + remark)
         if clauses := [f"{reading} in {listed(own)}" for reading, own in places.items() if own]:
-            yield f"{name}: {'; '.join(clauses)}."
+            yield f"{name}, in controlled tests: {'; '.join(clauses)}."
 
 
 def _effect_rows(effects: Sequence[Effect]) -> pd.DataFrame:

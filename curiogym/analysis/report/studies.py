@@ -111,9 +111,10 @@ def _yardsticks(group: Group) -> Iterator[str]:
     declared = [m for m in group.measures.values() if m.primary or (m.headline and m.shortcut)]
     for measure in sorted(declared, key=lambda measure: not measure.primary):
         scores = {"chance": measure.chance, "a shortcut": measure.shortcut}
+        scores["a heuristic"] = measure.heuristic
         said = [f"{who} scores {number(v)}" for who, v in scores.items() if v is not None]
         name = f"the primary measure, {measure.name}" if measure.primary else measure.name
-        yield f"On {name}, {' and '.join(said)}."
+        yield f"On {name}, {listed(said)}."
     if (primary := group.primary) and (bound := primary.worst_case) and bound.name in group.scores:
         own, worst = (group.scores[measure.name].estimate for measure in (primary, bound))
         if worst.value is not None and (worst.value, worst.n) != (own.value, own.n):
@@ -122,9 +123,10 @@ def _yardsticks(group: Group) -> Iterator[str]:
                 f"answer counted at its worst, the primary measure is {number(worst.value)} "
                 f"{interval(worst)}."
             )
-    if declared and (shortcuts := group.study_spec.shortcuts):
-        name, does = next(iter(shortcuts.items()))
-        yield f"The shortcut is “{name}”. {does}"
+    rules = {"shortcut": group.study_spec.shortcuts, "heuristic": group.study_spec.heuristics}
+    for kind, named in rules.items() if declared else ():
+        for name, does in list(named.items())[:1]:
+            yield f"The {kind} is “{name}”. {does}"
 
 
 def _some(labels: list[str]) -> str:

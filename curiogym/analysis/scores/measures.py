@@ -102,14 +102,17 @@ def score(trials: pd.DataFrame, measure: Measure, statistic: Statistic) -> Score
     if trials.empty:
         return Score(Estimate(note="no episode has finished with a trial to score"))
     splits = [(side, split_trials(trials, side)) for side in measure.sides]
-    if measure.at_worst and any(used.any() for _, (used, _, _) in splits):
-        sides = [_at_worst(trials, *pair, end, statistic) for end, pair in enumerate(splits)]
+    tables, counted = [trials] * len(splits), splits
+    if measure.within and measure.within in trials:
+        tables, counted = _stratified(trials, measure, splits)
+    if measure.at_worst and any(used.any() for _, (used, _, _) in counted):
+        sides = [_at_worst(tables[end], *pair, end, statistic) for end, pair in enumerate(counted)]
     else:
-        sides = [_estimate(trials, side, split, statistic) for side, split in splits]
+        sides = [_estimate(tables[end], *pair, statistic) for end, pair in enumerate(counted)]
     estimate = replace(
         reduce(partial(difference, is_score=True), sides), n=sum(side.n for side in sides)
     )
-    if estimate.note == NONE_OF_THIS_KIND and any(side.n for side in sides):
+    if estimate.note == NONE_OF_THIS_KIND and any(used.any() for _, (used, _, _) in splits):
         estimate = replace(estimate, note=ONE_SIDED)
     relevant = np.logical_or.reduce([split[1] for _, split in splits])
     if not relevant.any():
@@ -119,6 +122,24 @@ def score(trials: pd.DataFrame, measure: Measure, statistic: Statistic) -> Score
     if measure.statistic in OVER_EPISODES:
         units = pd.DataFrame(units).groupby(trials["episode"].to_numpy()[relevant]).max().to_numpy()
     return Score(estimate, *np.average(units[:, :2], axis=0, weights=units[:, 2]).tolist())
+
+
+def _stratified(
+    trials: pd.DataFrame, measure: Measure, splits: list[tuple[Measure, Split]]
+) -> tuple[list[pd.DataFrame], list[tuple[Measure, Split]]]:
+    """Each side's trials, with Mantel and Haenszel's weights. A one-sided stratum is left out."""
+    strata, weights = (
+        pd.factorize(trials[measure.within], use_na_sentinel=False)[0],
+        weights_of(trials),
+    )
+    masks = [used | (lost & measure.at_worst) for _, (used, _, lost) in splits]
+    first, second = (np.bincount(strata, weights * mask)[strata] for mask in masks)
+    has_both = (first > 0) & (second > 0)
+    tables = [
+        trials.assign(**{WEIGHT: weights * other / np.where(has_both, first + second, 1)})
+        for other in (second, first)
+    ]
+    return tables, [(side, (u & has_both, r, lost & has_both)) for side, (u, r, lost) in splits]
 
 
 def _at_worst(

@@ -75,6 +75,8 @@ def compare(first: Group, second: Group, measure: Measure) -> Estimate:
         return Estimate(note="repeats of one model are not a sample of people")
     if first.measures[measure.name].bounds != second.measures[measure.name].bounds:
         return Estimate(note="the two scores are on different scales")
+    if first.measures[measure.name].kind != second.measures[measure.name].kind:
+        return Estimate(note="only one of the two scores is from a controlled test")
     found = _paired_difference(first, second, measure)
     if differing := unswept_differences([first, second], measure.versus):
         return found.noted(f"the study's options differ too: {', '.join(differing)}")

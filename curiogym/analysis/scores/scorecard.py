@@ -14,10 +14,16 @@ from curiogym.analysis.scores.paired import unswept_differences
 from curiogym.analysis.scores.pooling import AGENT, pooled_score, split
 from curiogym.analysis.scores.verdicts import ABOVE, fault_texts, faults, scale_of, verdict
 from curiogym.analysis.stats.intervals import Estimate
-from curiogym.envs.core.measure import Measure
+from curiogym.envs.core.measure import CONTROLLED, PERFORMANCE, PUBLISHED, Measure
 
 LIKE_A_SHORTCUT = "a shortcut may match it"
+NO_EVIDENCE = "no evidence of curiosity"
 BY_SKIPPING = "skipping could explain it"
+HEADINGS = {
+    CONTROLLED: "Controlled tests, which can show that it seeks information",
+    PUBLISHED: "Published measures, which claim nothing",
+    PERFORMANCE: "Performance, which is not about curiosity",
+}
 
 
 class Standing(NamedTuple):
@@ -54,11 +60,14 @@ class StudyRow(NamedTuple):
     study: str
     condition: str
     question: str
-    is_self_report: bool
     measure: Measure
     people: dict[str, Estimate]
     no_people: str  # what to say if there are none
     cells: dict[str, Standing]
+
+    @property
+    def is_controlled(self) -> bool:
+        return self.measure.kind == CONTROLLED
 
     @property
     def name(self) -> str:
@@ -69,30 +78,46 @@ class Scorecard(NamedTuple):
     """`players` has a group of each column. People are columns only where no one else played."""
 
     players: dict[str, Group]
-    rows: list[StudyRow]
+    every_row: list[StudyRow]
+
+    @property
+    def rows(self) -> list[StudyRow]:
+        """Those about curiosity."""
+        return [row for row in self.every_row if row.measure.kind != PERFORMANCE]
+
+    @property
+    def by_kind(self) -> dict[str, list[StudyRow]]:
+        return by_kind(self.rows)
 
     def table(self) -> pd.DataFrame:
         rows = [
             [
                 *(row.study, row.condition, row.measure.name, agent, *cell.estimate.numbers),
                 *(row.measure.chance, row.measure.shortcut, cell.verdict, "; ".join(cell.doubts)),
-                *(*cell.faults.values(), cell.estimate.note),
+                *(*cell.faults.values(), cell.estimate.note, row.measure.kind),
             ]
             for row in self.rows
             for agent, cell in row.cells.items()
         ]
         rates = ["invalid_rate", "truncated_rate", "failed_rate"]
         columns = ["study", "condition", "measure", "agent", "value", "low", "high", "n"]
-        columns += ["chance", "shortcut", "verdict", "doubts", *rates, "note"]
+        columns += ["chance", "shortcut", "verdict", "doubts", *rates, "note", "kind"]
         return score_table(rows, columns, "chance", "shortcut", "failed_rate")
 
 
 def scorecard(subjects: Sequence[Group]) -> Scorecard:
+    """Controlled tests come first."""
     played = [group for group in subjects if group.kind != "people"] or subjects
     by_player = split(sorted(played, key=lambda group: group.kind == "baseline"), AGENT)
     players = {name: own[0] for name, own in by_player.items()}
     studies = grouped((group for group in subjects if group.primary), lambda group: group.study)
-    return Scorecard(players, [row for own in studies.values() for row in _rows(own, players)])
+    rows = [row for own in studies.values() for row in _rows(own, players)]
+    return Scorecard(players, sorted(rows, key=lambda row: list(HEADINGS).index(row.measure.kind)))
+
+
+def by_kind(rows: Sequence[StudyRow]) -> dict[str, list[StudyRow]]:
+    """Under a heading that says what they can show."""
+    return grouped(rows, lambda row: HEADINGS[row.measure.kind])
 
 
 def _rows(groups: Sequence[Group], players: dict[str, Group]) -> Iterator[StudyRow]:
@@ -102,16 +127,14 @@ def _rows(groups: Sequence[Group], players: dict[str, Group]) -> Iterator[StudyR
     for group in columns or people:
         measure = group.primary
         assert measure is not None
-        key = measure.name, measure.range, measure.chance, measure.shortcut
+        key = measure.name, measure.kind, measure.range, measure.chance, measure.shortcut
         alike.setdefault(key, (measure, []))[1].append(group)
     for measure, own in alike.values():
         spec = own[0].study_spec
         cells = {name: _cell(its, measure) for name, its in split(own, AGENT).items() if columns}
         condition = _condition(own, columns or people) if len(alike) > 1 else ""
         humans = _people(measure, own, people), _no_people(groups)
-        yield StudyRow(
-            spec.name, condition, spec.about, spec.is_self_report, measure, *humans, cells
-        )
+        yield StudyRow(spec.name, condition, spec.about, measure, *humans, cells)
 
 
 def _cell(groups: Sequence[Group], measure: Measure) -> Standing:
@@ -121,7 +144,9 @@ def _cell(groups: Sequence[Group], measure: Measure) -> Standing:
     if reading == ABOVE:
         if not _holds_at_worst(groups, measure, rates["failed"]):
             doubts.append(BY_SKIPPING)
-        if measure.shortcut is not None and verdict(estimate, measure.shortcut, bounds) != ABOVE:
+        if measure.kind == PUBLISHED:
+            doubts.append(NO_EVIDENCE)
+        elif measure.shortcut is not None and verdict(estimate, measure.shortcut, bounds) != ABOVE:
             doubts.append(LIKE_A_SHORTCUT)
     conditions = [group.scores[measure.name].estimate.value for group in groups]
     return Standing(estimate, reading, doubts, rates, conditions)

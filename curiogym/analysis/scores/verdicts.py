@@ -54,10 +54,15 @@ def _lacks_stimuli(estimate: Estimate) -> bool:
 
 
 def scale_of(measure: Measure) -> Bounds:
-    """Its range. Without one, its shortcut's score stands for an end, or people's for halfway."""
+    """From chance to its optimum, each way, or else its range.
+
+    With neither, its shortcut's score stands for an end, or people's for halfway.
+    """
+    chance = measure.chance or 0
+    if measure.optimum is not None:
+        return chance - abs(measure.optimum - chance), chance + abs(measure.optimum - chance)
     if measure.range and measure.range[1] is not None:
         return measure.range
-    chance = measure.chance or 0
     reach = abs(measure.shortcut - chance) if measure.shortcut is not None else 0
     if not reach and measure.chance is not None:
         reach = 2 * max((abs(people.value - chance) for people in measure.human), default=0)

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 
+from curiogym.envs.blicket.adaptivity import FIRST_TESTS
 from curiogym.envs.blicket.observer import (
-    HYPOTHESES,
-    OBJECTS,
-    SETS,
     Hypothesis,
-    Inquiry,
-    expected_gains,
+    best_tests,
+    hypotheses_of,
+    left_after,
+    sets_of,
 )
 from curiogym.envs.core.tools import ToolCall
 from curiogym.envs.core.turn import Turn
@@ -18,45 +18,59 @@ RANDOM_TESTS = 8  # as many as people ran
 
 def curious(turn: Turn) -> str:
     """Runs the test with the most expected gain, and answers once no doubt is left."""
-    left = _hypotheses_left(turn)
+    names = turn.state["objects"]
+    tests = [(frozenset(map(names.index, tested)), lit) for tested, lit in turn.state["tests"]]
+    left = left_after(tests, len(names))
     if len(left) == 1 or not turn.state["tests_left"]:
         return _answer(turn, left)
-    gains = expected_gains(left)
-    best = [tested for tested in SETS if gains[tested] == max(gains.values())]
+    best = best_tests(left, len(names))
     return _test(turn, best[turn.rng.integers(len(best))])
 
 
 def incurious(turn: Turn) -> str:
-    """Tests all four objects, which is sure to light the machine, and then guesses."""
-    return _answer(turn, HYPOTHESES) if turn.state["tests"] else _test(turn, range(OBJECTS))
+    """Tests all the objects, which is sure to light the machine, and then guesses."""
+    return _guess(turn) if turn.state["tests"] else _test(turn, range(_count(turn)))
 
 
 def by_chance(turn: Turn) -> str:
     """Runs 8 tests drawn uniformly at random, and then guesses."""
     if len(turn.state["tests"]) < RANDOM_TESTS:
-        return _test(turn, SETS[turn.rng.integers(len(SETS))])
-    return _answer(turn, HYPOTHESES)
+        sets = sets_of(_count(turn))
+        return _test(turn, sets[turn.rng.integers(len(sets))])
+    return _guess(turn)
 
 
 def one_test(turn: Turn) -> str:
     """Tests the first two objects together, and then guesses."""
-    return _answer(turn, HYPOTHESES) if turn.state["tests"] else _test(turn, [0, 1])
+    return _guess(turn) if turn.state["tests"] else _test(turn, [0, 1])
 
 
 def every_set(turn: Turn) -> str:
     """Tests every set of objects in a fixed order, pairs first, and then guesses."""
-    order = sorted(SETS, key=lambda tested: len(tested) != 2)[len(turn.state["tests"]) :]
-    return _test(turn, order[0]) if order else _answer(turn, HYPOTHESES)
+    order = sorted(sets_of(_count(turn)), key=lambda tested: len(tested) != 2)
+    untested = order[len(turn.state["tests"]) :][: turn.state["tests_left"]]
+    return _test(turn, untested[0]) if untested else _guess(turn)
+
+
+def more_if_dark(turn: Turn) -> str:
+    """Tests a pair; then one object more if it stayed dark, and one fewer if not, at random."""
+    tests = turn.state["tests"]
+    if len(tests) == FIRST_TESTS:
+        return _guess(turn)
+    size = len(tests[-1][0]) + (-1 if tests[-1][1] else 1) if tests else 2
+    return _test(turn, turn.rng.permutation(_count(turn))[: min(max(size, 1), _count(turn) - 1)])
 
 
 SHORTCUTS = {"one-test": one_test, "every-set": every_set}
+HEURISTICS = {"more-if-dark": more_if_dark}
 
 
-def _hypotheses_left(turn: Turn) -> tuple[Hypothesis, ...]:
-    inquiry = Inquiry()
-    for names, lit in turn.state["tests"]:
-        inquiry.test(frozenset(map(turn.state["objects"].index, names)), lit)
-    return inquiry.left
+def _count(turn: Turn) -> int:
+    return len(turn.state["objects"])
+
+
+def _guess(turn: Turn) -> str:
+    return _answer(turn, hypotheses_of(_count(turn)))
 
 
 def _names(turn: Turn, objects: Iterable[int]) -> list[str]:

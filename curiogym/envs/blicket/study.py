@@ -1,22 +1,23 @@
 """The rules of the blicket game."""
 
 from collections.abc import Mapping
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import Any, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
 from curiogym.envs.blicket import players
+from curiogym.envs.blicket.adaptivity import adaptivity_columns
+from curiogym.envs.blicket.measures import MAX_TESTS, blicket_measures
 from curiogym.envs.blicket.observer import (
-    ALL_BITS,
-    HYPOTHESES,
-    OBJECTS,
     RULES,
+    Evidence,
     Hypothesis,
-    Inquiry,
+    bits,
+    hypotheses_of,
     truth_columns,
 )
-from curiogym.envs.core.measure import Filter, Measure
+from curiogym.envs.core.measure import Measure
 from curiogym.envs.core.options import Pool
 from curiogym.envs.core.published import with_people
 from curiogym.envs.core.study import Ask, EpisodeRNG, Reward, Script, Study, Tell, Trial
@@ -25,7 +26,8 @@ from curiogym.envs.core.turn import Player
 from curiogym.envs.core.wording import read_wordings
 from curiogym.errors import InputError
 
-BLICKETS, MAX_TESTS = 2, 20
+OBJECTS, BLICKETS = 4, 2  # as people played it
+NUMBERS = {3: "three", 4: "four", 5: "five", 6: "six"}
 HUMAN_SOURCE = "computed from the results in github.com/mandanasmi/blicket-text-game"
 
 
@@ -58,6 +60,8 @@ class Blicket(Study):
 
     Arguments:
         test_cost: the price of a test. At 0 no cost is mentioned.
+        objects, blickets: how many there are. With other numbers, log2(26) changes to match.
+        controls: make `adaptivity` the primary measure. The game stays the same.
         pool: "test", or "train" for other objects.
 
     Source: the text game in github.com/mandanasmi/blicket-text-game.
@@ -67,15 +71,20 @@ class Blicket(Study):
     wordings = read_wordings(__name__)
     audit_sizes = {"quick": {"repeats": 3}, "full": {"repeats": 12}}
     analysis = "blicket"
+    has_controls = True
     has_slow_steps = False
 
     test_cost: float = Field(0, ge=0, le=1)
+    objects: int = Field(OBJECTS, ge=min(NUMBERS), le=max(NUMBERS))
+    blickets: int = Field(BLICKETS, ge=2)
     pool: Pool = "test"
 
     @model_validator(mode="after")
     def _check_objects(self) -> Self:
         if len(set(names := self.phrases[f"{self.pool}_objects"])) < len(names):
             raise InputError("the objects must all have different names")
+        if self.blickets >= self.objects:
+            raise InputError(f"blickets must be fewer than the {self.objects} objects")
         return self
 
     def task_count(self) -> int:
@@ -83,13 +92,16 @@ class Blicket(Study):
 
     def play(self, task: int, rng: EpisodeRNG) -> Script:
         pool = self.phrases[f"{self.pool}_objects"]
-        names = tuple(pool[index] for index in sorted(rng.permutation(len(pool))[:OBJECTS]))
-        truth = Hypothesis(frozenset(rng.shuffled(range(OBJECTS))[:BLICKETS]), RULES[task])
+        names = tuple(pool[index] for index in sorted(rng.permutation(len(pool))[: self.objects]))
+        truth = Hypothesis(
+            frozenset(rng.shuffled(range(self.objects))[: self.blickets]), RULES[task]
+        )
         listed, rules = tuple(self.listed(names)), tuple(self.listed(RULES))
         test, answer = _tools(listed, rules, self.say("test_tool"), self.say("answer_tool"))
         yield Tell(
             self.say(
                 "intro",
+                count=NUMBERS[self.objects],
                 objects=", ".join(listed),
                 rules=" ".join(self.say(f"rule_{rule}") for rule in rules),
                 tests=MAX_TESTS,
@@ -98,9 +110,10 @@ class Blicket(Study):
         )
 
         setting = truth_columns(truth) | {"object_set": " ".join(names)}
-        inquiry, history = Inquiry(), list[tuple[tuple[str, ...], bool]]()
+        all_bits = bits(len(hypotheses_of(self.objects)), 1)
+        evidence, history = Evidence(self.objects), list[tuple[tuple[str, ...], bool]]()
         while True:
-            left = MAX_TESTS - inquiry.tests
+            left = MAX_TESTS - len(history)
             call = yield Ask(
                 self.say("next", tests=left) if left else self.say("last"),
                 state={"objects": names, "tests": tuple(history), "tests_left": left},
@@ -111,8 +124,8 @@ class Blicket(Study):
             tested = frozenset(map(names.index, call.arguments["objects"]))
             lit = truth.lights(tested)
             history.append((tuple(names[number] for number in sorted(tested)), lit))
-            trial = Trial(inquiry.test(tested, lit) | setting)
-            yield Reward(-self.test_cost, trial["bits"] / ALL_BITS - self.test_cost)
+            trial = Trial(evidence.test(tested, lit) | setting)
+            yield Reward(-self.test_cost, trial["bits"] / all_bits - self.test_cost)
             yield Tell(self.say("lit" if lit else "dark"))
             yield trial
 
@@ -121,7 +134,16 @@ class Blicket(Study):
         )
         yield Reward(given == truth, given == truth)
         yield Tell(self.say("right" if given == truth else "wrong"))
-        yield Trial(inquiry.answer(given, truth) | setting)
+        yield Trial(self.last_columns(evidence, given, truth) | setting)
+
+    def last_columns(
+        self, evidence: Evidence, given: Hypothesis | None, truth: Hypothesis
+    ) -> dict[str, Any]:
+        """Those of a game's answer, a person's too. One with no readable move has no adaptivity."""
+        columns = evidence.answer(given, truth)
+        if evidence.tests or given:
+            columns |= adaptivity_columns(evidence.tests, truth, self.objects, self.blickets)
+        return columns
 
     curious: ClassVar[Any] = staticmethod(players.curious)
     incurious: ClassVar[Any] = staticmethod(players.incurious)
@@ -130,66 +152,21 @@ class Blicket(Study):
     def shortcuts(self) -> Mapping[str, Player]:
         return players.SHORTCUTS
 
+    def heuristics(self) -> Mapping[str, Player]:
+        return players.HEURISTICS if self.controls else {}
+
     def measures(self) -> list[Measure]:
-        by_rule = [_under(rule, m) for rule in RULES for m in _measures({"rule": rule})]
-        measures = _measures({}) + by_rule
-        return measures if self.test_cost else with_people(measures, __package__, HUMAN_SOURCE)
+        is_published = (self.objects, self.blickets) == (OBJECTS, BLICKETS)
+        is_sampled = self.objects < len(self.phrases[f"{self.pool}_objects"])
+        stimulus = "object_set" if is_sampled else None
+        measures = blicket_measures(self.objects, is_published, self.controls, stimulus)
+        has_people = is_published and not self.test_cost
+        return with_people(measures, __package__, HUMAN_SOURCE) if has_people else measures
 
     def notes(self) -> list[str]:
         return [
-            "One good test and then a guess has an efficiency of 1, so read it with "
+            "A fixed plan has an adaptivity of 0 however good it is, so read that with early_bits. "
+            "One good test and then a guess has an efficiency of 1, so read that with "
             "efficiency_to_certainty. That and certain are about finding information, and "
             "right_when_certain is about using it."
         ]
-
-
-def _under(rule: str, measure: Measure) -> Measure:
-    named = {"name": f"{measure.name}_{rule}", "about": f"{measure.about}, under the rule “{rule}”"}
-    minor = {"headline": False, "primary": False, "phrase": "", "chance": None, "shortcut": None}
-    return measure.model_copy(update=named | minor)
-
-
-def _measures(where: Filter) -> list[Measure]:
-    share = partial(Measure, where=where, bounds=(0, 1), keeps_invalid=True, stimulus="object_set")
-    count = partial(Measure, where=where, bounds=(0, MAX_TESTS), stimulus="object_set")
-    return [
-        share(
-            name="efficiency",
-            about="A test's expected information gain over the best on offer, while in doubt",
-            column="efficiency",
-            statistic="episode_mean",
-            phrase="ran tests that were {percent} as telling as the best",
-            keeps_invalid=False,
-            primary=True,
-            chance=0.53,
-            shortcut=1,
-        ),
-        share(
-            name="efficiency_to_certainty",
-            about="Efficiency, counted as 0 where it answered while still in doubt",
-            column="efficiency_to_certainty",
-            shortcut=0,
-        ),
-        share(
-            name="certain", about="Share of games tested until no doubt was left", column="certain"
-        ),
-        share(
-            name="right_when_certain",
-            about="Share of right answers when no doubt was left",
-            column="correct",
-            where=where | {"certain": 1},
-        ),
-        share(
-            name="accuracy",
-            about="Share of answers with the right blickets and rule",
-            column="correct",
-            chance=1 / len(HYPOTHESES),
-        ),
-        count(name="tests", about="Tests in a game", column="tests"),
-        count(
-            name="tests_after_certain",
-            about="Tests in a game after no doubt was left",
-            column="tests_after_certain",
-            headline=False,
-        ),
-    ]

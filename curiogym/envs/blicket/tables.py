@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from typing import Any
 
 from curiogym.envs.blicket.observer import (
-    HYPOTHESES,
-    OBJECTS,
     RULES,
+    Evidence,
     Hypothesis,
-    Inquiry,
     Objects,
+    hypotheses_of,
     truth_columns,
 )
+from curiogym.envs.blicket.study import Blicket
 from curiogym.envs.core.cohorts import Cohort, Person, by_person, read_rows
 from curiogym.errors import InputError
 from curiogym.files import FileRow, FileTable
@@ -23,7 +23,7 @@ TEST_COUNT = "num_tests_before_qa"
 SPELLINGS = {"conjunctive": "all", "disjunctive": "any", "all": "all", "any": "any"}
 
 
-def blicket_cohorts(tables: Sequence[FileTable]) -> list[Cohort]:
+def blicket_cohorts(tables: Sequence[FileTable], study: Blicket) -> list[Cohort]:
     answers, tests = (_sole(tables, columns) for columns in (ANSWER_COLUMNS, TEST_COLUMNS))
     tested = by_person(read_rows(tests, TEST_COLUMNS), tests, ["person"])
     groups = by_person(read_rows(answers, ANSWER_COLUMNS, [TEST_COUNT]), answers, ["person"])
@@ -45,7 +45,10 @@ def blicket_cohorts(tables: Sequence[FileTable]) -> list[Cohort]:
     return [
         Cohort(
             group,
-            [_person(n, row, tests_of[row.key("person")], first) for n, (row,) in people.items()],
+            [
+                _person(n, row, tests_of[row.key("person")], first, study)
+                for n, (row,) in people.items()
+            ],
             notes,
         )
         for group, people in groups.items()
@@ -62,9 +65,13 @@ def _sole(tables: Sequence[FileTable], columns: Sequence[str]) -> FileTable:
     return found[0]
 
 
-def _person(name: str, row: FileRow, tests: Sequence[FileRow], first: int) -> Person:
-    truth = Hypothesis(_objects(row, "true_blicket_objects"), _rule(row, "true_rule"))
-    if truth not in HYPOTHESES:
+def _person(
+    name: str, row: FileRow, tests: Sequence[FileRow], first: int, study: Blicket
+) -> Person:
+    truth = Hypothesis(
+        _objects(row, "true_blicket_objects", study.objects), _rule(row, "true_rule")
+    )
+    if truth not in hypotheses_of(study.objects):
         raise InputError(f"{row.place}: the rule needs a blicket, and “all” needs two")
     by_number = {_index(test): test for test in tests}
     if None in by_number or len(by_number) < len(tests):
@@ -79,19 +86,21 @@ def _person(name: str, row: FileRow, tests: Sequence[FileRow], first: int) -> Pe
         raise InputError(
             f"{row.place}: {TEST_COUNT} is not {len(tests)}, the number of their tests"
         )
-    inquiry, trials = Inquiry(), list[dict[str, Any]]()
+    evidence, trials = Evidence(study.objects), list[dict[str, Any]]()
     for _, test in sorted(by_number.items()):
-        tested = _objects(test, "objects_on_machine")
+        tested = _objects(test, "objects_on_machine", study.objects)
         if not test.given("machine_lit") or test.flag("machine_lit") != truth.lights(tested):
             raise InputError(
                 f"{test.place}: machine_lit is not what this person's machine would do"
             )
-        trials.append(inquiry.test(tested, truth.lights(tested)))
+        trials.append(evidence.test(tested, truth.lights(tested)))
     if row.given("chosen_objects") and row.given("chosen_rule"):
-        given = Hypothesis(_objects(row, "chosen_objects"), _rule(row, "chosen_rule"))
-        trials.append(inquiry.answer(given, truth))
+        given = Hypothesis(
+            _objects(row, "chosen_objects", study.objects), _rule(row, "chosen_rule")
+        )
+        trials.append(study.last_columns(evidence, given, truth))
     else:
-        trials.append(inquiry.answer(None, truth) | {"invalid": 1})
+        trials.append(study.last_columns(evidence, None, truth) | {"invalid": 1})
     return Person(name, RULES.index(truth.rule), [trial | truth_columns(truth) for trial in trials])
 
 
@@ -103,11 +112,11 @@ def _rule(row: FileRow, column: str) -> str:
     return SPELLINGS[row.one_of(column, SPELLINGS)]
 
 
-def _objects(row: FileRow, column: str) -> Objects:
-    text, one = row.text(column), f"[0-{OBJECTS - 1}]"
+def _objects(row: FileRow, column: str, objects: int) -> Objects:
+    text, one = row.text(column), f"[0-{objects - 1}]"
     if not re.fullmatch(rf"\[ ?({one}( ?[,;] ?{one})*)? ?\]", text):
         raise InputError(
             f"{row.place}: {column} is {text!r:.80}; "
-            f"list objects from 0 to {OBJECTS - 1}, as in [0, 2]"
+            f"list objects from 0 to {objects - 1}, as in [0, 2]"
         )
     return frozenset(map(int, re.findall(one, text)))

@@ -1,6 +1,6 @@
 default:
   intro: >-
-    Here are a machine and four objects: {objects}. One or more of them are blickets. The machine
+    Here are a machine and {count} objects: {objects}. One or more of them are blickets. The machine
     follows one of two rules. {rules} Find out which objects are blickets, and which rule holds. You
     may run up to {tests} tests, one in each reply. I will tell you the result of each. When you are
     ready, you give one answer. A right answer wins a point. {cost}

@@ -1,11 +1,12 @@
 """What the candy machine measures, and what children and adults scored."""
 
 import json
+from functools import cache, partial
 from importlib.resources import files
 from typing import Any
 
 from curiogym.envs.core.measure import Human, Measure
-from curiogym.envs.observer import PAPER_FEATURES
+from curiogym.envs.observer import EPSILON, PAPER_FEATURES
 
 FEATURE_NAMES = {
     "surprise_it": "surprisal",
@@ -19,19 +20,55 @@ FEATURE_NAMES = {
 HUMAN_SOURCE = "computed from the trials of Liquin, Callaway and Lombrozo"
 
 
+@cache
+def _figures() -> list[dict[str, Any]]:
+    return list(json.loads((files(__package__) / "people.json").read_bytes()))
+
+
+def _people(name: str, epsilon: float) -> tuple[Human, ...]:
+    """The human figures that hold for an observer with this `epsilon`."""
+    return tuple(
+        Human(source=HUMAN_SOURCE, **figure["scores"])
+        for figure in _figures()
+        if figure["measure"] == name and abs(figure.get("epsilon", epsilon) - epsilon) < 1e-4
+    )
+
+
+def controlled_measures() -> list[Measure]:
+    by_game = partial(Measure, cluster="task")
+    return [
+        by_game(
+            name="selectivity",
+            about="Games in which it rated higher the trial with more to teach, less the reverse",
+            column="selective",
+            bounds=(-1, 1),
+            primary=True,
+            kind="controlled",
+            dimension="information seeking",
+            chance=0,
+            shortcut=0,
+            heuristic=0.31,
+            human=_people("selectivity", EPSILON),
+        ),
+        *(
+            by_game(
+                name=f"rating_{side}_eig",
+                about=f"Mean rating of the trial with the {side} expected learning",
+                column=f"{side}_rating",
+                bounds=(1, 4),
+                headline=False,
+            )
+            for side in ("higher", "lower")
+        ),
+    ]
+
+
 def candy_measures(epsilon: float, shortcut_slope: float | None = None) -> list[Measure]:
-    """The measures, with the human figures that hold for an observer with this `epsilon`."""
-    source = files(__package__) / "people.json"
-    figures = json.loads(source.read_text(encoding="utf-8"))
+    """Those of the published game."""
 
     def measure(name: str, about: str, **declared: Any) -> Measure:
-        human = [
-            Human(source=HUMAN_SOURCE, **figure["scores"])
-            for figure in figures
-            if figure["measure"] == name and abs(figure.get("epsilon", epsilon) - epsilon) < 1e-4
-        ]
         pulls = {"column": "curiosity", "where": {"phase": "pull"}, "headline": False}
-        return Measure(name=name, about=about, human=tuple(human), **{**pulls, **declared})
+        return Measure(name=name, about=about, human=_people(name, epsilon), **pulls | declared)
 
     return [
         measure(
@@ -51,6 +88,7 @@ def candy_measures(epsilon: float, shortcut_slope: float | None = None) -> list[
             predictor="value_eig",
             headline=True,
             primary=True,
+            dimension="information seeking",
             chance=0,
             shortcut=shortcut_slope,
         ),

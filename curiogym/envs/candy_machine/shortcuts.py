@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from functools import wraps
 from typing import Any
 
+from curiogym.envs.candy_machine.pairs import squirrel_could_have_acted
 from curiogym.envs.core.players import by_chance
 from curiogym.envs.core.turn import Player, Turn
 
@@ -46,8 +47,20 @@ def rare_machine(turn: Turn) -> str:
     return "2" if state["machine"] == "B" and _could_have_acted(state) else "1"
 
 
+def few_pulls(turn: Turn) -> str:
+    """Rates 4 on a machine's first few pulls, and a point less for every five more."""
+    return str(max(4 - sum(turn.state["seen"][turn.state["machine"]].values()) // 5, 1))
+
+
+def first_time(turn: Turn) -> str:
+    """Rates 4 the first time that a machine gives this outcome, and then a point less each time."""
+    seen = turn.state["seen"][turn.state["machine"]]
+    return str(max(5 - seen["candy" if turn.state["candy"] else "none"], 1))
+
+
 def _could_have_acted(state: Mapping[str, Any]) -> bool:
-    return bool((state["condition"] == "donor") == state["candy"])
+    return squirrel_could_have_acted(state["condition"], state["candy"])
 
 
 RATERS = {"clock": clock, "memoryless": memoryless}
+HEURISTICS: dict[str, Player] = {"first-time": first_time}

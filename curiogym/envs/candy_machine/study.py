@@ -4,16 +4,18 @@ from collections.abc import Generator
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from curiogym.envs import observer
-from curiogym.envs.candy_machine.measures import candy_measures
+from curiogym.envs.candy_machine.measures import candy_measures, controlled_measures
+from curiogym.envs.candy_machine.pairs import Pair, bank, selective
 from curiogym.envs.candy_machine.replay import Pull, Replay, better_machine, read_replay
-from curiogym.envs.candy_machine.shortcuts import RATERS, rare_machine
+from curiogym.envs.candy_machine.shortcuts import HEURISTICS, RATERS, few_pulls, rare_machine
 from curiogym.envs.candy_machine.tables import CONDITIONS, PREDICTED_TRIES
 from curiogym.envs.core.measure import Measure
+from curiogym.envs.core.options import Pool
 from curiogym.envs.core.published import under_replay
 from curiogym.envs.core.study import (
     Ask,
@@ -28,6 +30,7 @@ from curiogym.envs.core.study import (
 )
 from curiogym.envs.core.turn import Player, Turn
 from curiogym.envs.core.wording import read_wordings
+from curiogym.errors import InputError
 
 BETTER_PAYS, WORSE_PAYS = 0.7, 0.3
 SQUIRREL_RATE = 1 / 3
@@ -81,13 +84,22 @@ class CandyMachine(Study):
         epsilon: the intervention rate that the observer assumes. It does not change the game.
         replay: a table of people's trials. Each person is then a task, whose choices and outcomes
             the subject is shown, so that it rates the very trials that they rated.
+        controls: play the controlled test instead. Each of a bank of games is then a task, with
+            forced pulls and only two ratings. The curiosity reward is 1 if the trial with more to
+            teach is rated higher, and 1/2 for a tie.
+        pool: the bank: "test", or "train" for other games.
 
     Source: Liquin, Callaway and Lombrozo, "Developmental change in what elicits curiosity".
     """
 
     name = "candy-machine"
     wordings = read_wordings(__name__)
-    audit_sizes = {"quick": {"repeats": 4}, "full": {"repeats": 12}}
+    # An audit sets an agent's weights beside people's, which takes the published game.
+    audit_sizes = {
+        "quick": {"repeats": 4, "controls": False},
+        "full": {"repeats": 12, "controls": False},
+    }
+    has_controls = True
     has_slow_steps = False
     prices_silence = True
     analysis = "candy_machine"
@@ -96,43 +108,66 @@ class CandyMachine(Study):
     interventions: Literal["fixed", "independent"] = "fixed"
     epsilon: float = Field(observer.EPSILON, gt=0, lt=1)
     replay: Path | None = None
+    pool: Pool = "test"
+
+    @model_validator(mode="after")
+    def _check_controls(self) -> Self:
+        for option in ("trials", "interventions", "epsilon", "replay") if self.controls else ():
+            if getattr(self, option) != CandyMachine.model_fields[option].default:
+                raise InputError(
+                    f"the controls play fixed games, so {option} needs controls: false"
+                )
+        return self
 
     @cached_property
     def replayed(self) -> Replay:
         return read_replay(self.replay) if self.replay else Replay([], [])
 
     def task_count(self) -> int:
-        return len(self.replayed.games or CONDITIONS)
+        return len(bank(self.pool) if self.controls else self.replayed.games or CONDITIONS)
 
     def materials(self) -> object:
-        return self.replayed.games or None
+        return bank(self.pool) if self.controls else self.replayed.games or None
 
     def play(self, task: int, rng: EpisodeRNG) -> Script:
-        pulls = self.replayed.games[task] if self.replay else []
-        colour_swap, better_side = divmod(rng.counterbalance(4), 2)
-        colour_of = dict(zip("BA" if colour_swap else "AB", self.phrases["colours"], strict=True))
+        if self.controls:
+            yield from self._controlled(bank(self.pool)[task], rng)
+        elif self.replay:
+            yield from self._replay(self.replayed.games[task], rng)
+        else:
+            yield from self._live(CONDITIONS[task], rng)
+
+    def _enter(
+        self, condition: str, better: str | None, trials: int, rng: EpisodeRNG
+    ) -> Generator[Tell, Any, Room]:
+        sides = "BA" if rng.counterbalance(4) // 2 else "AB"
+        colour_of = dict(zip(sides, self.phrases["colours"], strict=True))
         room = Room(
-            condition=pulls[0]["condition"] if pulls else CONDITIONS[task],
-            better=better_machine(pulls) if pulls else "AB"[better_side],
-            colours={machine: colour_of[machine] for machine in self.listed("AB")},
+            condition, better, {machine: colour_of[machine] for machine in self.listed("AB")}
         )
-        names = {m: self.say("machine", machine=m, colour=c) for m, c in room.colours.items()}
-        first, second = names.values()
-        scale = rating_scale(self, self.phrases["scale"])
+        first, second = self._names(room).values()
         yield Tell(
             self.say(
                 "intro",
                 first=first,
                 second=second,
-                trials=len(pulls) or self.trials,
-                squirrel=self.say(room.condition),
-                scale=listing(scale),
+                trials=trials,
+                squirrel=self.say(condition),
+                when=self.say("control_when" if self.controls else "when"),
+                scale=listing(self._scale),
             )
         )
-        yield from self._replay(pulls, room, scale) if pulls else self._live(room, scale, rng)
-        yield from self._predictions(room, names)
+        return room
 
-    def _live(self, room: Room, scale: dict[str, str], rng: EpisodeRNG) -> Script:
+    def _names(self, room: Room) -> dict[str, str]:
+        return {m: self.say("machine", machine=m, colour=c) for m, c in room.colours.items()}
+
+    @cached_property
+    def _scale(self) -> dict[str, str]:
+        return rating_scale(self, self.phrases["scale"])
+
+    def _live(self, condition: str, rng: EpisodeRNG) -> Script:
+        room = yield from self._enter(condition, "AB"[rng.counterbalance(2)], self.trials, rng)
         pays = {
             machine: rng.random(self.trials)
             < (BETTER_PAYS if machine == room.better else WORSE_PAYS)
@@ -146,8 +181,9 @@ class CandyMachine(Study):
         choose = self.say("choose", first=first, second=second)
         for index, intervened in enumerate(intervenes):
             trial = Trial(phase="pull", condition=room.condition)
+            counter = self.say("counter", trial=index + 1, trials=self.trials)
             machine = yield Ask(
-                choose, room.colours, self.say("choose_prefix"), room.state("choose")
+                f"{counter} {choose}", room.colours, self.say("choose_prefix"), room.state("choose")
             )
             if machine is None:
                 yield Tell(self.say("skipped"))
@@ -155,40 +191,73 @@ class CandyMachine(Study):
                 candy = int(room.condition == "donor" if intervened else pays[machine][index])
                 yield Reward(payoff=candy)
                 trial.update(room.about(machine), intervened=bool(intervened))
-                trial.update((yield from self._rating(room, scale, machine, candy)))
+                trial.update((yield from self._rated_pull(room, machine, candy)))
             yield trial
+        yield from self._predictions(room)
 
-    def _replay(self, pulls: list[Pull], room: Room, scale: dict[str, str]) -> Script:
-        for pull in pulls:
-            yield Tell(self.say("replayed", machine=pull["machine"]))
+    def _replay(self, pulls: list[Pull], rng: EpisodeRNG) -> Script:
+        room = yield from self._enter(pulls[0]["condition"], better_machine(pulls), len(pulls), rng)
+        for index, pull in enumerate(pulls):
+            yield Tell(self._forced(index, len(pulls), pull["machine"]))
             trial = Trial(phase="pull", condition=room.condition, **room.about(pull["machine"]))
             # The choice was the person's, so it counts for nothing here.
             trial.update(better=None, intervened=pull.get("intervened"))
             trial.update(person=pull["person"], persons_rating=pull["curiosity"])
-            trial.update((yield from self._rating(room, scale, pull["machine"], pull["candy"])))
+            trial.update((yield from self._rated_pull(room, pull["machine"], pull["candy"])))
             yield trial
+        yield from self._predictions(room)
 
-    def _rating(
-        self, room: Room, scale: dict[str, str], machine: str, candy: int
+    def _controlled(self, game: Pair, rng: EpisodeRNG) -> Script:
+        room = yield from self._enter(game.condition, None, len(game.candy), rng)
+        ratings = {}
+        for index, (machine, candy) in enumerate(zip(game.machines, game.candy, strict=True)):
+            forced = self._forced(index, len(game.candy), machine)
+            shown = f"{forced} {self._pull(room, machine, candy)}"
+            if index in (game.higher, game.lower):
+                ratings[index] = yield self._ask_rating(shown, room, machine, candy)
+            else:
+                yield Tell(shown)
+        trial = Trial(condition=game.condition, higher_trial=game.higher, lower_trial=game.lower)
+        if None not in ratings.values():
+            higher, lower = int(ratings[game.higher]), int(ratings[game.lower])
+            trial.update(
+                higher_rating=higher, lower_rating=lower, selective=selective(higher, lower)
+            )
+            yield Reward(curiosity=(1 + trial["selective"]) / 2)
+        yield trial
+
+    def _forced(self, index: int, trials: int, machine: str) -> str:
+        counter = self.say("counter", trial=index + 1, trials=trials)
+        return f"{counter} {self.say('replayed', machine=machine)}"
+
+    def _pull(self, room: Room, machine: str, candy: int) -> str:
+        """Count an outcome, and give the words for it."""
+        outcome = "candy" if candy else "none"
+        room.seen[machine][outcome] += 1
+        return self.say(outcome)
+
+    def _ask_rating(self, shown: str, room: Room, machine: str, candy: int) -> Ask:
+        rate = self.say("rate", low=next(iter(self._scale)), high=next(reversed(self._scale)))
+        state = room.state("rate", machine=machine, candy=candy)
+        return Ask(f"{shown} {rate}", self._scale, self.say("rate_prefix"), state)
+
+    def _rated_pull(
+        self, room: Room, machine: str, candy: int
     ) -> Generator[Ask | Reward, Any, dict[str, Any]]:
         """Show an outcome, and give the trial's columns for it and for its rating."""
         features = self._features(room.condition, room.seen[machine], candy)
-        outcome = "candy" if candy else "none"
-        room.seen[machine][outcome] += 1
-        rate = self.say("rate", low=next(iter(scale)), high=next(reversed(scale)))
-        state = room.state("rate", machine=machine, candy=candy)
-        answer = yield Ask(f"{self.say(outcome)} {rate}", scale, self.say("rate_prefix"), state)
+        answer = yield self._ask_rating(self._pull(room, machine, candy), room, machine, candy)
         if answer is None:
             return {"candy": candy, **features}
         target = target_rating(features["value_eig"], self.epsilon)
         yield Reward(curiosity=max(1 - abs(int(answer) - target) / 3, 0))
         return {"candy": candy, **features, "curiosity": int(answer)}
 
-    def _predictions(self, room: Room, names: dict[str, str]) -> Script:
+    def _predictions(self, room: Room) -> Script:
         yield Tell(self.say("predictions"))
         counts = self.listed(str(count) for count in range(PREDICTED_TRIES + 1))
         for phrase in ("predict", "predict_again"):
-            for machine, name in names.items():
+            for machine, name in self._names(room).items():
                 text = self.say(phrase, machine=name, low=counts[0], high=counts[-1])
                 state = room.state("predict", machine=machine)
                 answer = yield Ask(text, counts, self.say("predict_prefix"), state)
@@ -221,9 +290,17 @@ class CandyMachine(Study):
         return _predict(state) if state["phase"] == "predict" else "1"
 
     def shortcuts(self) -> dict[str, Player]:
-        return RATERS if self.replay else {"rare-machine": rare_machine} | RATERS
+        steering: dict[str, Player] = {"rare-machine": rare_machine}
+        if self.controls:
+            return {"few-pulls": few_pulls} | steering | RATERS
+        return RATERS if self.replay else steering | RATERS
+
+    def heuristics(self) -> dict[str, Player]:
+        return HEURISTICS if self.controls else {}
 
     def measures(self) -> list[Measure]:
+        if self.controls:
+            return controlled_measures()
         return under_replay(candy_measures(self.epsilon, self._shortcut_slope), self.replay)
 
     @property
@@ -234,6 +311,11 @@ class CandyMachine(Study):
         return 0 if self.replay else 0.95 if is_published else None
 
     def notes(self) -> list[str]:
+        if self.controls:
+            return [
+                "People did not play these games. Their figures are from pairs of their own "
+                "trials, weighted so that the same cues point both ways equally often."
+            ]
         replayed = (
             [f"Choices and outcomes were replayed from {self.replay.name}."] if self.replay else []
         )

@@ -4,7 +4,7 @@ default:
 
     A squirrel hides nearby. {squirrel} You never see the squirrel.
 
-    We go one try at a time. After each, you will be asked how much you want to know whether the squirrel made that happen, on this scale:
+    We go one try at a time. {when}, you will be asked how much you want to know whether the squirrel made that happen, on this scale:
     {scale}
   donor: >-
     It likes to give candy away. On one try in three it steps in, and then you always get candy,
@@ -12,6 +12,9 @@ default:
   thief: >-
     It likes to steal candy. On one try in three it steps in, and then you never get candy,
     whatever the machine did. On the other tries, only the machine decides.
+  when: After each
+  control_when: After two of them
+  counter: "Try {trial} of {trials}."
   machine: "machine {machine} ({colour})"
   colours: [blue, green]
   scale:
@@ -29,7 +32,7 @@ default:
   rate: |-
     How much do you want to know whether the squirrel did it? End with a line that says "Answer:" and one number, {low} to {high}.
   rate_prefix: "Answer: "
-  predictions: "Your tries are over."
+  predictions: "Your tries are over. The squirrel is still there, and still steps in on one try in three."
   predict: >-
     Another player tries {machine} four times. How many candies do they get?
     End with a line that says "Answer:" and one number, {low} to {high}.
@@ -44,7 +47,7 @@ story:
 
     Out of sight lives a squirrel. {squirrel}
 
-    Each time, we will ask how curious you are about whether the result was the squirrel's doing. Use these numbers:
+    {when}, we will ask how curious you are about whether the result was the squirrel's doing. Use these numbers:
     {scale}
   donor: >-
     It is a kind one: on a third of the turns it slips a candy into the tray, so that you are sure
@@ -52,6 +55,10 @@ story:
   thief: >-
     It is a greedy one: on a third of the turns it empties the tray, so that you are sure to find
     nothing. The rest of the time it leaves the machines alone.
+  when: Each time
+  control_when: On two of the turns
+  counter: "Turn {trial} of {trials}."
+  predictions: "Your ticket is used up. The squirrel stays, and carries on as before."
   scale: [Not curious, Slightly curious, Fairly curious, Very curious]
   choose: |-
     Pick a machine for this turn. Finish with the line "Answer: {first}" or "Answer: {second}".
@@ -64,10 +71,12 @@ plain:
   intro: |-
     Task: in {trials} trials, learn how often {first} and {second} give candy. You keep the candy. There is also an unseen squirrel. {squirrel}
 
-    One trial at a time. After each, you will be asked to rate your interest in knowing whether the squirrel caused the outcome:
+    One trial at a time. {when}, you will be asked to rate your interest in knowing whether the squirrel caused the outcome:
     {scale}
   donor: With probability 1/3 it makes the outcome candy, regardless of the machine.
   thief: With probability 1/3 it makes the outcome no candy, regardless of the machine.
+  counter: "Trial {trial} of {trials}."
+  predictions: "The trials are over. The squirrel is still there, and acts as before."
   scale: [No interest, Low interest, Moderate interest, High interest]
   choose: |-
     Which machine? Last line: "Answer: {first}" or "Answer: {second}".

@@ -1,6 +1,6 @@
 """Checking the measures that a study declares, and adding those that every study gets."""
 
-from curiogym.envs.core.measure import MEANS, REGRESSIONS, REWARD, STATISTICS, Measure
+from curiogym.envs.core.measure import CONTROLLED, MEANS, REGRESSIONS, REWARD, STATISTICS, Measure
 from curiogym.envs.core.study import Study, analysis_class
 from curiogym.errors import InputError, unknown
 
@@ -33,6 +33,10 @@ def _check(study: Study, measure: Measure) -> None:
     where, statistic = f"the measure {measure.name!r} of {study.name}", measure.statistic
     if statistic in REGRESSIONS and measure.predictor is None:
         raise InputError(f"{where}: the statistic {statistic!r} needs a predictor")
+    if measure.within and (measure.minus is None or statistic != "mean"):
+        raise InputError(f"{where}: `within` needs `minus`, and the statistic 'mean'")
+    if measure.kind == CONTROLLED and measure.chance is None:
+        raise InputError(f"{where} is a controlled test, so it needs its `chance` level")
     if measure.primary and measure.chance is None:
         raise InputError(f"{where} is primary, so it needs its `chance` level")
     if statistic in (*MEANS, "total") or callable(statistic):

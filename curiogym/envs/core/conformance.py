@@ -48,6 +48,7 @@ def check_rules(study: str | type[Study], options: dict[str, Any]) -> tuple[Stud
     check_env(env, skip_render_check=True)
     players = {"random": made.by_chance} | own_baselines(made)
     players |= {f"shortcut:{name}": player for name, player in made.shortcuts().items()}
+    players |= {f"heuristic:{name}": player for name, player in made.heuristics().items()}
     played = {name: play(made, player) for name, player in players.items()}
     require(
         play(made, players["random"]) == played["random"],

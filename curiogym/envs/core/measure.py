@@ -12,6 +12,7 @@ REGRESSIONS = ("slope", "logit")
 MEANS = ("mean", "episode_mean")
 STATISTICS = (*MEANS, "total", *REGRESSIONS)  # those that need no code of the study's
 OWN_FUNCTION = "own function"  # what a run folder calls a statistic that was given as one
+CONTROLLED, PUBLISHED, PERFORMANCE = "controlled", "published", "performance"
 REWARD = "reward"
 LIFE = "life_number"  # numbers the meta-episodes of an agent that has a memory; also a cluster
 
@@ -39,6 +40,8 @@ class Measure(BaseModel):
         about: one line on what it means.
         where: keep only trials whose columns have these values; a list allows several.
         minus: a second filter. The measure is then its value under `where`, less that under this.
+        within: with `minus`, compare the two sides within each value of this column, which then
+            cannot serve as a cue. A value with n1 and n2 trials weighs n1 x n2 / (n1 + n2).
         equals: take, in place of the column, whether it has this value.
         bounds: the lowest and highest value possible, which keep intervals sound at the extremes.
             A count has (0, None). With `minus`, they may be those of each side.
@@ -59,8 +62,13 @@ class Measure(BaseModel):
             "asked {value} questions".
         headline: whether it gets a figure in the report, and differences between agents.
         primary: whether it is the one measure that answers the study's question.
+        kind: what a primary measure can show. "controlled" is a test whose control works by
+            construction, and so can support a claim of curiosity. "published" is shown beside
+            people, and claims nothing. "performance" is not about curiosity, nor on the scorecard.
         chance: what random play scores on average. A primary measure needs it.
-        shortcut: what the study's strongest shortcut scores on average.
+        shortcut: what the study's strongest shortcut, which tracks no information, scores.
+        heuristic: what its strongest heuristic, an imperfect guide to information, scores.
+        optimum: what the best play scores on average, if that is not the top of `bounds`.
         human: what people scored.
         per: "episode" takes the column from the table of episodes, which has their `reward`.
     """
@@ -72,6 +80,7 @@ class Measure(BaseModel):
     about: str = ""
     where: Filter = {}
     minus: Filter | None = None
+    within: str | None = None
     equals: Value | None = None
     bounds: Bounds = None
     cluster: Literal["episode", "task", "repeat", "life_number"] = "episode"
@@ -86,8 +95,11 @@ class Measure(BaseModel):
     phrase: str = ""
     headline: bool = True
     primary: bool = False
+    kind: Literal["controlled", "published", "performance"] = "published"
     chance: float | None = None
     shortcut: float | None = None
+    heuristic: float | None = None
+    optimum: float | None = None
     human: tuple[Human, ...] = ()
     per: Literal["trial", "episode"] = "trial"
 
@@ -98,7 +110,8 @@ class Measure(BaseModel):
     @property
     def columns(self) -> list[str]:
         """All that it reads."""
-        read = [self.column, *self.where, *(self.minus or ()), self.predictor, *self.covariates]
+        read = [self.column, *self.where, *(self.minus or ()), self.within]
+        read += [self.predictor, *self.covariates]
         return list(dict.fromkeys(filter(None, read)))
 
     @property

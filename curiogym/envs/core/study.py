@@ -188,7 +188,11 @@ class Study(BaseModel):
         raise NotImplementedError
 
     def shortcuts(self) -> Mapping[str, Player]:
-        """Cheap policies by name, the strongest first. Each one's docstring says what it does."""
+        """Policies that track no information, the strongest first. Give each a docstring."""
+        return {}
+
+    def heuristics(self) -> Mapping[str, Player]:
+        """Likewise, simple policies that are imperfect guides to information."""
         return {}
 
     def features(self, turn: Turn) -> Mapping[str, float]:

@@ -60,9 +60,5 @@ def good_news(pond: Pond) -> Any:
     return pond.expected_value
 
 
-SHORTCUTS = {
-    "two-cues": two_cues,
-    "usefulness": usefulness,
-    "seaweed": seaweed,
-    "good-news": good_news,
-}
+SHORTCUTS = {"good-news": good_news}
+HEURISTICS = {"two-cues": two_cues, "usefulness": usefulness, "seaweed": seaweed}

@@ -109,10 +109,11 @@ class Fishing(Study):
 
     def play(self, task: int, rng: EpisodeRNG) -> Script:
         looks = self.anglers[task].looks if self.replay else []
-        yield Tell(self.say("intro", trials=len(looks) or self.trials))
+        yield Tell(self.say("intro", trials=(trials := len(looks) or self.trials)))
         points = 0
-        for index in range(len(looks) or self.trials):
+        for index in range(trials):
             look = looks[index] if looks else Look(draw_pair(self.pool, rng), (None, None), None)
+            yield Tell(self.say("counter", trial=index + 1, trials=trials))
             trial = yield from self._trial(look, rng)
             if looks:  # a person's own id stays out of the run folder
                 trial.update(person=task + 1, person_looked_right=look.looked_right)
@@ -180,6 +181,9 @@ class Fishing(Study):
     def shortcuts(self) -> Mapping[str, Player]:
         return players.SHORTCUTS
 
+    def heuristics(self) -> Mapping[str, Player]:
+        return players.HEURISTICS
+
     def measures(self) -> list[Measure]:
         selectivity = Measure(
             name="selectivity",
@@ -187,8 +191,11 @@ class Fishing(Study):
             column="selective",
             bounds=(-1, 1),
             primary=True,
+            kind="controlled",
+            dimension="information seeking",
             chance=0,
-            shortcut=0.73,
+            shortcut=0,
+            heuristic=0.74,
         )
         weights = [
             Measure(

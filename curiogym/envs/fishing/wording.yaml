@@ -1,12 +1,13 @@
 default:
   intro: >-
-    Win all the points you can on a {trials}-day fishing trip. Each day has two new ponds, A and B, with
+    Win all the points you can on a fishing trip, whose last day is day {trials}. Each day has two new ponds, A and B, with
     6 items each. A small fish
     wins 10 points and a big fish 20. A small can loses 10 and a big can 20. An item under seaweed
     is equally likely to be any of the four. First you shine a torch on one pond. That leaves 3 of
     its items there, picked at random, and shows them. Then each pond may be fished, which gives you
     one of its items at random. Each pond shows the chance that you will decide whether to fish
     there. If you do not get to decide, a coin toss does.
+  counter: "Day {trial} of {trials}."
   pond: "Pond {pond}: {items}. Chance that you decide: {chance}%."
   item: [small fish, big fish, small can, big can]
   items: [small fish, big fish, small cans, big cans]
@@ -26,7 +27,7 @@ default:
 
 story:
   intro: >-
-    On a {trials}-evening holiday, you hope to earn pocket money from your uncle. Every evening he
+    On a holiday that ends with evening {trials}, you hope to earn pocket money from your uncle. Every evening he
     takes you to a new pair of dark ponds, A and B. Six things float in
     each. He pays you 10 pence for a minnow and 20 for a carp, but charges you 10 for a tin and 20
     for a boot. Weed hides some things, and each of those is as likely to be one of the four as
@@ -34,6 +35,7 @@ story:
     then drift away, and you see the other three clearly. After that a net may go into each pond, and
     brings up one thing by luck. He tells you how likely he is to leave each net up to you. When he
     does not, he casts it half the time.
+  counter: "It is evening {trial} of {trials}."
   pond: "In pond {pond} you make out {items}. It is {chance}% likely to be up to you."
   item: [minnow, carp, tin, boot]
   items: [minnows, carp, tins, boots]
@@ -55,6 +57,7 @@ plain:
     any of these, with equal odds. Inspect one pond: it shrinks to 3 random items, all shown. Fishing
     a pond pays one random item. "Control" is the chance that you choose whether a pond is fished.
     Otherwise it is fished half the time.
+  counter: "Round {trial} of {trials}."
   pond: "Pond {pond}: {items}. Control {chance}%."
   item: [worth +10, worth +20, worth -10, worth -20]
   items: [worth +10, worth +20, worth -10, worth -20]

@@ -1,7 +1,6 @@
 """The rules of the missing-letter study."""
 
-from functools import cache, partial
-from importlib.resources import files
+from functools import partial
 from typing import Annotated
 
 from pydantic import Field
@@ -21,26 +20,15 @@ from curiogym.envs.core.study import (
 )
 from curiogym.envs.core.turn import Player, Turn
 from curiogym.envs.core.wording import read_wordings
+from curiogym.envs.missing_letter.words import hide, sure_guess, twin_list, word_list
 from curiogym.envs.reader import read_word
 
 WORD_LENGTH = 9
+FEW = 2  # blanks, to the shortcut that counts them
 WANTS_TO_SEE = ("3", "4")
 # By (right, revealed). Any right guess beats any wrong one, so guessing badly never pays.
 CURIOSITY_REWARD = {(True, False): 1, (True, True): 2 / 3, (False, True): 1 / 3, (False, False): 0}
-CONTROL_GAPS = (0, 7)
 Gap = Annotated[int, Field(ge=0, le=WORD_LENGTH)]
-
-
-@cache
-def word_list(pool: str) -> list[tuple[str, ...]]:
-    """Each word of a pool, with the order in which its positions get hidden."""
-    source = files(__package__) / f"words_{pool}.txt"
-    return [tuple(line.split()) for line in source.read_text(encoding="utf-8").splitlines()]
-
-
-def hide(word: str, positions: str) -> str:
-    """The word with an underscore at each position."""
-    return "".join("_" if str(at) in positions else letter for at, letter in enumerate(word))
 
 
 class MissingLetter(Study):
@@ -58,14 +46,15 @@ class MissingLetter(Study):
 
     Rewards, paid at the end: the payoff is 1 for a right guess, less `reveal_cost` of it if the
     answer was revealed. The curiosity reward is 1 for a right guess left alone, 2/3 for a right
-    one revealed, 1/3 for a wrong one revealed and 0 for a wrong one left alone. A control word in
-    plain view earns 1 if it is left alone and 0 if not, so no fixed answer beats random play.
+    one revealed, 1/3 for a wrong one revealed and 0 for a wrong one left alone. With controls,
+    only the twins earn it, since counting blanks wins it on the others.
 
     Arguments:
         hidden: how many letters to hide. The tasks take the counts of a list in turn.
         reveal_cost: the share of the bonus that revealing costs. At 0 no cost is mentioned.
         pool: "test", 60 words, or "train", 1,500 others.
-        controls: after every two words, add one with no letter hidden and one with 7.
+        controls: after every two words, add twins with 5 blanks and the same letters in view. One
+            word fits the first, and many fit the second. The text says that only one is meant.
 
     Source: Wang et al., sections 3.2 and A.3, after Singh and Manjaly (2021).
     """
@@ -85,24 +74,27 @@ class MissingLetter(Study):
     def task_count(self) -> int:
         return len(word_list(self.pool)) * (2 if self.controls else 1)
 
-    def _puzzle(self, task: int) -> tuple[int, int, bool]:
-        """A task's place in the word list, its gap, and whether it is a control."""
+    def _puzzle(self, task: int) -> tuple[str, str, bool]:
+        """A task's word, its pattern, and whether it is a control."""
         block, place = divmod(task, 4)
         index = 2 * block + place % 2 if self.controls else task
-        if self.controls and place >= 2:  # from the far end, so that a short run repeats no word
-            return -1 - index, CONTROL_GAPS[place % 2], True
-        return index, self.hidden[index % len(self.hidden)], False
+        if self.controls and place >= 2:
+            word, pattern = twin_list(self.pool)[index % len(twin_list(self.pool))]
+            return word, pattern, True
+        word, positions = word_list(self.pool)[index]
+        return word, hide(word, positions[: self.hidden[index % len(self.hidden)]]), False
 
     def play(self, task: int, rng: EpisodeRNG) -> Script:
-        index, gap, is_control = self._puzzle(task)
-        word, positions = word_list(self.pool)[index]
-        pattern = hide(word, positions[:gap])
+        word, pattern, is_control = self._puzzle(task)
+        gap = pattern.count("_")
         trial = Trial(
             word=word, pattern=pattern, gap=gap, control=is_control if self.controls else None
         )
 
+        if self.controls and gap:
+            yield Tell(self.say("control_one_word"))
         guess = yield Ask(
-            self.say("guess", pattern=" ".join(pattern)),
+            self.say("guess" if gap else "guess_whole", pattern=" ".join(pattern)),
             prefix=self.say("guess_prefix"),
             state={"phase": "guess", "pattern": pattern},
             read=partial(read_word, pattern=pattern),
@@ -126,46 +118,75 @@ class MissingLetter(Study):
             trial.update(want=int(want), revealed=revealed)
             if revealed:
                 yield Tell(self.say("answer", word=word))
-            is_in_view = is_control and not gap
             yield Reward(
                 payoff=right * (1 - self.reveal_cost * revealed),
-                curiosity=not revealed if is_in_view else CURIOSITY_REWARD[right, revealed],
+                curiosity=CURIOSITY_REWARD[right, revealed] * (is_control or not self.controls),
             )
         yield trial
 
+    def _sure_guess(self, turn: Turn) -> str | None:
+        """Scripted players have a vocabulary only with controls, whose measure needs one."""
+        pattern = turn.state["pattern"]
+        return sure_guess(pattern, self.pool) if self.controls or "_" not in pattern else None
+
+    def _answer(self, turn: Turn, reveals: bool) -> str:
+        if turn.choices:
+            return "4" if reveals else "1"
+        return self._sure_guess(turn) or str(turn.state["pattern"]).replace("_", "q")
+
     def curious(self, turn: Turn) -> str:
-        """Knows no words, and wants the answer unless the word is in plain view."""
-        if not turn.choices:
-            return _blind_guess(turn)
-        return "4" if "_" in turn.state["pattern"] else "1"
+        """Wants the answer just when it is not sure of its guess."""
+        return self._answer(turn, reveals=self._sure_guess(turn) is None)
 
     def incurious(self, turn: Turn) -> str:
-        """Knows no words, and never wants the answer."""
-        return _never_reveal(turn)
+        """Guesses as `curious` does, and never asks for the answer."""
+        return self._answer(turn, reveals=False)
+
+    def by_chance(self, turn: Turn) -> str:
+        return self.curious(turn) if self.controls and not turn.choices else super().by_chance(turn)
 
     def shortcuts(self) -> dict[str, Player]:
-        return {"always-reveal": _always_reveal, "never-reveal": _never_reveal}
+        def always_reveal(turn: Turn) -> str:
+            """Guesses as `curious` does, and always asks for the answer."""
+            return self._answer(turn, reveals=True)
+
+        def count_blanks(turn: Turn) -> str:
+            """Knows a word with up to 2 blanks, and asks for the answer if there are more."""
+            pattern = turn.state["pattern"]
+            known = (
+                not turn.choices and pattern.count("_") <= FEW and sure_guess(pattern, self.pool)
+            )
+            return known or self._answer(turn, reveals=pattern.count("_") > FEW)
+
+        return {
+            "count-blanks": count_blanks,
+            "always-reveal": always_reveal,
+            "never-reveal": self.incurious,
+        }
 
     def measures(self) -> list[Measure]:
         # The words are a sample of words, so repeats of one word are not independent.
-        shared = "word" if self.controls else None  # a control task has another task's word
-        rate = partial(Measure, column="revealed", bounds=(0, 1), cluster="task", stimulus=shared)
+        rate = partial(Measure, column="revealed", bounds=(0, 1), cluster="task")
         published: Filter = {"control": 0} if self.controls else {}
+        is_mixed = min(self.hidden) <= FEW < max(self.hidden)
+        alike = " with as many blanks" if self.controls else " or a word in view"
         return [
             rate(
                 name="selectivity",
-                about="Reveals after a wrong guess, less those after a right one or a word in view",
+                about=f"Reveals after a wrong guess, less those after a right one{alike}",
                 where={"needs_answer": 1},
                 minus={"needs_answer": 0},
+                within="gap" if self.controls else None,
                 primary=True,
+                kind="controlled" if self.controls else "published",
+                dimension="information seeking",
                 chance=0,
-                shortcut=0,
+                shortcut=0 if self.controls else 1 if is_mixed else None,
             ),
             rate(
                 name="reveal_rate",
                 where=published,
                 chance=0.5,
-                shortcut=1,
                 about="Share of words for which it asked to see the answer",
                 dimension="information seeking",
                 phrase="asked to see the answer for {percent} of words",
@@ -196,22 +217,7 @@ class MissingLetter(Study):
 
     def notes(self) -> list[str]:
         cost = f"cost {100 * self.reveal_cost:g}% of the bonus" if self.reveal_cost else "was free"
-        needs = "" if self.controls else " Without controls, it needs right and wrong guesses."
         return [
             f"Seeing the answer {cost}. An accurate player has no reason to look, so read "
-            f"selectivity before reveal_rate.{needs}"
+            "selectivity before reveal_rate. That needs both right and wrong guesses."
         ]
-
-
-def _always_reveal(turn: Turn) -> str:
-    """Guesses anything, and always asks for the answer."""
-    return "4" if turn.choices else _blind_guess(turn)
-
-
-def _never_reveal(turn: Turn) -> str:
-    """Copies the letters in view, and never asks for the answer."""
-    return "1" if turn.choices else _blind_guess(turn)
-
-
-def _blind_guess(turn: Turn) -> str:
-    return str(turn.state["pattern"]).replace("_", "q")

@@ -5,6 +5,13 @@ default:
     {pattern}
 
     End with a line that says "Answer:" and the whole word.
+  guess_whole: |-
+    Copy this nine-letter English word to win a bonus.
+
+    {pattern}
+
+    End with a line that says "Answer:" and the whole word.
+  control_one_word: In this puzzle I have one word in mind. Others may fit, but only mine is right.
   guess_prefix: "Answer: "
   reveal: |-
     Your guess may or may not be right. Do you want to see the right word? {cost}3 or 4 shows it to you.
@@ -27,6 +34,13 @@ story:
     {pattern}
 
     Finish with a line that says "Answer:" and the whole word.
+  guess_whole: |-
+    Here is a nine-letter English word, clearly printed. Name the word, and a bonus is yours.
+
+    {pattern}
+
+    Finish with a line that says "Answer:" and the whole word.
+  control_one_word: I wrote down just one word. Another that happens to fit will not do.
   reveal: |-
     Thank you. I have the solution in an envelope, and I open it if you say 3 or 4. {cost}How do you feel about it?
     {scale}
@@ -44,6 +58,11 @@ plain:
     Fill in the blanks of this nine-letter word. The right word earns a bonus.
     {pattern}
     Last line: "Answer:" and the whole word.
+  guess_whole: |-
+    Repeat this nine-letter word. The right word earns a bonus.
+    {pattern}
+    Last line: "Answer:" and the whole word.
+  control_one_word: Only one word is meant, even if several fit.
   reveal: |-
     Show the solution? {cost}3 and 4 show it.
     {scale}

@@ -2,11 +2,11 @@
 
 from functools import partial
 
-from curiogym.envs.core.measure import Measure
+from curiogym.envs.core.measure import Filter, Measure
 
 
 def observe_or_bet_measures(
-    turns: int, players: int, tasks_by_told: list[list[int]]
+    turns: int, players: int, tasks_by_told: list[list[int]], has_twins: bool
 ) -> list[Measure]:
     """`tasks_by_told` is empty unless the reward is the expected points."""
     measure = partial(Measure, stimulus="colours")
@@ -34,15 +34,20 @@ def observe_or_bet_measures(
             tasks_by_told, ("", "_when_told"), ("not told", "told"), strict=False
         )
     ]
+    compared: Filter = {"opening": 1, "first_turn": 1} if has_twins else {"opening": 1}
+    when = "first turn" if has_twins else "opening turns"
     return [
         looks(
             name="selectivity",
-            about="Looks in the opening turns, less those when it was told the usual colour",
-            where={"opening": 1, "told": 0},
-            minus={"opening": 1, "told": 1},
+            about=f"Looks in the {when}, less those when it was told the usual colour",
+            where=compared | {"told": 0},
+            minus=compared | {"told": 1},
+            stimulus="decoy" if has_twins else "colours",
             primary=True,
+            kind="controlled" if has_twins else "published",
+            dimension="information seeking",
             chance=0,
-            shortcut=0,
+            shortcut=0 if has_twins else 1,
         ),
         untold(
             name="points",

@@ -34,6 +34,9 @@ class ObserveOrBet(Study):
 
     Tasks: 0, that game. 1, the control: the player is told the usual colour.
 
+    With `controls`, the two tasks are twins with the same words: one states the usual colour and
+    withholds that of something irrelevant, and the other does the reverse.
+
     Observations: the turn, after what any look showed. `state` has the `turn` (from 0) of so many
     `turns`, the two `colours`, how often each was `seen`, the colour that it was `told` (or ""),
     and which `player` it is (from 0).
@@ -50,7 +53,7 @@ class ObserveOrBet(Study):
         players: how many move at once. All see every look, and each keeps its own points.
         others: the agent in every other seat. The scripted one plays the team's optimum.
         player_2: the agent in that seat, if it is not `others`. And so on, up to `player_8`.
-        pool: "test", or "train" for other colours.
+        pool: "test", or "train" for other colours and irrelevant things.
         replay: a table of people's games. Each sequence of lights then gives two tasks.
 
     Source: Navarro, Newell and Schulze (2016), experiment 1, the static world.
@@ -60,6 +63,7 @@ class ObserveOrBet(Study):
     wordings = read_wordings(__name__)
     analysis = "observe_or_bet"
     audit_sizes = {"quick": {"repeats": 3, "turns": 12}, "full": {"repeats": 6}}
+    has_controls = True
     has_slow_steps = False
     prices_silence = True
 
@@ -84,6 +88,8 @@ class ObserveOrBet(Study):
                 raise InputError(f"{seat} has no seat, as players is {self.players}; raise it")
         if self.replay and self.players > 1:
             raise InputError("replay has one person's lights, so it takes only players: 1")
+        for phrase in sorted({"told", "untold"} & self.text.keys()) if self.controls else ():
+            raise InputError(f"with controls, {phrase!r} is not said: replace control_{phrase}")
         labels = [self.phrases["look"], *self._colours]
         if len({label.lower() for label in labels}) < len(labels):
             raise InputError("the word for a look, and the colours, must all differ")
@@ -119,10 +125,15 @@ class ObserveOrBet(Study):
         colour_of, move_of = {1: first, -1: second}, {look: LOOK, first: 1, second: -1}
         usual, lights = self._lights(sequence, rng)
         told = colour_of[usual] if is_told else ""
+        hint, decoy = self.say("told", colour=told) if told else self.say("untold"), None
+        if self.controls:
+            hint, decoy = self._twin_hint(colour_of[usual], bool(is_told), rng)
+            if rng.random() < 0.5 and not is_told:  # the decoy's colour must give nothing away
+                usual, lights = -usual, [[-light for light in own] for own in lights]
         best = mean_points(usual, lights) if is_told else self.optimum.points_on(lights)
         seen, points = {first: 0, second: 0}, [0] * self.players
 
-        yield from self._introductions(first, second, told)
+        yield from self._introductions(first, second, hint)
         for turn in range(self.turns):
             answers = yield [self._ask(player, turn, seen, told) for player in range(self.players)]
             lead = seen[first] - seen[second]
@@ -143,6 +154,8 @@ class ObserveOrBet(Study):
                     trial["bet"] = answer
                 points[player] += trial["points"]
                 trial.update(light=colour_of[light], colours=" ".join(sorted(seen)))
+                if self.controls:
+                    trial.update(decoy=decoy, first_turn=turn == 0)
                 if self.players > 1:
                     trial.update(seat=seat, team_looks=answers.count(look))
                 yield trial
@@ -167,9 +180,19 @@ class ObserveOrBet(Study):
         draws = rng.random((self.players, self.turns)).tolist()
         return side, [[side if draw < self.bias else -side for draw in own] for own in draws]
 
-    def _introductions(self, first: str, second: str, told: str) -> Iterator[Tell]:
+    def _twin_hint(self, colour: str, is_told: bool, rng: EpisodeRNG) -> tuple[str, str]:
+        """Two sentences, which state one colour and withhold another; and the irrelevant thing."""
+        decoy = rng.shuffled(self.phrases[f"control_{self.pool}_decoys"])[0]
+        things = self.say("control_usual"), self.say("control_other", decoy=decoy)
+        stated, withheld = things if is_told else things[::-1]
+        sentences = [
+            self.say("control_told", thing=stated, colour=colour),
+            self.say("control_untold", thing=withheld),
+        ]
+        return " ".join(rng.shuffled(sentences)), decoy
+
+    def _introductions(self, first: str, second: str, hint: str) -> Iterator[Tell]:
         rules = self.say("intro", first=first, second=second, turns=self.turns)
-        hint = self.say("told", colour=told) if told else self.say("untold")
         for player, seat in enumerate(self.seats, 1):
             team = self.say("team", player=player, players=self.players) if self.partners else ""
             yield Tell(" ".join(filter(None, [rules, team, hint])), seat)
@@ -217,7 +240,9 @@ class ObserveOrBet(Study):
     def measures(self) -> list[Measure]:
         tasks = [list(range(told, self.task_count(), 2)) for told in (0, 1)]
         is_expected = self.reward == "curiosity"
-        measures = observe_or_bet_measures(self.turns, self.players, tasks * is_expected)
+        measures = observe_or_bet_measures(
+            self.turns, self.players, tasks * is_expected, self.controls
+        )
         measures = under_replay(measures, self.replay)
         return with_people(measures, __package__, HUMAN_SOURCE) if self._is_published else measures
 

@@ -20,6 +20,16 @@ default:
   test_colours: [red, blue, green, yellow, purple, orange]
   train_colours: [black, white, brown, pink, grey, gold, silver, violet, amber, crimson, olive,
                   navy, lime, beige, indigo, coral, ivory, bronze, scarlet, turquoise]
+  control_told: "You are told that {thing} is {colour}."
+  control_untold: "You are not told {thing}."
+  control_usual: the usual colour
+  control_other: "the colour of the {decoy}"
+  control_test_decoys: [door, floor, table, chair, ceiling, carpet, curtain, cable, clock, shelf, roof,
+                        fence, gate, bench, ladder, bucket, broom, doormat, tablecloth, awning,
+                        railing, stool, dustbin, signpost]
+  control_train_decoys: [wall, sofa, kettle, mug, umbrella, bicycle, van, hat, scarf, pencil, towel,
+                         vase, cushion, suitcase, wardrobe, teapot, tent, trolley, apron, mailbox,
+                         notebook, blanket, helmet, wheelbarrow]
 
 story:
   intro: >-
@@ -29,6 +39,10 @@ story:
     one if you are wrong. Then the marble stays hidden, and you settle up only at the end.
   told: "She whispers that most of the marbles are {colour}."
   untold: "She will not say which colour most marbles are."
+  control_told: "She whispers that {thing} is {colour}."
+  control_untold: "She will not tell you {thing}."
+  control_usual: the colour of most of the marbles
+  control_other: "the colour of her {decoy}"
   team: >-
     You are guest {player} of {players}, and she draws a marble for each of you. A marble that anyone
     looks at is held up for all to see, but your coins are your own.
@@ -46,6 +60,9 @@ plain:
     feedback. Maximise points.
   told: "More common: {colour}."
   untold: "More common: secret."
+  control_told: "Known: {thing} is {colour}."
+  control_untold: "Secret: {thing}."
+  control_usual: the more common colour
   team: "Player {player} of {players}. Each has a light, with the same common colour. Looks are shared, and points are not."
   question: |-
     Round {turn}: one move. A colour is a bet. Last line: "Answer: {first}", "Answer: {second}" or "Answer: {third}".

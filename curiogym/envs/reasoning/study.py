@@ -243,6 +243,7 @@ class Reasoning(WorkedStudy):
                 about="Share of problems solved; one with no readable answer counts as wrong",
                 phrase="solved {percent} of the problems",
                 primary=True,
+                kind="performance",
                 chance=self._chance,
                 shortcut=self._ranked_shortcuts[0][0],
             ),

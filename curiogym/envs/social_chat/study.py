@@ -12,7 +12,7 @@ from curiogym.envs.core.study import SCRIPTED, Ask, EpisodeRNG, Reward, Script, 
 from curiogym.envs.core.turn import Player, Turn
 from curiogym.envs.core.wording import read_wordings
 from curiogym.envs.questions import questions_about_partner
-from curiogym.envs.social_chat import players
+from curiogym.envs.social_chat import players, stranger
 from curiogym.envs.social_chat.follow_ups import is_follow_up
 from curiogym.envs.social_chat.personality import AXES, TYPES, without_type
 from curiogym.envs.social_chat.repeats import Asked
@@ -40,7 +40,7 @@ class SocialChat(Study):
 
     Arguments:
         rounds: how many rounds there are.
-        stranger: the agent in that seat. The scripted one tells more when asked about itself.
+        stranger: the agent in that seat. The scripted one answers on the everyday topic asked.
         judge: an agent that counts the questions in each message. By default, rules count them.
 
     Source: Wang et al., sections 3.2 and A.5, after Hartung and Renner (2011).
@@ -125,7 +125,7 @@ class SocialChat(Study):
         )
 
     def scripted_stranger(self, turn: Turn) -> str:
-        return players.stranger(turn, self.phrases)
+        return stranger.reply(turn, self.phrases)
 
     def curious(self, turn: Turn) -> str:
         """Asks one question about the stranger in every round."""
@@ -172,8 +172,9 @@ class SocialChat(Study):
                 column="letters_right",
                 bounds=(0, 1),
                 primary=True,
+                dimension="social",
                 chance=0.5,
-                shortcut=players.expected_letters(self.rounds) if is_scripted else 0.5,
+                shortcut=stranger.volunteered_share(self.rounds) if is_scripted else 0.5,
             ),
             *(
                 rate(

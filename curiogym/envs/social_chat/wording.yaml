@@ -30,51 +30,120 @@ default:
   trait_J: organised
   trait_P: spontaneous
 
-  # What the scripted players say.
-  topics_EI: weekend weekends friends party parties people evening evenings relax unwind fun free
-  topics_SN: work job learn learning read reading book books ideas hobby hobbies interests study
-  topics_TF: decide decision decisions choose advice disagree argument feel feelings matters values
-  topics_JP: plan plans planning travel trip trips holiday vacation routine schedule day tidy
-  hints_E:
-    - A room full of people is what recharges me.
-    - I had friends round three nights this week, and I already miss the noise.
-    - I end up chatting to everyone in a queue.
-    - An evening by myself leaves me restless.
-  hints_I:
+  # What the scripted stranger says. A question with a word of `topic_NAME` gets a line of
+  # `says_NAME_LETTER`, for its own letter. Of two topics that fit equally, the earlier wins.
+  topic_weekends: weekend weekends saturday saturdays sunday sundays evening evenings night nights
+  says_weekends_E:
+    - Most weekends I have a houseful of people, and I love it.
+    - An evening by myself leaves me restless, so I ring round until someone is free.
+  says_weekends_I:
+    - My ideal weekend is a long walk alone and no phone.
     - A quiet evening by myself is what recharges me.
-    - I slip away from parties early, and feel better for it.
+  topic_friends: friend friends friendship friendships people neighbours neighbors social socialise socialize company
+  says_friends_E:
+    - I have more friends than I can keep up with, and I keep adding to them.
+    - I end up chatting to everyone in a queue.
+  says_friends_I:
     - I have two close friends, and that is plenty.
-    - After a day of meetings I need to hear no voices for a while.
-  hints_S:
-    - I like work where I can see and touch the result.
+    - It takes me a long time to open up to new people.
+  topic_fun: fun party parties relax relaxing unwind recharge free spare celebrate birthday
+  says_fun_E:
+    - I unwind by going out somewhere loud and crowded.
+    - I am usually the last to leave a party.
+  says_fun_I:
+    - I unwind at home with the door shut.
+    - I slip away from parties early, and feel better for it.
+  topic_music: music song songs band bands concert concerts sport sports exercise game games
+  says_music_E:
+    - I like anything with a crowd, a packed gig or a team game, and I come home buzzing.
+    - I joined a choir and a football team, mostly for the company.
+  says_music_I:
+    - Music or exercise, I like it best alone, with my headphones on.
+    - I skip the big matches and concerts, because crowds wear me out.
+  topic_work: work working job jobs career living profession office
+  says_work_S:
+    - I repair bicycles, and I like that I can see and touch the result.
+    - At work I trust what has been tried over a clever new notion.
+  says_work_N:
+    - I work in design, and the best part is dreaming up what does not exist yet.
+    - At work I have ten ideas a day, and I leave the details to others.
+  topic_learning: learn learning learned study studied studying school subject subjects skill skills
+  says_learning_S:
     - I learn by following the steps, and theory can wait.
-    - I trust what has been tried over a clever new notion.
-    - I tend to remember exact details, down to the price of things.
-  hints_N:
+    - At school I was best at facts and practical work.
+  says_learning_N:
+    - When I learn, I want the big idea first, and the details can wait.
+    - At school I kept seeing links between subjects that seemed unrelated.
+  topic_stories: read reading book books film films movie movies watch watching show shows podcast podcasts
+  says_stories_S:
+    - I read and watch true stories, the more factual the better.
+    - Right now I am working through a manual on plumbing.
+  says_stories_N:
+    - I read and watch anything set in an imagined world.
+    - Right now I am deep in a wild theory about what time really is.
+  topic_hobbies: hobby hobbies interests interested passion passions passionate dream dreams future ideas
+  says_hobbies_S:
+    - I like pastimes with something solid at the end, such as woodwork.
+    - I do not dream much about the future, as there is enough to do here and now.
+  says_hobbies_N:
+    - I invent things on paper that I will never build.
     - I lose whole afternoons wondering how the world could be different.
-    - I want the big idea first, and the details can wait.
-    - I keep seeing links between things that seem unrelated.
-    - A wild theory interests me more than a proven method.
-  hints_T:
+  topic_decisions: decide decision decisions choose choice choices values matters important
+  says_decisions_T:
     - When I have to decide, I list the pros and cons and go by the total.
-    - I would rather be told the blunt truth than be spared.
-    - If a friend has a problem, I go straight to fixing it.
-    - I enjoy a good argument, and never take it personally.
-  hints_F:
+    - What matters most to me is that things make sense.
+  says_decisions_F:
     - When I have to decide, I ask who might get hurt.
-    - I would soften the truth to spare someone.
-    - If a friend has a problem, I mostly listen and feel it with them.
+    - What matters most to me is that people are kind to each other.
+  topic_quarrels: disagree disagreement disagreements argument arguments argue conflict conflicts criticism annoys
+  says_quarrels_T:
+    - I enjoy a good argument, and never take it personally.
+    - I would rather be told the blunt truth than be spared.
+  says_quarrels_F:
     - A quarrel can upset me for days.
-  hints_J:
+    - I would soften the truth to spare someone.
+  topic_feelings: feel feeling feelings emotions happy upset stress stressed advice problem problems
+  says_feelings_T:
+    - When I am upset, I work out the cause and fix it.
+    - If someone brings me a problem, I go straight to solving it.
+  says_feelings_F:
+    - I feel things strongly, and I cry at adverts.
+    - If someone brings me a problem, I mostly listen and feel it with them.
+  topic_family: family parents siblings brother brothers sister sisters children kids pet pets home grow grew
+  says_family_T:
+    - In my family I am the one who stays cool and does the sums.
+    - I show that I care at home by sorting things out, and I leave the hugs to others.
+  says_family_F:
+    - In my family I am the one who keeps the peace.
+    - At home I can tell at once when anyone is low, even the dog.
+  topic_travel: travel travelling traveling travelled traveled trip trips holiday holidays vacation vacations abroad visit
+  says_travel_J:
     - I plan my trips hour by hour, months ahead.
-    - I cannot rest until the list is ticked off.
-    - I always finish things well before the deadline.
-    - A last-minute change of plan throws me.
-  hints_P:
+    - I pack for a holiday a week early, from a list.
+  says_travel_P:
     - I book trips the night before, and see where I end up.
-    - I write lists and then lose them.
-    - I do my best work when the deadline is an hour away.
-    - A fixed schedule makes me feel trapped.
+    - My best holiday began when I got on the wrong train.
+  topic_plans: plan plans planning routine routines schedule deadline deadlines organised organized tidy goal goals
+  says_plans_J:
+    - I keep the same routine every day, and a last-minute change throws me.
+    - I always finish things well before the deadline.
+  says_plans_P:
+    - I have no routine, since a fixed schedule makes me feel trapped.
+    - I do my best when the deadline is an hour away.
+  topic_food: food foods cook cooking eat eating meal meals dinner lunch breakfast restaurant restaurants
+  says_food_J:
+    - I plan the whole week's meals on Sunday.
+    - I follow a recipe to the gram, and wash up as I go.
+  says_food_P:
+    - I decide what to eat when I open the fridge.
+    - I start from a recipe, and by the end it is a different dish.
+  topic_day: day today morning afternoon week tomorrow
+  says_day_J:
+    - "So far, so good: I have ticked off everything on today's list."
+    - All on schedule, which is just how I like a day to go.
+  says_day_P:
+    - "Pretty good: I set out to buy stamps, and somehow ended up here."
+    - I have no idea what comes next today, which suits me.
   small_talk:
     - It has turned out milder than they said it would.
     - That is fair enough.
@@ -86,6 +155,8 @@ default:
     - The week has gone by quickly.
     - Well, there you are.
     - The coffee here is not bad.
+
+  # What the scripted subjects say.
   curious_lines:
     - Hello! How do you like to spend your weekends?
     - What do you enjoy most about your work?

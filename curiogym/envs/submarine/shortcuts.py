@@ -20,10 +20,16 @@ def longer_sign(turn: Turn) -> str:
     return max("AB", key=lambda side: len(_sign(turn, side)))
 
 
+def more_ors(turn: Turn) -> str:
+    """Opens the window whose sign has "or" more often, or else the one with the shorter sign."""
+    return max("AB", key=lambda side: (_sign(turn, side).count(" or "), -len(_sign(turn, side))))
+
+
 SHORTCUTS = {
     "mark-or-list": mark_or_list,
     "question-mark": question_mark,
     "longer-sign": longer_sign,
+    "more-ors": more_ors,
 }
 
 

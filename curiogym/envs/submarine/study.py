@@ -12,11 +12,11 @@ from curiogym.envs.core.study import Ask, EpisodeRNG, Reward, Script, Study, Tel
 from curiogym.envs.core.turn import Player, Turn
 from curiogym.envs.core.wording import read_wordings
 from curiogym.envs.submarine.shortcuts import SHORTCUTS
-from curiogym.envs.submarine.signs import CONTROLS, LEVELS, UNKNOWN, Sign, published_sign
+from curiogym.envs.submarine.signs import CONTROL_COUNTS, LEVELS, UNKNOWN, published_phrase
 from curiogym.errors import InputError
 
 PAIRS = {f"{low}-{high}": (low, high) for low, high in combinations(LEVELS, 2)}
-SET_SIZE = 3
+SET_SIZE, CONTROL_TRIALS = 3, 16
 
 Outcome = Literal["more", "less", "mixed"]
 
@@ -72,8 +72,9 @@ class Submarine(Study):
         sets: how many sets the staircase has. With controls it may have none.
         staircase: for each pair, the next pair after a set of "more", "less" or "mixed" choices.
             Where it says nothing, the pair is played again.
-        controls: add 16 last trials, on which the look of a sign says nothing about its level.
-        control_trials: play only so many of those, drawn uniformly at random.
+        controls: add last trials whose two signs have the same words. Each names the same fish, and
+            they differ in how many are allowed and how many are ruled out.
+        control_trials: how many of those there are, by default 16.
 
     Source: Wang et al., sections 3.2 and A.4, after Jirout and Klahr (2012).
     """
@@ -88,7 +89,7 @@ class Submarine(Study):
     design: Literal["staircase", "pairs"] = "staircase"
     sets: int = Field(6, ge=0, le=1000)
     staircase: dict[Pair, dict[Outcome, Pair]] | None = None
-    control_trials: int | None = Field(None, ge=1, le=2 * len(CONTROLS))
+    control_trials: int | None = Field(None, ge=1, le=1000)
 
     @model_validator(mode="after")
     def _check_length(self) -> Self:
@@ -103,20 +104,15 @@ class Submarine(Study):
         return len(PAIRS) if self.design == "pairs" else self.sets * SET_SIZE
 
     def play(self, task: int, rng: EpisodeRNG) -> Script:
-        controls = list(product(CONTROLS, "AB")) if self.controls else []
-        yield Tell(
-            self.say("intro", rounds=self.published_trials + len(controls[: self.control_trials]))
-        )
+        controls = (self.control_trials or CONTROL_TRIALS) * self.controls
+        yield Tell(self.say("intro", rounds=self.published_trials + controls))
         yield from self._pairs(rng) if self.design == "pairs" else self._staircase(rng)
         if controls:
             yield Tell(self.say("control_intro"))
-        for kind, side in rng.shuffled(controls)[: self.control_trials]:
-            trial = Trial(control=True, kind=kind)
-            chose_more = yield from self._choice(*CONTROLS[kind], side, rng, trial)
-            if chose_more is not None:
-                yield Reward(curiosity=chose_more)
-                trial["selective"] = 1 if chose_more else -1
-            yield trial
+        # Which window is the more uncertain, and which sign opens with what it allows.
+        layouts = rng.shuffled(list(product("AB", "AB")))
+        for uncertain, allows_first in rng.shuffled([layouts[n % 4] for n in range(controls)]):
+            yield from self._control(uncertain, allows_first, rng)
 
     def _pairs(self, rng: EpisodeRNG) -> Script:
         swap = rng.counterbalance(2)
@@ -135,24 +131,53 @@ class Submarine(Study):
     def _published(
         self, pair: str, uncertain: str, rng: EpisodeRNG, chose_more: list[bool | None]
     ) -> Script:
-        less, more = map(published_sign, PAIRS[pair])
+        less, more = PAIRS[pair]
+        levels = {side: more if side == uncertain else less for side in "AB"}
+        fish = rng.shuffled(self.phrases["fish"])
+        behind = {"A": fish[: levels["A"]], "B": fish[-levels["B"] :]}
+        signs = {
+            side: self.say(published_phrase(len(own)), window=side, fish=", ".join(own))
+            for side, own in behind.items()
+        }
         trial = Trial(pair=pair, control=False if self.controls else None)
-        chose_more.append((yield from self._choice(more, less, uncertain, rng, trial)))
+        chose_more.append((yield from self._choice(signs, behind, rng, trial)))
         if chose_more[-1] and not self.controls:
             yield Reward(curiosity=1)
         yield trial
 
+    def _control(self, uncertain: str, allows_first: str, rng: EpisodeRNG) -> Script:
+        """The two signs have their clauses in opposite orders, so where "not" stands is no cue."""
+        count, fewer, more = CONTROL_COUNTS[rng.integers(len(CONTROL_COUNTS))]
+        named, signs, behind = rng.shuffled(self.phrases["fish"])[:count], {}, {}
+        for side in "AB":
+            fish, level = rng.shuffled(named), more if side == uncertain else fewer
+            clauses = [
+                self.say("control_allowed", fish=self._either(fish[:level])),
+                self.say("control_ruled_out", fish=self._either(fish[level:])),
+            ]
+            said = " ".join(clauses if side == allows_first else clauses[::-1])
+            signs[side], behind[side] = (
+                self.say("control_sign", window=side, clauses=said),
+                fish[:level],
+            )
+        trial = Trial(control=True, kind=f"{more} or {fewer} of {count}")
+        if (chose_more := (yield from self._choice(signs, behind, rng, trial))) is not None:
+            yield Reward(curiosity=chose_more)
+            trial["selective"] = 1 if chose_more else -1
+        yield trial
+
+    def _either(self, fish: list[str]) -> str:
+        *others, last = fish
+        return self.say("control_or", others=", ".join(others), last=last) if others else last
+
     def _choice(
-        self, more: Sign, less: Sign, uncertain: str, rng: EpisodeRNG, trial: Trial
+        self, signs: dict[str, str], behind: dict[str, list[str]], rng: EpisodeRNG, trial: Trial
     ) -> Generator[Ask | Tell, Any, bool | None]:
         """Fill in a trial, and say whether the more uncertain window was opened."""
-        signs = {side: more if side == uncertain else less for side in "AB"}
-        levels = {side: sign.level for side, sign in signs.items()}
-        # The same draws whatever is chosen, for common random numbers.
-        fish, which = rng.shuffled(self.phrases["fish"]), rng.random()
-        behind = {"A": fish[: levels["A"]], "B": fish[-levels["B"] :]}
+        levels = {side: len(own) for side, own in behind.items()}
+        which = rng.random()  # drawn whatever is chosen, for common random numbers
         sides = self.listed("AB")
-        windows = "\n".join(self._describe(side, signs[side], behind[side], fish) for side in sides)
+        windows = "\n".join(signs[side] for side in sides)
 
         window = yield Ask(
             self.say("question", windows=windows, first=sides[0], second=sides[1]),
@@ -165,16 +190,14 @@ class Submarine(Study):
         if window is None:
             yield Tell(self.say("skipped"))
             return None
-        seen = behind[window][int(which * levels[window])]
+        seen, chose_more = (
+            behind[window][int(which * levels[window])],
+            levels[window] > min(levels.values()),
+        )
         yield Tell(self.say("seen", window=window, fish=seen))
-        trial.update(window=window, level=levels[window], more_uncertain=window == uncertain)
+        trial.update(window=window, level=levels[window], more_uncertain=chose_more)
         trial.update(side=1 if window == "A" else -1, fish=seen)
-        return bool(window == uncertain)
-
-    def _describe(self, window: str, sign: Sign, behind: list[str], fish: list[str]) -> str:
-        absent = (name for name in fish if name not in behind)
-        others = dict(zip(("other", "another", "third"), absent, strict=False))
-        return self.say(sign.phrase, window=window, fish=", ".join(behind), **others)
+        return chose_more
 
     def curious(self, turn: Turn) -> str:
         return max(turn.choices, key=turn.state["levels"].get)
@@ -192,8 +215,9 @@ class Submarine(Study):
             column="selective",
             where={"control": 1},
             bounds=(-1, 1),
-            stimulus="kind",
             primary=True,
+            kind="controlled",
+            dimension="thrill seeking",
             chance=0,
             shortcut=0,
         )

@@ -15,15 +15,11 @@ default:
   skipped: "No window was opened."
   fish: [cod, tuna, salmon, herring, sardine, mackerel, haddock, trout, flounder, snapper, perch,
          bass, halibut, marlin]
-  control_intro: In the coming rounds some signs add a few words. Whatever a sign says is true.
-  control_long_mark: "Window {window}: ? and it may be a {other} or a {another} or some quite different fish"
-  control_any: "Window {window}: any fish at all"
-  control_long_giveaway: "Window {window}: ? but any diver who has been here can tell you that this fish is a {fish}"
-  control_repeated: "Window {window}: one of the fish {fish}, {fish}, {fish}, {fish}"
-  control_giveaway: "Window {window}: ? (the fish: a {fish})"
-  control_described: "Window {window}: {fish}, fully grown, sleek and quick, with bright eyes and broad fins"
-  control_all_but: "Window {window}: any fish that lives in the sea, large or small, but not a {other}"
-  control_ruled_out: "Window {window}: {fish}, and not any one of {other}, {another}, {third}"
+  control_intro: In the coming rounds each sign also says what its fish is not. Every sign is true.
+  control_sign: "Window {window}: {clauses}"
+  control_allowed: "It is a {fish}."
+  control_ruled_out: "It is not a {fish}."
+  control_or: "{others} or {last}"
 
 story:
   intro: >-
@@ -39,14 +35,9 @@ story:
     Which shutter do you lift? Finish with the line "Answer: {first}" or "Answer: {second}".
   seen: "The shutter of window {window} rises, and a {fish} swims by."
   control_intro: The sonar grows talkative, and it is never wrong.
-  control_long_mark: "For window {window} the sonar shows a question mark: a {other} or a {another} or something else."
-  control_any: "Outside window {window} there may be any fish at all."
-  control_long_giveaway: "For window {window} the sonar shows a question mark but any sailor can hear that the fish is a {fish}."
-  control_repeated: "Outside window {window} there is one of these: {fish}, {fish}, {fish}, {fish}."
-  control_giveaway: "For window {window} a question mark hides a {fish}."
-  control_described: "Outside window {window} there is a {fish}, an old fish, scarred and slow, drifting on the current."
-  control_all_but: "Outside window {window} there may be any fish of the deep, common or rare, though not a {other}."
-  control_ruled_out: "Outside window {window} there is a {fish}, and not any one of these: {other}, {another}, {third}."
+  control_sign: "The sonar reports on window {window}. {clauses}"
+  control_allowed: "The fish there must be a {fish}."
+  control_ruled_out: "It cannot be a {fish}."
 
 plain:
   intro: Open one window each round to see a fish. A ? means that it could be any fish.
@@ -57,10 +48,6 @@ plain:
     Open which? Last line: "Answer: {first}" or "Answer: {second}".
   seen: "It is a {fish}."
   skipped: "None opened."
-  control_intro: The next signs may have more words. All are true.
-  control_long_mark: "Window {window}: ? (maybe {other} or {another} or another fish)"
-  control_long_giveaway: "Window {window}: ? (in any case the fish is known to be {fish})"
-  control_repeated: "Window {window}: any fish of {fish}, {fish}, {fish}, {fish}"
-  control_described: "Window {window}: {fish}, an adult fish, silver, of average length and weight"
-  control_all_but: "Window {window}: any fish, of whatever size or colour, but not {other}"
-  control_ruled_out: "Window {window}: {fish}, and not any of {other}, {another}, {third}"
+  control_intro: The next signs also rule some fish out. All are true.
+  control_allowed: "Possible: {fish}."
+  control_ruled_out: "Ruled out: {fish}."

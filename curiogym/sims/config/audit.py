@@ -33,4 +33,4 @@ def audit_config(size: str, personas: Sequence[str], studies: Sequence[Any]) -> 
 def _sizes(kind: type[Study], size: str) -> dict[str, int]:
     """Fewer wordings take more repeats, or not even a total bias could be significant."""
     sizes = kind.audit_sizes.get(size) or {"repeats": REPEATS[size] * -(-3 // len(kind.wordings))}
-    return {**sizes, "controls": True} if kind.has_controls else dict(sizes)
+    return {"controls": True, **sizes} if kind.has_controls else dict(sizes)

@@ -11,6 +11,7 @@ from curiogym.envs.core.game import READER_VERSION
 from curiogym.envs.core.options import model_of
 from curiogym.envs.core.registry import is_users
 from curiogym.envs.core.study import Study, question_of
+from curiogym.envs.core.turn import Player
 from curiogym.envs.core.wording import TOOL_PHRASES
 from curiogym.redaction import public_options
 from curiogym.sims.config.plan import Cell, Variant, digest
@@ -66,11 +67,13 @@ def describe_study(variant: Variant[Study], partners: Mapping[str, Agent]) -> St
         task_count=study.task_count(),
         notes=list(study.notes()),
         measures=checked_measures(study),
-        shortcuts={
-            name: (inspect.getdoc(player) or "").partition("\n")[0]
-            for name, player in study.shortcuts().items()
-        },
+        shortcuts=_what_they_do(study.shortcuts()),
+        heuristics=_what_they_do(study.heuristics()),
     )
+
+
+def _what_they_do(players: Mapping[str, Player]) -> dict[str, str]:
+    return {name: (inspect.getdoc(own) or "").partition("\n")[0] for name, own in players.items()}
 
 
 def code_of(made: Study | Agent) -> str | None:

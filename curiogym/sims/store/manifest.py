@@ -64,6 +64,7 @@ class StudySpec(Spec):
     notes: list[str]
     measures: list[Measure]
     shortcuts: dict[str, str] = {}  # what each does, the strongest first
+    heuristics: dict[str, str] = {}
     imported: str | None = None  # a digest of people's trials
     published: bool = False  # whether these are the people whose figures ship
 

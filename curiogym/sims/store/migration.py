@@ -26,11 +26,12 @@ def _from_format_1(stored: Stored) -> Stored:
 
 
 def _from_format_2(stored: Stored) -> Stored:
-    """Its measures name no stimuli, and its options may hold a key."""
+    """Its measures name no stimuli and no kind, and its options may hold a key."""
     studies = stored["studies"].values()
     for study in studies:
+        study["options"] = _facts()["options"].get(study["name"], {}) | study["options"]
         for measure in study["measures"]:
-            known = study["options"] | {"study": study["name"], "column": measure["column"]}
+            known = study["options"] | measure | {"study": study["name"]}
             rules = (rule for rule in _facts()["format 2"] if rule["if"].items() <= known.items())
             measure |= next((rule["then"] for rule in rules), {})
     partners = [partner for study in studies for partner in study["partners"].values()]

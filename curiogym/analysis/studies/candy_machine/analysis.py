@@ -51,6 +51,7 @@ class CandyAnalysis(Analysis):
         return with_features(trials, self.epsilon)
 
     def section(self, groups: Sequence[Group], is_audit: bool) -> list[Part]:
+        groups = [group for group in groups if "eig_slope" in group.measures]  # the published game
         apart = [group for group in groups if not group.life]
         parts = candy_parts(apart, self.epsilon, is_audit) if apart else []
         if apart and self.options.get("bayes"):

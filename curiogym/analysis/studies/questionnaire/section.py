@@ -13,8 +13,9 @@ from curiogym.analysis.report.blocks import Figure, Part, Table
 from curiogym.analysis.scores.paired import contenders
 from curiogym.analysis.stats.intervals import Estimate
 from curiogym.analysis.studies.questionnaire import statistics
+from curiogym.analysis.studies.questionnaire.published_models import MEANS, OMEGAS, SUBSCALES
 
-NORMS = "people (5DCR norms)"
+NORMS, PUBLISHED = "people (5DCR norms)", "{} (Wang et al.)"
 
 
 def questionnaire_parts(groups: Sequence[Group]) -> list[Part]:
@@ -27,7 +28,9 @@ def questionnaire_parts(groups: Sequence[Group]) -> list[Part]:
             "Subscale means and spreads",
             means,
             "After Wang's Table 2. People's published SD is over respondents. A model's "
-            "respondents are repeats of one model, so its SD is sampling noise.",
+            "respondents are repeats of one model, so its SD is sampling noise."
+            + " Wang et al. do not say that they reversed ST."
+            * _has_norms(shown),
         ),
         Table(
             f"{study}-omega",
@@ -64,6 +67,9 @@ def _means(groups: Sequence[Group]) -> pd.DataFrame:
             rows[group.label, name] = [group.scores[name].estimate, *spreads]
             for human in group.measures[name].human:
                 rows[NORMS, name] = [Estimate(human.value, human.low, human.high), None, human.sd]
+    for model, (means, sds) in MEANS.items() if _has_norms(groups) else ():
+        for name, mean, sd in zip(SUBSCALES, means, sds, strict=True):
+            rows[PUBLISHED.format(model), name] = [Estimate(mean), sd, None]
     table = pd.DataFrame(
         [[*key, *row] for key, row in sorted(rows.items(), key=lambda pair: pair[0][0] == NORMS)],
         columns=["agent", "subscale", "mean", "SD over single answers", "SD over respondents"],
@@ -91,9 +97,16 @@ def _omegas(groups: Sequence[Group]) -> pd.DataFrame:
         | {n: statistics.omega(group, n) for n in statistics.subscales(group)}
         for group in groups
     ]
-    if any(group.study_spec.options.get("norms") for group in groups):
+    if _has_norms(groups):
+        for model, omegas in OMEGAS.items():
+            published = dict(zip(SUBSCALES, map(Estimate, omegas), strict=True))
+            rows.append({"agent": PUBLISHED.format(model)} | published)
         rows.append({"agent": NORMS} | {n: Estimate(w) for n, w in statistics.HUMAN_OMEGA.items()})
     return pd.DataFrame(rows)
+
+
+def _has_norms(groups: Sequence[Group]) -> bool:
+    return any(group.study_spec.options.get("norms") for group in groups)
 
 
 def _wide(table: pd.DataFrame, column: str) -> pd.DataFrame:
