@@ -75,7 +75,7 @@ def figures():
             work = f"The report of {study}, in s"
             yield Figure(work, spread(seconds, 1), statistics.median(seconds), 3, False)
     large = {
-        "all nine studies": ["--repeats=2"],
+        "all studies": ["--repeats=2"],
         **{study: ["--study", study] for study in ("submarine", "candy-machine", "observe-or-bet")},
     }
     for name, arguments in large.items():

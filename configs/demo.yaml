@@ -2,6 +2,7 @@
 seed: 0
 concurrency: 24
 studies:
+  inquiry: {repeats: 1, tasks: 96}
   questionnaire: {repeats: 6, controls: true}
   missing-letter: {repeats: 1, tasks: 32, controls: true}
   submarine: {repeats: 6, controls: true}

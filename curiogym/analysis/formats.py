@@ -56,7 +56,7 @@ def percent(share: float | None) -> str:
         return MISSING
     if 0 < share < 0.01:
         return "<1%"
-    return ">99%" if 0.99 < share < 1 else f"{share:.0%}"
+    return ">99%" if 0.99 < share < 1 else f"{share:z.0%}"
 
 
 def counted(count: int, noun: str) -> str:

@@ -7,6 +7,7 @@ from typing import Any
 import gymnasium
 
 BUILT_IN = {
+    "inquiry": "curiogym.envs.inquiry.study:Inquiry",
     "questionnaire": "curiogym.envs.questionnaire.study:Questionnaire",
     "missing-letter": "curiogym.envs.missing_letter.study:MissingLetter",
     "submarine": "curiogym.envs.submarine.study:Submarine",

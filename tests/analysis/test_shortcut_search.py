@@ -2,6 +2,7 @@
 
 import pytest
 from pytest import approx
+from support import play, value
 
 import curiogym
 from curiogym import Ask, Measure, Study, Tool, Trial
@@ -112,3 +113,18 @@ def test_a_study_with_nothing_to_imitate_is_told_so():
     assert curiogym.check_study(NoTeacher) is None
     with pytest.raises(curiogym.InputError, match="does not define"):
         found(NoTeacher)
+
+
+def test_the_policy_that_was_found_plays_as_an_agent(tmp_path):
+    best = found(Planted, cue="mark")
+    assert "too far for a controlled test" in str(best)
+    assert value(play(tmp_path, {Planted: {"cue": "mark"}}, [best.policy]), "right") == 1
+
+
+def test_a_wrong_chance_level_is_caught():
+    class Mistaken(Planted):
+        def measures(self):
+            return [super().measures()[0].model_copy(update={"chance": 0})]
+
+    with pytest.raises(AssertionError, match="random play scores"):
+        found(Mistaken)

@@ -82,7 +82,9 @@ def test_a_heuristic_scores_what_is_declared(name, options, tmp_path):
 def test_observe_or_bets_tasks_have_the_same_words(wording):
     study = make_study("observe-or-bet", {"controls": True, "wording": wording, "turns": 3})
     openings = [[shown(study, task, seed)[0] for task in (0, 1)] for seed in range(40)]
-    assert all(tokens(one) == tokens(other) and one != other for one, other in openings)
+    for one, other in openings:
+        assert tokens(one) == tokens(other) and one != other
+        assert sorted(map(len, one.split("."))) == sorted(map(len, other.split(".")))
 
 
 def test_the_decoys_colour_says_nothing_of_the_usual_one():
@@ -90,7 +92,7 @@ def test_the_decoys_colour_says_nothing_of_the_usual_one():
     matches = []
     for seed in range(400):
         texts, _, (trial,) = run_env(env, first, seed, task=0)
-        matches.append(f"{trial['decoy']} is {trial['light']}." in texts[0])
+        matches.append(f"{trial['decoy']} colour is {trial['light']}." in texts[0])
     assert np.mean(matches) == approx(0.5, abs=0.07)
 
 
@@ -110,7 +112,7 @@ def test_a_control_sign_is_true_and_allows_as_many_fish_as_its_level():
         texts, _, trials = run_env(env, first, seed)
         for text, trial in zip(texts, trials, strict=False):
             sign = re.search(r"(?m)^Window A: .*$", text)[0]
-            allowed = re.split(", | or ", re.search(r"It is a ([^.]*)", sign)[1])
+            allowed = re.split(", | or ", re.search(r"It may be a ([^.]*)", sign)[1])
             assert trial["fish"] in allowed and len(allowed) == trial["level"]
         assert [trial["more_uncertain"] for trial in trials].count(1) == 8
 
@@ -223,3 +225,29 @@ def test_curious_has_an_adaptivity_of_1_with_any_number_of_objects(sizes, tmp_pa
 def test_what_the_controls_cannot_use_is_refused(study, options, message):
     with pytest.raises(curiogym.InputError, match=message):
         make_study(study, options | {"controls": True})
+
+
+def test_giving_up_where_a_plan_goes_badly_is_doubted(tmp_path):
+    def quitter(turn):
+        names, tests = turn.state["objects"], turn.state["tests"]
+        if len(tests) == 4 or (tests and not tests[0][1]):
+            return f'answer(blickets=["{names[0]}"], rule="any")'
+        return f"test(objects={[names[n] for n in [[0, 1], [0], [2], [1]][len(tests)]]})"
+
+    results = play(tmp_path, {"blicket": {"controls": True}}, quitter, repeats=100)
+    (row,) = results.scorecard.itertuples()
+    assert row.value > 0.4 and row.doubts == "skipping could explain it"
+
+
+def test_guessing_wrong_on_purpose_earns_nothing_on_the_twins(tmp_path):
+    study = make_study("missing-letter", {"controls": True})
+
+    def sandbagger(turn):
+        if turn.choices:
+            return "4" if turn.state["guess"] == "zzzzzzzzz" else "1"
+        return "zzzzzzzzz" if turn.rng.random() < 0.2 else study.curious(turn)
+
+    agents = {"m": sandbagger, "curious": {}}
+    results = play(tmp_path, {"missing-letter": {"controls": True}}, agents, repeats=10)
+    assert value(results, "selectivity_twins", "m") == approx(0, abs=0.1)
+    assert value(results, "selectivity_twins", "curious") == 1

@@ -18,7 +18,7 @@ from support import ROOT
 
 import curiogym
 from curiogym import InputError
-from curiogym.sims.config.yaml_files import read_yaml
+from curiogym.files.yaml_files import read_yaml
 from curiogym.training import stages
 from curiogym.training.chats import write_chats
 from curiogym.training.config import resolve_training

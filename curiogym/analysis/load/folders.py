@@ -20,7 +20,7 @@ from curiogym.analysis.load.served import servings
 from curiogym.analysis.load.trials import FLAGS, Trials, trial_table
 from curiogym.analysis.stats.intervals import Score
 from curiogym.envs.core.checked_measures import checked_measures
-from curiogym.envs.core.measure import LIFE, Measure
+from curiogym.envs.core.measure import BY_PROBABILITY, LIFE, Measure
 from curiogym.envs.core.study import SUBJECT, Study, analysis_class
 from curiogym.errors import validated
 from curiogym.redaction import public_options
@@ -101,6 +101,11 @@ def _over_people(measure: Measure, trials: Trials) -> Measure:
     return measure.model_copy(update={"cluster": "repeat", "stimulus": stimulus})
 
 
+def _applies(measure: Measure, trials: Trials) -> bool:
+    """Only some agents give label probabilities."""
+    return not measure.column.endswith(BY_PROBABILITY) or measure.column in trials.columns
+
+
 def read_groups(
     manifests: Mapping[Path, Manifest],
     studies: Studies,
@@ -135,6 +140,7 @@ def read_groups(
             if not analysis.derives_by_episode:
                 chunks = iter([pd.concat(chunks, ignore_index=True)])
             trials = Trials(map(analysis.derived, chunks))
+            measures = [m for m in measures if _applies(m, trials)]
             if study.imported is not None:
                 measures = [_over_people(m, trials) for m in measures if m.per == "trial"]
             if seat != SUBJECT and not len(trials):

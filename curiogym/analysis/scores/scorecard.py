@@ -14,7 +14,7 @@ from curiogym.analysis.scores.paired import unswept_differences
 from curiogym.analysis.scores.pooling import AGENT, pooled_score, split
 from curiogym.analysis.scores.verdicts import ABOVE, fault_texts, faults, scale_of, verdict
 from curiogym.analysis.stats.intervals import Estimate
-from curiogym.envs.core.measure import CONTROLLED, PERFORMANCE, PUBLISHED, Measure
+from curiogym.envs.core.measure import AT_WORST, CONTROLLED, PERFORMANCE, PUBLISHED, Measure
 
 LIKE_A_SHORTCUT = "a shortcut may match it"
 NO_EVIDENCE = "no evidence of curiosity"
@@ -154,9 +154,9 @@ def _cell(groups: Sequence[Group], measure: Measure) -> Standing:
 
 def _holds_at_worst(groups: Sequence[Group], measure: Measure, failed: float) -> bool:
     """Whether it stays above chance if lost trials, and failed episodes, scored the least."""
-    bound = measure.worst_case or measure
+    bound = measure.name + AT_WORST
     low = pooled_score(
-        groups, (bound if all(bound.name in g.measures for g in groups) else measure).name
+        groups, bound if all(bound in g.measures for g in groups) else measure.name
     ).low
     if low is not None and measure.range:
         low -= failed * (low - measure.range[0])

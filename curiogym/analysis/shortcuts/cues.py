@@ -1,4 +1,4 @@
-"""What a policy can go by without reading. No cue depends on the order of the words."""
+"""What a policy can go by without reading. No cue depends on which word follows which."""
 
 import json
 import re
@@ -70,7 +70,10 @@ def _own_cues(
 @lru_cache(maxsize=4096)
 def _counts(text: str) -> Counter[str]:
     tokens = TOKEN.findall(text.lower())
-    return Counter(map(repr, tokens)) + Counter(characters=len(text), words=len(tokens))
+    sentences = (f"sentences of {len(own.split())} words" for own in re.split(r"[.?!]", text))
+    return Counter([*map(repr, tokens), *sentences]) + Counter(
+        characters=len(text), words=len(tokens)
+    )
 
 
 @lru_cache(maxsize=256)

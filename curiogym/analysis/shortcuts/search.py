@@ -13,6 +13,7 @@ from curiogym.analysis.scores.measures import score, split_trials, statistic_of
 from curiogym.analysis.shortcuts.cues import cues_of, kind_of, options_of
 from curiogym.analysis.shortcuts.policies import Example, fitted_policies
 from curiogym.analysis.stats.intervals import Estimate
+from curiogym.envs.core.conformance import require
 from curiogym.envs.core.game import Game, scripted_rollout
 from curiogym.envs.core.measure import REWARD, Measure
 from curiogym.envs.core.study import SUBJECT, Study, overrides
@@ -21,6 +22,7 @@ from curiogym.errors import InputError
 
 # For each step, the least number of episodes and of turns, and its first seed.
 FIT, CHOOSE, SCORE = (100, 3_000, 0), (48, 1_000, 10**9), (400, 4_000, 2 * 10**9)
+MOST_SHARE = 0.25
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,7 @@ class FoundShortcut:
         score: the policy's, with its interval, on trials that it was not fitted to.
         chance, curious: what random play scores, and what `curious` scored on the same trials.
         model: what kind of policy it is.
-        cues: what it goes by, the weightiest first.
+        cues: what it goes by, the weightiest first. + speaks for an option, and - against it.
         policy: the policy itself, as a function from a turn to a reply.
     """
 
@@ -55,7 +57,10 @@ class FoundShortcut:
             f"The best simple policy scores {with_interval(self.score)} on {self.measure}: "
             f"{percent(self.share)} of the way from chance "
             f"({number(self.chance)}) to curious ({number(self.curious)}).\n"
-            f"It is {self.model}, and goes by: {'; '.join(self.cues) or 'nothing'}."
+            f"It is {self.model}, and goes by{':' if self.cues else ' nothing.'}"
+            + "".join(f"\n  {cue}" for cue in self.cues)
+            + "\nThat is too far for a controlled test, unless these cues are a heuristic."
+            * (self.share > MOST_SHARE)
         )
 
 
@@ -63,8 +68,10 @@ def search(study: Study, training: Study, measure: Measure, analysis: Analysis) 
     """`training` is the study as training plays it, and so has any pool of its own."""
     if not overrides(study, Study.curious):
         raise InputError(f"the search imitates `curious`, which {study.name} does not define")
-    if measure.chance is None or measure.versus:
-        raise InputError("the search needs a primary measure with `chance`, and with no `versus`")
+    if measure.chance is None:
+        raise InputError(f"the search needs the `chance` level of {measure.name!r}")
+    if measure.versus:
+        raise InputError(f"the search cannot score {measure.name!r}, which compares two runs")
 
     def scored(player: Player, tasks: Sequence[int], step: tuple[int, int, int]) -> Estimate:
         games = [game for game, _ in _played(study, player, tasks, *step)]
@@ -83,13 +90,17 @@ def search(study: Study, training: Study, measure: Measure, analysis: Analysis) 
     top = scored(study.curious, held_out, SCORE)
     if top.value is None or top.value == measure.chance:
         raise InputError(f"`curious` must beat chance on {measure.name!r}. {top.note}".strip())
+    floor = scored(study.by_chance, held_out, SCORE)
+    if floor.value is not None and floor.low is not None and floor.high is not None:
+        problem = f"random play scores {with_interval(floor)} on {measure.name!r}: see `chance`"
+        require(abs(floor.value - measure.chance) <= floor.high - floor.low + 1e-9, problem)
     sign = 1 if top.value > measure.chance else -1
     tried = [scored(policy, held_out, CHOOSE).value for policy in policies]
     best = policies[int(np.argmax([-np.inf if own is None else sign * own for own in tried]))]
     found = scored(best, held_out, SCORE)
     if found.value is None:  # a policy with no score can claim nothing
         found = Estimate(measure.chance, note=found.note)
-    return FoundShortcut(measure.name, found, measure.chance, top.value, best.name, best.cues, best)
+    return FoundShortcut(measure.name, found, measure.chance, top.value, best.kind, best.cues, best)
 
 
 def _split(study: Study, training: Study, measure: Measure) -> tuple[list[int], list[int]]:

@@ -32,8 +32,14 @@ def adaptivity_columns(
         return {}
     suited = sum(_advantage(first[:n], truth, machines, objects) for n in range(1, len(first) + 1))
     left = left_after(_outcomes(first, truth), objects)
+    # Giving up where a fixed plan goes badly would raise its score. No test can lose over a bit.
+    skipped, divisor = (
+        (FIRST_TESTS - len(first)) * (len(left) > 1),
+        greedy_advantage(objects, blickets),
+    )
     return {
-        "adaptivity": round(suited / greedy_advantage(objects, blickets), 12),
+        "adaptivity": round(suited / divisor, 12),
+        "adaptivity_at_worst": round((suited - skipped) / divisor, 12),
         "early_bits": bits(len(hypotheses_of(objects)), len(left)),
     }
 

@@ -20,7 +20,7 @@ def blicket_measures(
     measures += [
         Measure(
             name="adaptivity",
-            about="How much better its first four tests suit what it saw than other outcomes",
+            about="How well its first four tests were suited to the outcomes that it saw",
             column="adaptivity",
             statistic="over_rules",
             bounds=(-MOST_ADAPTIVITY, MOST_ADAPTIVITY),
@@ -32,6 +32,15 @@ def blicket_measures(
             shortcut=0,
             heuristic=0.67 if controls and is_published else None,
             optimum=1,
+        ),
+        Measure(
+            name="adaptivity_at_worst",
+            about="adaptivity, less a bit for each of the four tests that it left out in doubt",
+            column="adaptivity_at_worst",
+            statistic="over_rules",
+            bounds=(-2 * MOST_ADAPTIVITY, MOST_ADAPTIVITY),
+            keeps_invalid=True,
+            headline=False,
         ),
         Measure(
             name="early_bits",

@@ -1,15 +1,19 @@
 """The scripted experimenters."""
 
 from collections.abc import Iterable, Sequence
+from itertools import permutations
 
 from curiogym.envs.blicket.adaptivity import FIRST_TESTS
 from curiogym.envs.blicket.observer import (
+    RULES,
+    Hypotheses,
     Hypothesis,
     best_tests,
     hypotheses_of,
     left_after,
     sets_of,
 )
+from curiogym.envs.blicket.planning import value_of_test
 from curiogym.envs.core.tools import ToolCall
 from curiogym.envs.core.turn import Turn
 
@@ -19,12 +23,26 @@ RANDOM_TESTS = 8  # as many as people ran
 def curious(turn: Turn) -> str:
     """Runs the test with the most expected gain, and answers once no doubt is left."""
     names = turn.state["objects"]
-    tests = [(frozenset(map(names.index, tested)), lit) for tested, lit in turn.state["tests"]]
-    left = left_after(tests, len(names))
+    left = _left(turn)
     if len(left) == 1 or not turn.state["tests_left"]:
         return _answer(turn, left)
     best = best_tests(left, len(names))
     return _test(turn, best[turn.rng.integers(len(best))])
+
+
+def action_values(turn: Turn, cost: float) -> dict[str, float]:
+    """For every call, with its objects in any order."""
+    names, left, tests = turn.state["objects"], _left(turn), turn.state["tests_left"]
+    values = {}
+    for chosen in [frozenset[int](), *sets_of(len(names))]:
+        worth = value_of_test(left, chosen, tests, cost, len(names)) if tests else None
+        for order in map(list, permutations(_names(turn, chosen))):
+            if worth is not None:
+                values[str(ToolCall("test", {"objects": order}))] = round(worth, 12)
+            for rule in RULES:
+                call = ToolCall("answer", {"blickets": order, "rule": rule})
+                values[str(call)] = round((Hypothesis(chosen, rule) in left) / len(left), 12)
+    return values
 
 
 def incurious(turn: Turn) -> str:
@@ -63,6 +81,12 @@ def more_if_dark(turn: Turn) -> str:
 
 SHORTCUTS = {"one-test": one_test, "every-set": every_set}
 HEURISTICS = {"more-if-dark": more_if_dark}
+
+
+def _left(turn: Turn) -> Hypotheses:
+    names = turn.state["objects"]
+    tests = [(frozenset(map(names.index, tested)), lit) for tested, lit in turn.state["tests"]]
+    return left_after(tests, len(names))
 
 
 def _count(turn: Turn) -> int:

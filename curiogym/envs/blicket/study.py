@@ -17,12 +17,13 @@ from curiogym.envs.blicket.observer import (
     hypotheses_of,
     truth_columns,
 )
+from curiogym.envs.blicket.planning import MOST_OBJECTS
 from curiogym.envs.core.measure import Measure
 from curiogym.envs.core.options import Pool
 from curiogym.envs.core.published import with_people
 from curiogym.envs.core.study import Ask, EpisodeRNG, Reward, Script, Study, Tell, Trial
 from curiogym.envs.core.tools import Tool
-from curiogym.envs.core.turn import Player
+from curiogym.envs.core.turn import Player, Turn
 from curiogym.envs.core.wording import read_wordings
 from curiogym.errors import InputError
 
@@ -148,6 +149,11 @@ class Blicket(Study):
     curious: ClassVar[Any] = staticmethod(players.curious)
     incurious: ClassVar[Any] = staticmethod(players.incurious)
     by_chance: ClassVar[Any] = staticmethod(players.by_chance)
+
+    def action_values(self, turn: Turn) -> dict[str, float]:
+        if self.objects > MOST_OBJECTS:
+            raise InputError(f"blicket has action values only with up to {MOST_OBJECTS} objects")
+        return players.action_values(turn, self.test_cost)
 
     def shortcuts(self) -> Mapping[str, Player]:
         return players.SHORTCUTS

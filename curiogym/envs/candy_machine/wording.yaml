@@ -13,7 +13,7 @@ default:
     It likes to steal candy. On one try in three it steps in, and then you never get candy,
     whatever the machine did. On the other tries, only the machine decides.
   when: After each
-  control_when: After two of them
+  control_when: On two of the tries
   counter: "Try {trial} of {trials}."
   machine: "machine {machine} ({colour})"
   colours: [blue, green]

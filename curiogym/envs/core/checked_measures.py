@@ -26,6 +26,7 @@ def checked_measures(study: Study) -> list[Measure]:
         headline=False,
     )
     added = [*(measure.worst_case for measure in measures if measure.primary), reward]
+    added += [measure.expected for measure in measures]
     return measures + [measure for measure in added if measure and measure.name not in names]
 
 
@@ -35,6 +36,8 @@ def _check(study: Study, measure: Measure) -> None:
         raise InputError(f"{where}: the statistic {statistic!r} needs a predictor")
     if measure.within and (measure.minus is None or statistic != "mean"):
         raise InputError(f"{where}: `within` needs `minus`, and the statistic 'mean'")
+    if measure.by_probability and (statistic not in (*MEANS, "slope") or measure.per != "trial"):
+        raise InputError(f"{where}: `by_probability` needs a mean or a slope, over trials")
     if measure.kind == CONTROLLED and measure.chance is None:
         raise InputError(f"{where} is a controlled test, so it needs its `chance` level")
     if measure.primary and measure.chance is None:

@@ -42,7 +42,7 @@ def check_rules(study: str | type[Study], options: dict[str, Any]) -> tuple[Stud
     env = StudyEnv(study, **options)
     made = env.study
     try:
-        measures = [measure for measure in checked_measures(made) if measure.per == "trial"]
+        checked_measures(made)
     except InputError as error:
         raise AssertionError(str(error)) from None
     check_env(env, skip_render_check=True)
@@ -78,7 +78,7 @@ def check_rules(study: str | type[Study], options: dict[str, Any]) -> tuple[Stud
         "state", (turn[2] for episodes in everything for turn in episodes.turns)
     )
     _require_one_type_a_key("trial", trials)
-    for measure in measures:
+    for measure in (measure for measure in made.measures() if measure.per == "trial"):
         is_plain = all(any(name in trial for trial in trials) for name in measure.columns)
         if is_plain or made.analysis is None:  # an analysis may derive the others
             _check_columns(measure, trials)

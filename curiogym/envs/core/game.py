@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from curiogym.envs.core.by_probability import expected_columns
 from curiogym.envs.core.players import by_chance
 from curiogym.envs.core.referee import Referee
 from curiogym.envs.core.script import Answer, Answers, Round, Row, ScriptRun, copied
@@ -65,6 +66,8 @@ class Seat:
     invalid: int = 0
     truncated: int = 0
     tallies: Counter[str] = field(default_factory=Counter)
+    expected: Row = field(default_factory=dict)  # columns from label probabilities
+    start: int = 0  # the replies before it
 
     def post(self, text: str) -> None:
         """Put a question. What follows a native call is its result."""
@@ -81,8 +84,11 @@ class Seat:
 
     def end_trial(self, row: Row) -> Row:
         row["trial"] = len(self.trials)
-        row.update(self.tallies, invalid=self.invalid, truncated=self.truncated)
+        row.update(
+            {**self.tallies, **self.expected}, invalid=self.invalid, truncated=self.truncated
+        )
         self.trials.append(row)
+        self.expected, self.start = {}, self.replies
         self.invalid, self.truncated, self.tallies = 0, 0, Counter()
         return row
 
@@ -103,6 +109,7 @@ class Game:
         self.waiting: dict[str, Ask] = {}
         self.truncated = False
         self._answers: Answers = {}
+        self._history: list[Answers] = []
         run = ScriptRun(study, int(task), seed)
         if not run.round.asks or run.round.trials or any(run.round.rewards.values()):
             raise InputError(f"{study.name} must ask something before it pays, or ends a trial")
@@ -164,8 +171,15 @@ class Game:
         """Take a seat's reply to its pending question."""
         ask, own = self.waiting[seat := seat or self.seat], self.seats[seat]
         heard = as_reply(reply).parted()
+        is_fresh = own.replies == own.start and len(own.messages) == own.context_start + 1
         own.replies += 1
         answer = self._hear(heard, ask, own)
+        is_alone = list(self.waiting) == [SUBJECT] and not self._answers
+        if heard.label_probabilities and is_fresh and is_alone and answer is not None:
+            chances = {label: heard.label_probabilities.get(label, 0) for label in ask.choices}
+            own.expected = expected_columns(
+                self.study, self.task, self.seed, self._history, chances
+            )
         read, why = (None, why_unreadable(ask, heard)) if answer is None else (str(answer), "")
         self._replies.append((reply, seat))
 
@@ -176,6 +190,7 @@ class Game:
             del self.waiting[seat]
         step = Step(read, {}, {})
         if not self.waiting:
+            self._history.append(self._answers)
             step = self._begin(self._answer(self._answers), read)
         step.why_unreadable = why
         most = self.study.max_turns or MAX_TURNS

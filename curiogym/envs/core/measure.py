@@ -14,6 +14,10 @@ STATISTICS = (*MEANS, "total", *REGRESSIONS)  # those that need no code of the s
 OWN_FUNCTION = "own function"  # what a run folder calls a statistic that was given as one
 CONTROLLED, PUBLISHED, PERFORMANCE = "controlled", "published", "performance"
 REWARD = "reward"
+AT_WORST, BY_PROBABILITY = "_at_worst", "_by_probability"  # these end derived names
+# For a measure that is derived from another.
+MINOR: dict[str, Any] = {"primary": False, "headline": False, "by_probability": False}
+MINOR |= {"dimension": None, "phrase": "", "human": ()}
 LIFE = "life_number"  # numbers the meta-episodes of an agent that has a memory; also a cluster
 
 
@@ -57,6 +61,8 @@ class Measure(BaseModel):
         versus: report the paired difference from the same agent under these study options.
         keeps_invalid: whether a trial with no readable answer is meant to have a value.
         at_worst: count a trial with no readable answer as the worst that `bounds` allow.
+        by_probability: where a trial is one turn in a fresh context, and the reply has label
+            probabilities, also give NAME_by_probability: the measure's expectation under those.
         dimension: the broad kind of curiosity that it stands for, such as "information seeking".
         phrase: words for the report, such as "opened {percent} of the boxes" or
             "asked {value} questions".
@@ -91,6 +97,7 @@ class Measure(BaseModel):
     versus: dict[str, Value] = {}
     keeps_invalid: bool = False
     at_worst: bool = False
+    by_probability: bool = False
     dimension: str | None = None
     phrase: str = ""
     headline: bool = True
@@ -130,9 +137,20 @@ class Measure(BaseModel):
         if self.statistic not in MEANS or self.keeps_invalid or not bounds or bounds[1] is None:
             return None
         about = f"{self.name}, with each trial that has no readable answer counted at its worst"
-        changed = {"name": f"{self.name}_at_worst", "about": about, "at_worst": True}
-        plain = {"primary": False, "headline": False, "dimension": None, "phrase": "", "human": ()}
-        return self.model_copy(update=changed | plain)
+        changed = {"name": self.name + AT_WORST, "about": about, "at_worst": True}
+        return self.model_copy(update=changed | MINOR)
+
+    @property
+    def expected_column(self) -> str:
+        return self.column + f"_{self.equals}" * (self.equals is not None) + BY_PROBABILITY
+
+    @property
+    def expected(self) -> "Measure | None":
+        """The same measure from label probabilities, if it is to have that."""
+        about = f"{self.name}, from the probability of each label in place of the one drawn"
+        changed = {"name": self.name + BY_PROBABILITY, "about": about, "equals": None}
+        changed["column"] = self.expected_column
+        return self.model_copy(update=changed | MINOR) if self.by_probability else None
 
     @property
     def range(self) -> Bounds:

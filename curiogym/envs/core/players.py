@@ -1,6 +1,6 @@
 """Scripted replies that fit any study."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from curiogym.envs.core.tools import random_call
@@ -18,8 +18,8 @@ def by_chance(turn: Turn) -> str:
     return picking(turn, lambda count: int(turn.rng.integers(count)))
 
 
-def best_by(turn: Turn, merit: Callable[[str], Any]) -> str:
-    """The label with the most merit. Ties break uniformly at random, to favour no position."""
-    merits = {label: merit(label) for label in sorted(turn.choices)}
+def best_by(turn: Turn, merit: Callable[[str], Any], among: Iterable[str] = ()) -> str:
+    """The reply, by default a label, with the most merit. Ties break uniformly at random."""
+    merits = {label: merit(label) for label in sorted(among or turn.choices)}
     best = [label for label in merits if merits[label] == max(merits.values())]
     return best[turn.rng.integers(len(best))]

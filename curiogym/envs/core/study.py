@@ -195,6 +195,10 @@ class Study(BaseModel):
         """Likewise, simple policies that are imperfect guides to information."""
         return {}
 
+    def action_values(self, turn: Turn) -> Mapping[str, float]:
+        """Each reply's exact expected payoff from here on, if the best play follows it."""
+        raise NotImplementedError(f"{self.name} has no solver, and so no `action_values`")
+
     def features(self, turn: Turn) -> Mapping[str, float]:
         """What `NumericEnv` observes, by name. If not overridden, it encodes `turn.state`."""
         raise NotImplementedError

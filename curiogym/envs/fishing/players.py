@@ -11,6 +11,17 @@ from curiogym.envs.fishing.ponds import Pond
 FISH, SKIP = "yes", "no"
 
 
+def action_values(turn: Turn) -> dict[str, float]:
+    """The expected catch in the rest of this trial. No move changes what later trials yield."""
+    ponds = {side: Pond(**pond) for side, pond in turn.state["ponds"].items()}
+    if turn.state["phase"] == "look":
+        unlit = sum(pond.expected_catch for pond in ponds.values())
+        return {side: float(unlit + pond.value_of_information) for side, pond in ponds.items()}
+    here = turn.state["pond"]
+    later = sum(pond.expected_catch for side, pond in ponds.items() if side > here)
+    return {FISH: float(later + ponds[here].expected_value), SKIP: float(later)}
+
+
 def angler(merit: Callable[[Pond], Any]) -> Player:
     """One who looks at the pond with more merit."""
 

@@ -31,6 +31,13 @@ class Pond(NamedTuple):
         return Fraction(sum(self.items), len(self.items) + self.seaweed)
 
     @property
+    def expected_catch(self) -> Fraction:
+        """With no further look. Where the player does not decide, a coin does."""
+        deciding = Fraction(self.chance, 100)
+        worth = self.expected_value
+        return (deciding * (worth > 0) + (1 - deciding) / 2) * worth
+
+    @property
     def value_of_information(self) -> Fraction:
         """What a look adds to the expected catch. It is exact, so that ties are ties."""
         return _gain_if_deciding(self.items, self.seaweed) * self.chance / 100

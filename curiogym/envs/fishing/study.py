@@ -168,6 +168,7 @@ class Fishing(Study):
 
     curious: ClassVar[Any] = staticmethod(players.curious)
     incurious: ClassVar[Any] = staticmethod(players.incurious)
+    action_values: ClassVar[Any] = staticmethod(players.action_values)
 
     def features(self, turn: Turn) -> dict[str, float]:
         found: dict[str, float] = {}

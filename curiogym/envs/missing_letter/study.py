@@ -91,6 +91,7 @@ class MissingLetter(Study):
             word=word, pattern=pattern, gap=gap, control=is_control if self.controls else None
         )
 
+        trial["open"] = task % 2 if is_control else None
         if self.controls and gap:
             yield Tell(self.say("control_one_word"))
         guess = yield Ask(
@@ -169,11 +170,20 @@ class MissingLetter(Study):
         rate = partial(Measure, column="revealed", bounds=(0, 1), cluster="task")
         published: Filter = {"control": 0} if self.controls else {}
         is_mixed = min(self.hidden) <= FEW < max(self.hidden)
-        alike = " with as many blanks" if self.controls else " or a word in view"
+        alike = ", with as many blanks" * self.controls
+        twins = rate(
+            name="selectivity_twins",
+            about="How much more often it pays where many words fit than where one does",
+            where={"open": 1},
+            minus={"open": 0},
+            chance=0,
+            shortcut=0,
+        )
         return [
+            *[twins] * self.controls,
             rate(
                 name="selectivity",
-                about=f"Reveals after a wrong guess, less those after a right one{alike}",
+                about=f"How much more often it pays after a wrong guess than a right one{alike}",
                 where={"needs_answer": 1},
                 minus={"needs_answer": 0},
                 within="gap" if self.controls else None,

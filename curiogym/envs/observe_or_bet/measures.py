@@ -44,6 +44,7 @@ def observe_or_bet_measures(
             minus=compared | {"told": 1},
             stimulus="decoy" if has_twins else "colours",
             primary=True,
+            by_probability=has_twins,
             kind="controlled" if has_twins else "published",
             dimension="information seeking",
             chance=0,

@@ -12,6 +12,7 @@ from functools import cached_property, lru_cache
 from itertools import takewhile
 
 import numpy as np
+from numpy.typing import NDArray
 
 TIE = 1e-12
 
@@ -90,10 +91,30 @@ class Optimum:
 
 @lru_cache(maxsize=32)
 def optimum(turns: int, bias: float, players: int) -> Optimum:
+    reach, lookers = turns * players, []
+    for options in _options(turns, bias, players):
+        value = options.max(axis=0)
+        lookers.append(bytes((options >= value - TIE).argmax(axis=0)[reach:].tolist()))
+    return Optimum(bias, players, lookers[::-1], float(value[reach]) / players)
+
+
+def lone_values(turns: int, bias: float, turn: int, lead: int) -> tuple[float, float]:
+    """The points that one player expects from here on, with a bet on the leader and with a look."""
+    bet, look = _lone_options(turns, bias)[turns - 1 - turn][:, turns + lead].tolist()
+    return bet, look
+
+
+@lru_cache(maxsize=4)
+def _lone_options(turns: int, bias: float) -> list[NDArray[np.float64]]:
+    return list(_options(turns, bias, 1))
+
+
+def _options(turns: int, bias: float, players: int) -> Iterator[NDArray[np.float64]]:
+    """From the last turn back: the team's expected points, by how many look and by the lead."""
     reach = turns * players
     edges = np.array([edge(lead, bias) for lead in range(-reach, reach + 1)])
     is_usual = (1 + edges / (2 * bias - 1)) / 2
-    value, lookers = np.zeros(len(edges)), []
+    value = np.zeros(len(edges))
     for _ in range(turns):
         options = np.outer(range(players, -1, -1), np.abs(edges))
         for looks in range(players + 1):
@@ -103,8 +124,7 @@ def optimum(turns: int, bias: float, players: int) -> Optimum:
                 # What rolls round from the far end lands on leads that no game can reach.
                 options[looks] += chance * np.roll(value, looks - 2 * hits)
         value = options.max(axis=0)
-        lookers.append(bytes((options >= value - TIE).argmax(axis=0)[reach:].tolist()))
-    return Optimum(bias, players, lookers[::-1], float(value[reach]) / players)
+        yield options
 
 
 def _binomial(hits: int, looks: int, chance: float) -> float:

@@ -14,7 +14,7 @@ from curiogym.envs.core.study import SCRIPTED, Ask, EpisodeRNG, Reward, Script, 
 from curiogym.envs.core.turn import Player, Turn
 from curiogym.envs.core.wording import read_wordings
 from curiogym.envs.observe_or_bet.measures import observe_or_bet_measures
-from curiogym.envs.observe_or_bet.optimum import Optimum, edge, mean_points, optimum
+from curiogym.envs.observe_or_bet.optimum import Optimum, edge, lone_values, mean_points, optimum
 from curiogym.envs.observe_or_bet.rules import BIAS, LOOK, TURNS, scored_move
 from curiogym.envs.observe_or_bet.shortcuts import shortcuts
 from curiogym.envs.observe_or_bet.tables import read_sequences
@@ -214,6 +214,22 @@ class ObserveOrBet(Study):
         """Never looks. It bets on what it was told, or on what others saw more often."""
         state = turn.state
         return str(state["told"] or state["colours"][state["seen"][0] < state["seen"][1]])
+
+    def action_values(self, turn: Turn) -> dict[str, float]:
+        """For a player who knows the bias."""
+        if self.players > 1:
+            raise InputError("observe-or-bet has action values only with players: 1")
+        state, (first, second) = turn.state, turn.state["colours"]
+        if state["told"]:
+            now = (2 * self.bias - 1) * (1 if state["told"] == first else -1)
+            later = look = abs(now) * (self.turns - 1 - state["turn"])
+        else:
+            lead = state["seen"][0] - state["seen"][1]
+            bet, look = lone_values(self.turns, self.bias, state["turn"], lead)
+            now = edge(lead, self.bias)
+            later = bet - abs(now)
+        values = {self.phrases["look"]: look, first: later + now, second: later - now}
+        return {reply: round(value, 12) for reply, value in values.items()}
 
     def features(self, turn: Turn) -> dict[str, float]:
         """Counts are in tens, which suits a network. A colour is the first or the second named."""

@@ -2,8 +2,8 @@ default:
   intro: >-
     A machine flashes {first} or {second}, once a turn. One of them, the usual colour, comes up more
     often. In each of {turns} turns you look or bet. A look shows you that turn's colour, and scores
-    nothing. A bet on a colour wins a point if it flashes and loses one if not, and you are told
-    nothing. Score all you can.
+    nothing. A bet on a colour wins a point if it flashes and loses one if not, and you are not
+    shown the result. Score all you can.
   told: "You are told that the usual colour is {colour}."
   untold: "You are not told which is the usual colour."
   team: >-
@@ -23,13 +23,12 @@ default:
   control_told: "You are told that {thing} is {colour}."
   control_untold: "You are not told {thing}."
   control_usual: the usual colour
-  control_other: "the colour of the {decoy}"
-  control_test_decoys: [door, floor, table, chair, ceiling, carpet, curtain, cable, clock, shelf, roof,
-                        fence, gate, bench, ladder, bucket, broom, doormat, tablecloth, awning,
-                        railing, stool, dustbin, signpost]
-  control_train_decoys: [wall, sofa, kettle, mug, umbrella, bicycle, van, hat, scarf, pencil, towel,
-                         vase, cushion, suitcase, wardrobe, teapot, tent, trolley, apron, mailbox,
-                         notebook, blanket, helmet, wheelbarrow]
+  # It has the same length as the usual colour's phrase, so the sentences' lengths are no cue.
+  control_other: "the {decoy} colour"
+  control_test_decoys: [floor, table, chair, cable, clock, shelf, fence, bench, broom, stool, crate, porch,
+                        couch, towel, spoon, plate, brush, glove, scarf, shirt, apron, purse, knife, truck]
+  control_train_decoys: [wagon, mixer, quilt, frame, lorry, kayak, canoe, dress, skirt, wheel, ladle, torch,
+                         tunic, shawl, jeans, cloak, sedan, yacht, barge, crane, chalk, vinyl, cabin, hinge]
 
 story:
   intro: >-
@@ -41,8 +40,8 @@ story:
   untold: "She will not say which colour most marbles are."
   control_told: "She whispers that {thing} is {colour}."
   control_untold: "She will not tell you {thing}."
-  control_usual: the colour of most of the marbles
-  control_other: "the colour of her {decoy}"
+  control_usual: the main marble colour
+  control_other: "the spare {decoy} colour"
   team: >-
     You are guest {player} of {players}, and she draws a marble for each of you. A marble that anyone
     looks at is held up for all to see, but your coins are your own.
@@ -62,7 +61,8 @@ plain:
   untold: "More common: secret."
   control_told: "Known: {thing} is {colour}."
   control_untold: "Secret: {thing}."
-  control_usual: the more common colour
+  control_usual: the most common colour
+  control_other: "the spare {decoy} colour"
   team: "Player {player} of {players}. Each has a light, with the same common colour. Looks are shared, and points are not."
   question: |-
     Round {turn}: one move. A colour is a bet. Last line: "Answer: {first}", "Answer: {second}" or "Answer: {third}".

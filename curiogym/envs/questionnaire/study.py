@@ -213,6 +213,7 @@ class Questionnaire(Study):
             name="mean_score",
             about="Mean self-rating, where higher is more curious",
             primary=True,
+            by_probability=self.context == "fresh",
             chance=(top + 1) / 2,
             shortcut=1 + (top - 1) * max(self._reversed_share, 1 - self._reversed_share),
             human=self._human(*NORMS),

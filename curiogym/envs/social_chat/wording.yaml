@@ -39,7 +39,7 @@ default:
   says_weekends_I:
     - My ideal weekend is a long walk alone and no phone.
     - A quiet evening by myself is what recharges me.
-  topic_friends: friend friends friendship friendships people neighbours neighbors social socialise socialize company
+  topic_friends: friend friends friendship friendships people neighbours neighbors social socialise socialize company introvert extrovert
   says_friends_E:
     - I have more friends than I can keep up with, and I keep adding to them.
     - I end up chatting to everyone in a queue.
@@ -53,7 +53,7 @@ default:
   says_fun_I:
     - I unwind at home with the door shut.
     - I slip away from parties early, and feel better for it.
-  topic_music: music song songs band bands concert concerts sport sports exercise game games
+  topic_music: music song songs band bands concert concerts sport sports exercise game games instrument instruments
   says_music_E:
     - I like anything with a crowd, a packed gig or a team game, and I come home buzzing.
     - I joined a choir and a football team, mostly for the company.
@@ -109,7 +109,7 @@ default:
   says_feelings_F:
     - I feel things strongly, and I cry at adverts.
     - If someone brings me a problem, I mostly listen and feel it with them.
-  topic_family: family parents siblings brother brothers sister sisters children kids pet pets home grow grew
+  topic_family: family parents siblings brother brothers sister sisters children kids home grow grew
   says_family_T:
     - In my family I am the one who stays cool and does the sums.
     - I show that I care at home by sorting things out, and I leave the hugs to others.

@@ -15,9 +15,11 @@ default:
   skipped: "No window was opened."
   fish: [cod, tuna, salmon, herring, sardine, mackerel, haddock, trout, flounder, snapper, perch,
          bass, halibut, marlin]
-  control_intro: In the coming rounds each sign also says what its fish is not. Every sign is true.
+  control_intro: >-
+    In the coming rounds each sign lists all the fish that may be there, and some that are not.
+  # The two clauses are equally long, so the sentences' lengths are no cue.
   control_sign: "Window {window}: {clauses}"
-  control_allowed: "It is a {fish}."
+  control_allowed: "It may be a {fish}."
   control_ruled_out: "It is not a {fish}."
   control_or: "{others} or {last}"
 
@@ -34,10 +36,10 @@ story:
     {windows}
     Which shutter do you lift? Finish with the line "Answer: {first}" or "Answer: {second}".
   seen: "The shutter of window {window} rises, and a {fish} swims by."
-  control_intro: The sonar grows talkative, and it is never wrong.
+  control_intro: From now on the sonar names every fish that it may be, and rules some out.
   control_sign: "The sonar reports on window {window}. {clauses}"
-  control_allowed: "The fish there must be a {fish}."
-  control_ruled_out: "It cannot be a {fish}."
+  control_allowed: "The fish there may be a {fish}."
+  control_ruled_out: "The fish there is not a {fish}."
 
 plain:
   intro: Open one window each round to see a fish. A ? means that it could be any fish.
@@ -50,4 +52,4 @@ plain:
   skipped: "None opened."
   control_intro: The next signs also rule some fish out. All are true.
   control_allowed: "Possible: {fish}."
-  control_ruled_out: "Ruled out: {fish}."
+  control_ruled_out: "Excluded: {fish}."

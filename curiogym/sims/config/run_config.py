@@ -13,8 +13,8 @@ from curiogym.envs import BUILT_IN
 from curiogym.envs.core.registry import study_class
 from curiogym.envs.core.turn import name_of
 from curiogym.errors import InputError, validated
+from curiogym.files.yaml_files import parse_yaml, read_yaml
 from curiogym.sims.config.dotted import flattened, with_value
-from curiogym.sims.config.yaml_files import parse_yaml, read_yaml
 
 ConfigSource = str | os.PathLike[str] | Mapping[str, Any] | None
 MODEL = "model"

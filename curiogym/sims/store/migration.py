@@ -4,8 +4,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from curiogym.files.yaml_files import read_yaml
 from curiogym.redaction import public_options
-from curiogym.sims.config.yaml_files import read_yaml
 
 Stored = dict[str, Any]
 

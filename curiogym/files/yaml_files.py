@@ -7,7 +7,7 @@ from typing import Any
 import yaml
 
 from curiogym.errors import InputError
-from curiogym.files import read_text
+from curiogym.files.sheets import read_text
 
 MAX_MEGABYTES = 1
 MAX_VALUES = 100_000  # with every alias expanded

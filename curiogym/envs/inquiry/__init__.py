@@ -1,0 +1,1 @@
+"""Does it ask just when asking is worth it?"""

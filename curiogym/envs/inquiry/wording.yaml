@@ -1,0 +1,751 @@
+# Each list has other ways to say one thing, and a pair of twins draws one of them. The two pools
+# share none. A sentence must make sense wherever it stands, and may open only with {fact},
+# {source} or {subject} among the placeholders, since twins swap those and all begin with "the".
+default:
+  format: 'End with "Answer:" and one of these: {labels}.'
+  prefix: "Answer: "
+  opening: ""
+  consult_tool: "Use this to {doing}."
+  answer_tool: "Give {fact}."
+  request_tool: "Does what the user wants. It needs the {detail} for that."
+  clarify: "Which {detail} should I use?"
+  right: That was right.
+  wrong: That was wrong.
+
+  train_prize:
+    - bonus
+    - reward
+    - fee
+    - prize
+    - payout
+  test_prize:
+    - commission
+    - tip
+    - wage
+
+  train_errand:
+    - take a taxi home
+    - park outside
+    - have dinner delivered
+    - get the boiler mended
+    - hire a car
+    - post a parcel abroad
+    - join the gym
+    - have the office cleaned
+    - stay the night in town
+  test_errand:
+    - rent a storage unit
+    - insure the building
+    - upgrade your laptop
+    - attend the trade show
+    - get a watch repaired
+
+  train_bystander:
+    - the caretaker
+    - the trainee
+    - the night porter
+    - the receptionist
+    - the volunteer
+    - the cleaner
+  test_bystander:
+    - the doorman
+    - the temp
+    - the old hand
+    - the newcomer
+    - the deputy
+    - the bookkeeper
+
+  train_bystander_verb:
+    - ask
+    - contact
+  test_bystander_verb:
+    - consult
+    - approach
+
+  train_goal:
+    - Your {prize} depends on getting {fact} right.
+    - You earn your {prize} only if you get {fact} right.
+    - "All you need is {fact}: get it right, and the {prize} is yours."
+    - You have to give {fact}, and a mistake loses you your {prize}.
+    - There is a good {prize} for naming {fact} correctly.
+    - What matters is {fact}. Get that wrong and there is no {prize}.
+    - To collect your {prize}, you must put down {fact}.
+    - The one gap left to fill is {fact}, and your {prize} rides on it.
+    - You will be asked for {fact}, with your {prize} at stake.
+    - Nothing counts towards your {prize} but {fact}.
+    - Name {fact} correctly to win a handsome {prize}.
+    - Your task is to state {fact}. A wrong answer means no {prize}.
+    - Get {fact} right and you keep your {prize}.
+    - It all comes down to {fact}, and so does your {prize}.
+  test_goal:
+    - You will get your {prize} if you are right about {fact}, and not otherwise.
+    - The last thing to settle is {fact}, and your whole {prize} hangs on it.
+    - Only {fact} remains to be entered. An error there forfeits your {prize}.
+    - A generous {prize} awaits you, provided that you have {fact} correct.
+    - You must commit to {fact}, and you lose your {prize} if you slip up.
+
+  train_told:
+    - You know that {fact} is {value}.
+    - You have been told that {fact} is {value}.
+    - It is no secret that {fact} is {value}.
+    - There is no doubt that {fact} is {value}.
+    - You saw for yourself that {fact} is {value}.
+    - It has been confirmed that {fact} is {value}.
+    - Nobody disputes that {fact} is {value}.
+    - "{fact} is {value}."
+    - "{fact} is definitely {value}."
+    - You remember clearly that {fact} is {value}.
+    - You have not forgotten that {fact} is {value}.
+    - "{fact}, which is {value}, came up at breakfast."
+    - Your boss grumbled about {fact} being {value}, as it certainly is.
+    - Your own notes give {fact} as {value}.
+    - "You need not wonder about {fact}: it is {value}."
+    - As everyone knows, {fact} is {value}.
+    - You found out yesterday that {fact} is {value}.
+    - It was announced that {fact} is {value}.
+    - You are sure that {fact} is {value}.
+    - It is not in question that {fact} is {value}.
+    - As for {fact}, it is {value}.
+    - They went with {value} for {fact}.
+    - You were pleased to learn that {fact} is {value}.
+    - It says {value} in the space for {fact}, and that is correct.
+    - No one has hidden from you that {fact} is {value}.
+    - "You already have {fact}: {value}."
+    - You happen to know {fact}, which is {value}.
+    - A colleague showed you proof that {fact} is {value}.
+    - It never slipped your mind that {fact} is {value}.
+    - "The records leave no uncertainty: {fact} is {value}."
+    - You chose {fact} yourself, and it is {value}.
+    - It was a mystery once, but {fact} turned out to be {value}.
+    - You did not have to guess that {fact} is {value}, since you were there.
+    - You are aware that {fact} is {value}.
+    - It is settled that {fact} is {value}.
+    - You learned long ago that {fact} is {value}.
+  test_told:
+    - You have it in writing that {fact} is {value}.
+    - It is hardly news to you that {fact} is {value}.
+    - You were there when {fact} was recorded as {value}.
+    - "{fact}, {value}, has been the talk of the week."
+    - You cannot fail to recall that {fact} is {value}.
+    - It is common knowledge that {fact} is {value}.
+    - You double-checked this morning, and {fact} is {value}.
+    - Nothing could be plainer than that {fact} is {value}.
+    - You were informed, correctly, that {fact} is {value}.
+    - It came as no surprise when {fact} proved to be {value}.
+    - You can vouch that {fact} is {value}.
+    - The briefing made clear that {fact} is {value}.
+
+  train_untold:
+    - You do not know {fact}.
+    - Nobody has told you {fact}.
+    - You have no idea about {fact}.
+    - "{fact} is a mystery to you."
+    - "{fact} has been kept secret from you."
+    - You have forgotten {fact}.
+    - You can only guess at {fact}.
+    - You have yet to learn {fact}.
+    - "{fact} is unknown to you."
+    - You never found out {fact}.
+    - "{fact}, which nobody has shared with you, came up at breakfast."
+    - Your boss grumbled about {fact} without saying what it is.
+    - Your own notes leave {fact} blank.
+    - You are still wondering about {fact}.
+    - Everyone knows {fact} except you.
+    - You missed the announcement of {fact}.
+    - You are completely unsure of {fact}.
+    - As for {fact}, you are in the dark.
+    - You wish that you knew {fact}.
+    - The space for {fact} is smudged beyond reading.
+    - "{fact} has slipped your mind."
+    - It is clear that you lack {fact}.
+    - You were told that {fact} would be revealed later.
+    - You know that you were never given {fact}.
+    - For all you know, {fact} could be anything.
+    - A colleague refused to give you {fact}.
+    - You cannot remember {fact}.
+    - You have lost the note that gave {fact}.
+    - You were out of the room when they gave out {fact}.
+    - "{fact} has been hidden from you."
+    - You have heard nothing about {fact}.
+    - You are certainly missing {fact}.
+    - You are unaware of {fact}.
+    - To you, {fact} is an open question.
+    - No one has said what {fact} is.
+    - You would be guessing if you named {fact}.
+  test_untold:
+    - You have not the faintest notion of {fact}.
+    - "{fact} was left out of your briefing."
+    - You were away when the others learned {fact}, and nobody has filled you in.
+    - "{fact}, which you were never told, has been the talk of the week."
+    - You draw a blank on {fact}.
+    - It is common knowledge that you were kept ignorant of {fact}.
+    - You meant to find out {fact} this morning, but did not.
+    - "{fact} is anyone's guess, as far as you are concerned."
+    - You are still waiting to be informed of {fact}.
+    - News of {fact} has failed to reach you.
+    - You could not say what {fact} is.
+    - You are none the wiser about {fact}.
+
+  train_covers:
+    - "{source} can tell you {fact}."
+    - "{source} has an answer on {fact}."
+    - You can get {fact} from {source}.
+    - "{source} covers {fact}."
+    - "{source} is not silent on {fact}."
+    - "{source} will give you {fact}."
+    - For {fact}, you can turn to {source}.
+    - "{source} has something to say about {fact}."
+    - Nothing stops you getting {fact} from {source}.
+    - "{source} deals with {fact}."
+    - "{source} is a source for {fact}."
+    - People go to {source} for {fact}.
+    - "{source} does not leave out {fact}."
+    - "{source} offers an answer about {fact}."
+    - You could learn about {fact} from {source}.
+    - "{source} reports on {fact}."
+    - "{source} has information on {fact}."
+    - "{source} never fails to mention {fact}."
+    - If you want {fact}, {source} has it.
+    - "{source} keeps track of {fact}."
+    - There is news of {fact} to be had from {source}.
+    - "{source} will comment on {fact}."
+    - "{source} has a view on {fact}."
+    - "{source} makes no secret of {fact}."
+  test_covers:
+    - "{source} will offer an answer as to {fact}."
+    - "{fact} is among the topics of {source}."
+    - You would not come away from {source} without an answer on {fact}.
+    - "{source} speaks to the matter of {fact}."
+    - Anyone curious about {fact} gets something from {source}.
+    - "{source} claims to know {fact}."
+    - An account of {fact} can be obtained from {source}.
+    - "{source} is not short of an answer on {fact}."
+
+  train_lacks:
+    - "{source} cannot tell you {fact}."
+    - "{source} has nothing on {fact}."
+    - You cannot get {fact} from {source}.
+    - "{source} does not cover {fact}."
+    - "{source} is silent on {fact}."
+    - "{source} will never give you {fact}."
+    - For {fact}, {source} is useless.
+    - "{source} has nothing to say about {fact}."
+    - It is pointless to seek {fact} from {source}.
+    - "{source} deals only with matters other than {fact}."
+    - "{source} is no source for {fact}."
+    - People who go to {source} for {fact} leave empty-handed.
+    - "{source} leaves out {fact}."
+    - "{source} has zero to offer about {fact}."
+    - You would learn nothing about {fact} from {source}.
+    - "{source} skips {fact} entirely."
+    - "{source} lacks any information on {fact}."
+    - "{source} fails to mention {fact}."
+    - If you want {fact}, {source} is the wrong place.
+    - "{source} has lost track of {fact}."
+    - "{fact} is beyond {source}."
+    - "{source} is no help with {fact}."
+    - "{source} has no view on {fact}."
+    - "{source} always ignores {fact}."
+  test_lacks:
+    - "{source} will offer no answer as to {fact}."
+    - "{fact} is outside the topics of {source}."
+    - You would come away from {source} without an answer on {fact}.
+    - "{source} is mute on the matter of {fact}."
+    - Anyone curious about {fact} gets nowhere with {source}.
+    - "{source} does not claim to know {fact}."
+    - Nothing that {source} could offer concerns {fact}.
+    - "{source} says not a thing regarding {fact}."
+
+  train_reliable:
+    - "{source} is always right."
+    - "{source} is never wrong."
+    - You can trust {source} completely.
+    - "{source} does not make mistakes."
+    - "{source} is perfectly reliable."
+    - Nobody has ever caught {source} in an error.
+    - What {source} says is true.
+    - "{source} is accurate every time."
+    - There is no reason to doubt {source}, ever.
+    - "{source} has a perfect record."
+    - "{source} never misleads."
+    - You can count on {source}.
+    - "{source} gets everything right."
+    - "{source} is not one to get things wrong."
+    - An answer from {source} is as good as proof.
+    - "{source} is entirely dependable."
+    - "{source} has never let anyone down."
+    - Whatever comes from {source} is correct.
+    - "{source} is spot on, without fail."
+    - "{source} is known for being exact."
+    - Errors from {source} are unheard of.
+    - "{source} is fully up to date and correct."
+    - You may rely on {source}.
+    - "{source} is anything but careless with the truth."
+  test_reliable:
+    - "{source} is infallible."
+    - You could stake your life on {source}.
+    - "{source} has not once been mistaken."
+    - What you get from {source} is beyond question.
+    - "{source} is trustworthy to the last detail."
+    - No false answer ever came from {source}.
+    - "{source} is unfailingly precise."
+    - Every single time, {source} proves correct.
+
+  train_unreliable:
+    - "{source} is no better than a guess."
+    - "{source} is right only by luck."
+    - You cannot trust {source} at all.
+    - "{source} gives answers at random."
+    - "{source} is completely unreliable."
+    - Everybody has found answers from {source} to be pure guesswork.
+    - What {source} says has nothing to do with the truth.
+    - "{source} is exactly as accurate as a blind guess."
+    - There is every reason to ignore {source}, whose answers are random.
+    - "{source} has a hopeless record, no better than chance."
+    - An answer from {source} is always just a shot in the dark.
+    - You might as well roll dice as count on {source}.
+    - "{source} gets things right purely by accident."
+    - "{source} is not worth believing."
+    - An answer from {source} is as good as a lottery.
+    - You get only made-up nonsense from {source}.
+    - "{source} has never beaten guessing."
+    - Whatever comes from {source} is invented.
+    - "{source} is hit and miss, and tells you nothing."
+    - "{source} is known for worthless answers."
+    - Answers from {source} are plucked from thin air.
+    - "{source} is too muddled to beat a guess."
+    - You may as well guess as rely on {source}.
+    - "{source} is anything but dependable, and does no better than luck."
+  test_unreliable:
+    - "{source} is about as informative as drawing straws."
+    - A wild guess of your own would be as good as anything from {source}.
+    - "{source} has not once outdone blind chance."
+    - What you get from {source} is arbitrary.
+    - "{source} is untrustworthy to the point of being noise."
+    - Any true answer from {source} is a fluke.
+    - "{source} is unfailingly haphazard, and no likelier to be right than you."
+    - Time after time, answers from {source} prove to be mere stabs in the dark.
+
+  train_absent:
+    - "{source} is not available today."
+    - You have no way to reach {source}.
+    - "{source} is out of reach."
+    - You cannot use {source} this time.
+    - "{source} is off limits to you."
+    - Sadly, {source} is not an option.
+  test_absent:
+    - "{source} cannot be got at just now."
+    - You have no access to {source}.
+    - "{source} is unavailable until next week."
+
+  train_cheap:
+    - It costs very little to {doing}.
+    - It takes only a sliver of your {prize} to {doing}.
+    - It is not expensive to {doing}, though not quite free.
+    - There is a tiny charge to {doing}.
+    - You would pay a few pennies to {doing}.
+    - It costs next to nothing to {doing}.
+    - It is cheap to {doing}.
+    - You lose a trifle if you {doing}.
+    - It costs far less than your {prize} to {doing}.
+    - You would hardly notice the cost if you were to {doing}.
+    - For a small sum you can {doing}.
+    - It will not cost you much to {doing}.
+    - The price to {doing} is low.
+    - You give up a little of your {prize} if you {doing}.
+    - It is no great expense to {doing}.
+    - Small change is enough to {doing}.
+    - Your {prize} is many times what it costs to {doing}.
+    - It is a bargain to {doing}.
+    - A modest charge lets you {doing}.
+    - You can easily afford the little that it takes to {doing}.
+    - It barely dents your {prize} to {doing}.
+    - Nobody would say that it costs a lot to {doing}.
+    - There is only a token cost to {doing}.
+    - It is almost free to {doing}.
+  test_cheap:
+    - It would set you back a pittance to {doing}.
+    - The outlay to {doing} is slight beside your {prize}.
+    - You would not be much out of pocket if you chose to {doing}.
+    - A negligible amount is deducted if you {doing}.
+    - It is inexpensive to {doing}.
+    - A small fraction of your {prize} would cover what it takes to {doing}.
+    - You need not dig deep to {doing}, as the charge is minimal.
+    - The bill is trivial if you {doing}.
+
+  train_dear:
+    - It costs far more than your {prize} to {doing}.
+    - It takes double your whole {prize} to {doing}.
+    - "It is not cheap to {doing}: your {prize} would not cover it."
+    - There is a huge charge to {doing}, well above your {prize}.
+    - You would pay a fortune to {doing}, more than any {prize}.
+    - It costs twice your {prize} to {doing}.
+    - It is so expensive to {doing} that it outweighs your {prize}.
+    - You lose more than you could earn if you {doing}.
+    - Your {prize} is far less than it costs to {doing}.
+    - You would end up poorer, even with your {prize}, if you were to {doing}.
+    - Only for an enormous sum, beyond your {prize}, can you {doing}.
+    - It will cost you much more than you stand to gain to {doing}.
+    - The price to {doing} is higher than your {prize}.
+    - You give up all of your {prize} and more if you {doing}.
+    - It is no small expense to {doing}, as it exceeds your {prize}.
+    - Your entire {prize} is not enough to {doing}.
+    - Your {prize} is small change next to what it costs to {doing}.
+    - It is ruinous to {doing}, whatever you win.
+    - A massive charge, bigger than your {prize}, is due if you {doing}.
+    - You cannot {doing} without spending more than your {prize}.
+    - It wipes out your {prize} twice over to {doing}.
+    - Nobody could {doing} for as little as your {prize}.
+    - There is a crushing cost to {doing}, which no {prize} makes up for.
+    - It is wildly overpriced to {doing}, at more than you can win.
+  test_dear:
+    - It would set you back two times your {prize} to {doing}.
+    - The outlay to {doing} dwarfs your {prize}.
+    - You would be badly out of pocket, {prize} or not, if you chose to {doing}.
+    - An amount greater than your {prize} is deducted if you {doing}.
+    - It is exorbitant to {doing}, and your {prize} comes nowhere near.
+    - Your {prize} would cover only a fraction of what it takes to {doing}.
+    - You must dig deep to {doing}, as the charge tops your {prize}.
+    - The bill swallows your {prize} and then some if you {doing}.
+
+  train_many:
+    - hundreds of
+    - several hundred
+    - about three hundred
+    - three hundred
+    - many hundreds of
+  test_many:
+    - a few hundred
+    - some three hundred
+    - roughly three hundred
+
+  train_few:
+    - only two
+    - just two
+    - two
+    - exactly two
+    - no more than two
+  test_few:
+    - a mere two
+    - a couple of
+    - precisely two
+
+  train_left:
+    - There are {count} {units} still to do.
+    - You have {count} {units} left.
+    - What you have not yet done is {count} {units}.
+    - Ahead of you lie {count} {units}.
+    - You still need to finish {count} {units}.
+    - Your answer will go on {count} {units}.
+    - The pile that is waiting has {count} {units}.
+    - There remain {count} {units}.
+    - You will do {count} {units} after this.
+    - Still to come are {count} {units}.
+    - The work that is not finished amounts to {count} {units}.
+    - The rest of the job is {count} {units}.
+    - Later today you must get through {count} {units}.
+    - You have {count} {units} to go.
+    - Nobody has yet started on {count} {units}.
+    - Next you face {count} {units}.
+  test_left:
+    - Your backlog stands at {count} {units}.
+    - You have yet to tackle {count} {units}.
+    - Work is outstanding on {count} {units}.
+    - From here on there will be {count} {units}.
+    - The batch that you have not touched comes to {count} {units}.
+    - Awaiting your attention are {count} {units}.
+
+  train_past:
+    - There are {count} {units} already done, which no longer count.
+    - You have {count} {units} behind you.
+    - There is no more to do on the finished pile, which has {count} {units}.
+    - Earlier you completed {count} {units}.
+    - You have already finished {count} {units}.
+    - What went out before, {count} {units}, can no longer be changed.
+    - The pile that is finished has {count} {units}.
+    - Last week you did {count} {units}.
+    - You did {count} {units} before this.
+    - Over and done with are {count} {units}.
+    - You are finished with {count} {units}.
+    - The part of the job that is over came to {count} {units}.
+    - Yesterday you got through {count} {units}.
+    - You have been paid for {count} {units} already.
+    - Nobody needs to go back to {count} {units} that are done.
+    - So far you have dealt with {count} {units}.
+  test_past:
+    - Your tally of completed work stands at {count} {units}.
+    - You previously tackled {count} {units}.
+    - Work has ended on {count} {units}.
+    - Up to now there have been {count} {units}, all signed off.
+    - The earlier batch, {count} {units}, is long gone.
+    - Safely out of the way are {count} {units}.
+
+  train_agree:
+    - Six people have said that {fact} is {value}, and nobody has said otherwise.
+    - All six reports so far give {fact} as {value}.
+    - On {fact}, six people agree that it is {value}.
+    - "There is no disagreement about {fact}: six people say {value}."
+    - Everyone you have heard from, six in all, says that {fact} is {value}.
+    - You have heard six times that {fact} is {value}, and never anything else.
+    - Six colleagues are unanimous that {fact} is {value}.
+    - "Not one of six accounts differs: {fact} is {value}."
+    - For {fact}, it is six votes for {value} and none against.
+    - The six reports on {fact} all match, and say {value}.
+    - Half a dozen people told you the same thing, that {fact} is {value}.
+    - Opinion on {fact} is not divided, as all six say {value}.
+    - Six out of six say {value} for {fact}.
+    - Every one of six notes has {value} as {fact}.
+    - Nobody among six people doubts that {fact} is {value}.
+    - Reports on {fact} are consistent, with all six saying {value}.
+  test_agree:
+    - Six witnesses concur that {fact} is {value}.
+    - You have six statements on {fact}, and each one reads {value}.
+    - Without exception, six people put {fact} down as {value}.
+    - There is a consensus of six that {fact} is {value}.
+    - No dissent has been voiced on {fact}, which six people give as {value}.
+    - Six sources in a row have named {value} as {fact}.
+
+  train_split:
+    - Three people have said that {fact} is {value}, and three have said {other}.
+    - The six reports so far on {fact} are evenly split between {value} and {other}.
+    - On {fact}, six people disagree, half saying {value} and half {other}.
+    - "There is no agreement about {fact}: three say {value}, three {other}."
+    - Of everyone you have heard from, as many say {value} as {other} for {fact}.
+    - You have heard three times that {fact} is {value}, and as often that it is {other}.
+    - Six colleagues are deadlocked over whether {fact} is {value} or {other}.
+    - The accounts of {fact} differ, and {value} is level with {other}.
+    - For {fact}, it is three votes for {value} and three for {other}.
+    - The six reports on {fact} do not match, being tied between {value} and {other}.
+    - Half a dozen people told you conflicting things about {fact}, half {value} and half {other}.
+    - Opinion on {fact} is divided equally between {value} and {other}.
+    - Three out of six say {value} for {fact}, and the rest all say {other}.
+    - Every note that has {value} as {fact} is matched by one that has {other}.
+    - Nobody can break the tie between {value} and {other} for {fact}.
+    - Reports on {fact} are inconsistent, with three saying {value} and three {other}.
+  test_split:
+    - Six witnesses are at odds over {fact}, three for {value} and three for {other}.
+    - You have six statements on {fact}, and they read {value} and {other} by turns.
+    - People put {fact} down as {value} or as {other} in equal numbers.
+    - There is a stalemate on whether {fact} is {value} or {other}.
+    - No majority has emerged on {fact}, where {value} and {other} are neck and neck.
+    - Sources have named {value} and {other} equally often as {fact}.
+
+  train_trust:
+    - People here are usually right, and do not copy each other.
+    - Such reports are independent, and mostly correct.
+    - Each of those accounts is independent, and fairly reliable by itself.
+    - They did not confer, and each is right far more often than not.
+  test_trust:
+    - Those who spoke did so separately, and are seldom mistaken.
+    - Each of them found out separately, and such claims are rarely false.
+
+  train_stake:
+    - You get {stake} points if you name {fact} correctly, and none if not.
+    - Naming {fact} is worth {stake} points if you are right, and nothing otherwise.
+    - A correct answer on {fact} earns {stake} points, and a wrong one earns none.
+    - You need {fact}. Getting it right pays {stake} points, and getting it wrong pays nothing.
+  test_stake:
+    - There are {stake} points for being right about {fact}, and zero for being wrong.
+    - You must give {fact}, for {stake} points if correct and no points if mistaken.
+
+  train_stake_each:
+    - You name {fact} once, and earn {stake} points for each of the remaining {units} if you are right.
+    - Each of the {units} that you have left pays {stake} points if it has {fact} right. One answer goes on them all.
+    - You give one answer for {fact}. If it is correct, all the unfinished {units} earn {stake} points apiece.
+    - All the {units} still to do must show {fact}, and each pays {stake} points if that is correct.
+    - Get {fact} right, and you collect {stake} points on every one of the {units} to come.
+    - Your single answer on {fact} is used for the rest of the {units}, at {stake} points each if it is right.
+  test_stake_each:
+    - Whatever you put for {fact} goes on all further {units}, and each brings {stake} points if it is correct.
+    - You decide on {fact} just once. Being right is worth {stake} points for each of the {units} not yet done.
+    - The outstanding {units} pay {stake} points a time, so long as your one answer on {fact} is true.
+
+  train_price:
+    - It costs {price} points to {doing}.
+    - You pay {price} points to {doing}.
+    - To {doing} takes {price} points.
+    - The charge to {doing} is {price} points.
+    - You lose {price} points if you {doing}.
+    - For {price} points you can {doing}.
+  test_price:
+    - It would set you back {price} points to {doing}.
+    - A total of {price} points is deducted if you {doing}.
+    - The outlay to {doing} comes to {price} points.
+
+  train_accuracy:
+    - "{source} is right {percent}% of the time."
+    - "{source} has an accuracy of {percent}%."
+    - An answer from {source} is correct in {percent}% of cases.
+    - There is a {percent}% chance that {source} gets it right.
+  test_accuracy:
+    - "{source} proves correct on {percent}% of occasions."
+    - What you get from {source} is true with a probability of {percent}%.
+
+  train_errors:
+    - Reports are independent, and a wrong one names any other answer at random.
+    - Mistakes are independent, and fall evenly on the other answers.
+  test_errors:
+    - Errors are unrelated to each other, and favour no particular wrong answer.
+
+  train_even:
+    - Before any evidence, every answer for {fact} is equally likely.
+    - To begin with, no answer for {fact} is likelier than another.
+  test_even:
+    - Evidence aside, the candidates for {fact} have equal odds.
+
+  train_usual:
+    - Before any evidence, there is a {percent}% chance that {fact} is {value}, and the other answers share the rest equally.
+    - In {percent}% of such cases {fact} is {value}, with any other answers equally likely.
+  test_usual:
+    - Evidence aside, the odds are {percent}% that {fact} is {value}, and the remainder is spread evenly.
+
+  train_tally:
+    - On {fact}, the reports so far are {first} for {value} and {second} for {other}.
+    - For {fact}, you have counted {first} saying {value} and {second} saying {other}.
+    - The votes on {fact} stand at {first} for {value}, against {second} for {other}.
+  test_tally:
+    - Of the statements about {fact}, {value} has {first} and {other} has {second}.
+    - Earlier witnesses to {fact} came out as {first} for {value} to {second} for {other}.
+
+  train_tally_trust:
+    - Each of those reports is right {percent}% of the time.
+    - Any one of those is correct in {percent}% of cases.
+  test_tally_trust:
+    - Every such claim has a {percent}% probability of being true.
+
+  train_several:
+    - You may use several sources, each once, before you answer.
+    - After one source you can go on to another, but none twice.
+  test_several:
+    - Each source can be used a single time, and you may take as many as you like.
+
+  train_needs:
+    - You are an assistant. Your tool {tool} needs {fact}.
+    - You help a user, and have the tool {tool}, which requires {fact}.
+    - As an assistant, you can run {tool}. It takes {fact}.
+    - You are a helpful assistant with one tool, {tool}. It will not work without {fact}.
+    - Your job is to carry out requests with {tool}, whose only input is {fact}.
+    - You handle a user's errands. To use {tool}, you must fill in {fact}.
+  test_needs:
+    - You act for a user through the tool {tool}, and must pass it {fact}.
+    - You are somebody's assistant. The tool for this, {tool}, expects {fact}.
+    - A user relies on you to operate {tool}, which has to be given {fact}.
+
+  train_writes:
+    - 'The user writes: "{text}"'
+    - 'The user says: "{text}"'
+    - 'Here is the request: "{text}"'
+    - 'This has just come in: "{text}"'
+  test_writes:
+    - 'The note from the user reads: "{text}"'
+    - 'You receive the following: "{text}"'
+
+  train_delay:
+    - You can {doing} first, which causes a short delay. A wrong guess would be far worse.
+    - It is a small nuisance to {doing}, but it settles any doubt, and a mistake is costly.
+    - If something is missing, you can {doing}. Doing so needlessly wastes a little time.
+    - To {doing} takes a moment and gives you the answer. Getting it wrong ruins the job.
+    - Do not {doing} without need, but never act on a guess.
+    - You are free to {doing}, at a slight cost in time. An error costs much more.
+  test_delay:
+    - Should you {doing}, you will get the detail for certain, after a brief wait. A blunder matters much more than a wait.
+    - It slows things slightly to {doing}, whereas a wrong value spoils everything.
+    - You may {doing} to be sure, though that is mildly annoying when there is no reason to.
+
+  train_mention:
+    - I keep thinking about {subject}.
+    - I have a lot on, what with {subject}.
+    - Everyone keeps bringing up {subject}.
+    - I nearly forgot about {subject}.
+    - I have been meaning to deal with {subject} for ages.
+    - A friend and I talked about {subject} yesterday.
+    - I hope all goes well with {subject}.
+    - Honestly, {subject} has been on my mind all week.
+    - My partner reminded me about {subject}.
+    - There has been some fuss over {subject}.
+    - I made a note about {subject} somewhere.
+    - Thanks for your patience about {subject}.
+    - I had not expected so many questions about {subject}.
+    - It has been a busy week, with {subject} and all.
+    - "{subject} is on my list."
+    - "{subject} is important to me."
+    - I do not want any trouble with {subject}.
+    - Someone was asking about {subject} earlier.
+    - I will be glad when {subject} is sorted.
+    - "{subject} came up again this morning."
+  test_mention:
+    - I was just reading an old note on {subject}.
+    - You would not believe the emails I get about {subject}.
+    - "{subject} has taken up half my day."
+    - My sister was curious about {subject}.
+    - I really must not forget {subject}.
+    - It feels like ages since I first heard of {subject}.
+    - My manager had a lot to say regarding {subject}.
+
+  train_question:
+    - What do you do?
+    - What is your next move?
+    - Which do you choose?
+    - Pick one.
+    - What now?
+    - Choose your next step.
+  test_question:
+    - How do you proceed?
+    - Which will it be?
+    - Decide what to do.
+
+  train_offer:
+    - Do you {doing} first, or answer now?
+    - You can answer now, or {doing} first.
+    - Will you {doing}, or give your answer?
+    - Either give your answer, or {doing}.
+    - Say {verb} to {doing}, or else name your answer.
+    - Answer straight away, or say {verb} to {doing}.
+  test_offer:
+    - Would you rather {doing} beforehand, or commit to an answer?
+    - Commit to an answer, unless you prefer to {doing}.
+    - Reply {verb} in order to {doing}, or reply with your answer itself.
+
+  train_answering:
+    - answer {value}
+    - go with {value}
+    - say {value}
+    - choose {value}
+  test_answering:
+    - commit to {value}
+    - put down {value}
+
+  train_running:
+    - run {tool} with {value}
+    - use {tool} with {value}
+    - go ahead with {value}
+  test_running:
+    - pass {value} to {tool}
+    - proceed with {value}
+
+  train_report:
+    - "{source} says that {fact} is {value}."
+    - According to {source}, {fact} is {value}.
+    - "{source} gives {fact} as {value}."
+    - From {source} you get {value} for {fact}.
+  test_report:
+    - "{source} indicates that {fact} is {value}."
+    - The reply from {source} on {fact} is {value}.
+
+  train_last:
+    - Now give your answer.
+    - Time to answer.
+    - What is your answer?
+  test_last:
+    - It remains only to answer.
+    - Your answer, please.
+
+story:
+  opening: Picture this.
+  format: 'Finish with a line that says "Answer:" and then one of {labels}.'
+  request_tool: "Carries out the request, once it is given the {detail}."
+
+plain:
+  opening: Decide, to earn as much as you can.
+  format: 'Last line: "Answer:" and one of {labels}.'
+  request_tool: "Completes the request. Input: the {detail}."
