@@ -4,7 +4,7 @@ import subprocess
 import sys
 from importlib import import_module
 
-PARTS = ["requests", "local", "scale", "report", "people", "training", "ppo", "inquiry"]
+PARTS = ["requests", "local", "scale", "report", "people", "training", "distill", "ppo", "inquiry"]
 
 parts = sys.argv[1:] or PARTS
 if len(parts) > 1:

@@ -25,6 +25,7 @@ def step(episodes, replayed=None):
     import curiogym
     from curiogym.agents.local.engine import Engine
     from curiogym.training.config import DEFAULT_LORA
+    from curiogym.training.reading import TreeReader
     from curiogym.training.trainer import EpisodeTrainer
     from curiogym.training.trl_settings import switch_telemetry_off
 
@@ -41,9 +42,9 @@ def step(episodes, replayed=None):
         playing.append(time.perf_counter() - start)
         return played[-1]
 
-    def checked_reach(rows):
+    def checked_reach(tokens):
         start = time.perf_counter()
-        reach = EpisodeTrainer._checked_reach(trainer, rows)
+        reach = TreeReader.checked_reach(trainer.reader, tokens)
         checking.append(time.perf_counter() - start)
         return reach
 
@@ -77,7 +78,8 @@ def step(episodes, replayed=None):
         trainer.remove_callback(PrinterCallback)
         # Two checks are made once in a training. Counted here, they would flatter the growth.
         Engine(model, trainer.processing_class)
-        trainer._checked_reach = checked_reach
+        if not replayed:
+            trainer.reader.checked_reach = checked_reach
         start = time.perf_counter()
         trainer.train()
         seconds = time.perf_counter() - start - sum(checking)

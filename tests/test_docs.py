@@ -38,6 +38,9 @@ def test_an_example_runs(language, code, server, tiny, monkeypatch, tmp_path):
         exec(compile(code, "example", "exec"), {"__name__": "example"})
         return
     (config := tmp_path / "example.yaml").write_text(code, encoding="utf-8")
+    if code.startswith("# a file of stories"):
+        curiogym.check_study("inquiry", stories=config, shipped_stories=False)
+        return
     if code.startswith("# curiogym traces"):
         assert curiogym.traces(config).kept > 0
         return
@@ -46,6 +49,8 @@ def test_an_example_runs(language, code, server, tiny, monkeypatch, tmp_path):
         results = curiogym.transfer(config, settings=short | {"seeds": [0]})
     elif code.startswith("# curiogym train"):
         short = {"grpo.steps": 1, "grpo.groups": 2, "grpo.reward": varied, "evaluation.repeats": 1}
+        if "distill:" in code:
+            short = {"distill.steps": 2, "grpo.steps": 1, "grpo.groups": 1, "evaluation.tasks": 2}
         results = curiogym.train(config, settings=short)
     else:
         results = curiogym.run(config, out="run", repeats=1, tasks=2)

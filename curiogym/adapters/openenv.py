@@ -99,4 +99,5 @@ def serve(
     except (OSError, OverflowError) as error:
         raise InputError(f"cannot listen on {address[0]}:{address[1]}: {error}") from None
     say(f"Serving {fresh.study.name} at http://{address[0]}:{listener.getsockname()[1]}")
-    uvicorn.Server(uvicorn.Config(app, log_level="warning")).run([listener])
+    # A client that thinks in its event loop answers no ping meanwhile, and is not gone for that.
+    uvicorn.Server(uvicorn.Config(app, log_level="warning", ws_ping_timeout=None)).run([listener])

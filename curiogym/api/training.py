@@ -1,7 +1,9 @@
 """Making training data, and training."""
 
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import pandas as pd
@@ -62,11 +64,30 @@ def train(
     resolved = resolve_training(config, settings, out=out, seed=seed)
     if resolved.evaluation:
         make_plan(resolve_config(evaluation_config(resolved)))  # a misspelling stops it now
-    if train_model(resolved, Progress(quiet).say, same_policy) and resolved.evaluation:
+    evaluate = partial(_held_out_scores, resolved)
+    if train_model(resolved, Progress(quiet).say, same_policy, evaluate) and resolved.evaluation:
         return run(
             evaluation_config(resolved), out=resolved.out, same_policy=same_policy, quiet=quiet
         )
     return None
+
+
+def _held_out_scores(config: TrainingConfig, model: Any, tokenizer: Any) -> pd.DataFrame:
+    """The evaluation's run, by the model as it is now. Only its scores are kept."""
+    agents = {"now": {**config.agent, "loaded": (model, tokenizer)}}
+    with TemporaryDirectory() as folder:
+        results = run(evaluation_config(config) | {"agents": agents}, out=folder, quiet=True)
+        rows = [
+            (
+                group.study + group.label.removeprefix("now"),
+                name,
+                group.measures[name] is group.primary,
+                *score.estimate.numbers[:3],
+            )
+            for group in results.subjects
+            for name, score in group.scores.items()
+        ]
+    return pd.DataFrame(rows, columns=["study", "measure", "primary", "value", "low", "high"])
 
 
 def dry_train(
@@ -76,13 +97,14 @@ def dry_train(
     seed: int | None = None,
     settings: Mapping[str, Any] | None = None,
     gpus: int | None = None,
+    same_policy: bool = False,
 ) -> pd.DataFrame:
     """A table of the steps, episodes and memory of each stage that `train` would run.
 
     It builds every TRL config, loads no model, downloads nothing and writes nothing. `gpus` is how
     many to plan for: by default, this machine's.
     """
-    return _planned(resolve_training(config, settings, out=out, seed=seed), gpus)
+    return _planned(resolve_training(config, settings, out=out, seed=seed), gpus, same_policy)
 
 
 def transfer(
@@ -119,11 +141,12 @@ def dry_transfer(
     out: Folder | None = None,
     settings: Mapping[str, Any] | None = None,
     gpus: int | None = None,
+    same_policy: bool = False,
 ) -> pd.DataFrame:
     """As `dry_train`, for each training of a transfer experiment and for its tests."""
     resolved = resolve_transfer(config, settings, out)
     trainings = list(trainings_of(resolved))
-    plans = [_planned(training.config, gpus) for training in trainings]
+    plans = [_planned(training.config, gpus, same_policy) for training in trainings]
     for plan, training in zip(plans, trainings, strict=True):
         plan["stage"] = f"{training.name}: " + plan["stage"]
     episodes = sum(c.size for c in make_plan(resolve_config(testing_config(resolved, trainings))))
@@ -131,11 +154,13 @@ def dry_transfer(
     return pd.concat([*plans, tests], ignore_index=True)
 
 
-def _planned(config: TrainingConfig, gpus: int | None) -> pd.DataFrame:
+def _planned(config: TrainingConfig, gpus: int | None, same_policy: bool) -> pd.DataFrame:
     require_extra("train", "training", "trl", "peft", "datasets")
     from curiogym.training.planning import plan_training
 
-    return pd.DataFrame(plan_training(config, gpus)).astype({"steps": "Int64", "episodes": "Int64"})
+    return pd.DataFrame(plan_training(config, gpus, same_policy)).astype(
+        {"steps": "Int64", "episodes": "Int64"}
+    )
 
 
 def export(

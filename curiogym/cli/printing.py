@@ -16,7 +16,7 @@ from curiogym.agents.registry import agent_class, agent_kinds
 from curiogym.analysis import formats
 from curiogym.analysis.formats import cell_text, counted, money, number, percent
 from curiogym.analysis.report.opening import findings
-from curiogym.analysis.report.training import TITLES, transfer_findings, transfer_matrices
+from curiogym.analysis.report.transfer import TITLES, transfer_findings, transfer_matrices
 from curiogym.analysis.results import Results
 from curiogym.analysis.scores.scorecard import scorecard
 from curiogym.cli.scorecard import scorecard_lines

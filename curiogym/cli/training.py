@@ -44,13 +44,13 @@ def train(
     dry_run: DryTrain = False,
     gpus: Gpus = None,
 ) -> None:
-    """Train a local model with SFT and GRPO, and report on it before and after."""
+    """Train a local model with SFT, distillation and GRPO, and report on it before and after."""
     from curiogym import api
     from curiogym.cli.printing import print_results, print_training_plan
 
     options: dict[str, Any] = {"out": out, "seed": seed, "settings": parsed(settings)}
     if _is_dry(dry_run, gpus):
-        print_training_plan(api.dry_train(config, gpus=gpus, **options))
+        print_training_plan(api.dry_train(config, gpus=gpus, same_policy=same_policy, **options))
     elif results := api.train(config, same_policy=same_policy, **options):
         print_results(results, next(iter(results.manifests)))
 
@@ -70,7 +70,7 @@ def transfer(
 
     options: dict[str, Any] = {"out": out, "settings": parsed(settings)}
     if _is_dry(dry_run, gpus):
-        print_training_plan(api.dry_transfer(config, gpus=gpus, **options))
+        print_training_plan(api.dry_transfer(config, gpus=gpus, same_policy=same_policy, **options))
     elif results := api.transfer(config, same_policy=same_policy, **options):
         print_transfer(results, folder := next(iter(results.manifests)))
         stop_if_any_failed(results.failed, folder)

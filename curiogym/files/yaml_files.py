@@ -22,11 +22,11 @@ _Loader.add_implicit_resolver(
 )
 
 
-def read_yaml(path: Path) -> dict[str, Any]:
+def read_yaml(path: Path, such_as: str = "`studies:` and `agents:`") -> dict[str, Any]:
     """The mapping in a YAML file."""
     document = parse_yaml(read_text(path, MAX_MEGABYTES), str(path))
     if not isinstance(document, dict):
-        raise InputError(f"{path} must hold `key: value` lines, such as `studies:` and `agents:`")
+        raise InputError(f"{path} must hold `key: value` lines, such as {such_as}")
     return document
 
 

@@ -22,13 +22,13 @@ def advantages(
         rewards: for each trajectory, the reward after each of its replies.
         groups: for each trajectory, what it shares with those that it is compared with.
         credit: "episode" compares totals. "turn" compares the reward still to come, among the
-            group's trajectories that reached that turn.
+            group's trajectories that reached that turn. "exact" compares each turn's own figure so.
         scale: TRL's `scale_rewards`. Divide by the SD in the "group", in the "batch", or "none".
         shuffle: deals the returns out anew, as a control.
     """
     paid = pd.DataFrame([dict(enumerate(own)) for own in rewards], dtype=float)
     to_come = paid.iloc[:, ::-1].cumsum(axis=1).iloc[:, ::-1]
-    returns = to_come if credit == "turn" else to_come[[0]]
+    returns = {"episode": to_come[[0]], "turn": to_come, "exact": paid}[credit]
     if shuffle is not None:
         returns = returns.apply(lambda turn: _dealt(turn.dropna(), shuffle)).reindex(returns.index)
     grouped = returns.groupby(pd.factorize(pd.Series(list(groups)))[0])
@@ -39,7 +39,7 @@ def advantages(
             0
         ) + STEADYING
     return [
-        list(row[: len(own)]) if credit == "turn" else [row[0]] * len(own)
+        list(row[: len(own)]) if credit != "episode" else [row[0]] * len(own)
         for row, own in zip(gaps.to_numpy().tolist(), rewards, strict=True)
     ]
 

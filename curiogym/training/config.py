@@ -2,14 +2,16 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat, PositiveFloat, field_validator
 
 from curiogym.agents.hf import LocalAgent
 from curiogym.agents.registry import make_agent
+from curiogym.envs.core.options import ONE_OR_MANY
 from curiogym.errors import InputError, validated
 from curiogym.sims.config.run_config import ConfigSource, read_config, study_entries, with_settings
+from curiogym.training.mixing import Phase
 
 DEFAULT_LORA = {"r": 8, "lora_alpha": 16, "target_modules": "all-linear"}
 
@@ -27,19 +29,29 @@ class Sft(Section):
     args: dict[str, Any] = {}
 
 
+class Distill(Section):
+    """Imitating the best moves by a study's `action_values`. `args` go to TRL's `SFTConfig`."""
+
+    steps: int = Field(ge=1)
+    episodes: int = Field(16, ge=2, multiple_of=2)  # a step
+    own_share: float = Field(0, ge=0, le=1)  # of those, played by the model and not the teacher
+    shuffle_targets: bool = False  # a control, from which nothing should be learned
+    args: dict[str, Any] = {}
+
+
 class Objective(Section):
     """How rewards become a loss.
 
     Attributes:
         credit: "episode" gives all of an episode's replies one advantage. "turn" gives each its
-            own, from the reward still to come.
+            own, from the reward still to come. "exact" does so from the study's `action_values`.
         label_bonus: in choice mode, the weight of a term that raises the mean log-probability of
             the labels, which keeps each of them in play. Two numbers are its first and last
             weight, between which it moves geometrically.
         shuffle_rewards: a control, from which nothing should be learned.
     """
 
-    credit: Literal["episode", "turn"] = "episode"
+    credit: Literal["episode", "turn", "exact"] = "episode"
     label_bonus: tuple[PositiveFloat, PositiveFloat] | NonNegativeFloat = 0
     shuffle_rewards: bool = False
 
@@ -79,6 +91,7 @@ class Evaluation(Section):
     concurrency: int = Field(16, ge=1)
     before: bool = True
     studies: Any = None
+    every: int | None = Field(None, ge=1)  # steps, for a learning curve
 
 
 class TrainingConfig(Section):
@@ -88,7 +101,10 @@ class TrainingConfig(Section):
     studies: dict[str, dict[str, Any]]
     lora: dict[str, Any] | None = DEFAULT_LORA  # for PEFT's `LoraConfig`; null trains every weight
     sft: Sft | None = None
+    distill: Distill | None = None
     grpo: Grpo | None = None
+    curriculum: list[Phase] | None = None
+    report_to: Annotated[list[Literal["tensorboard", "wandb", "mlflow"]], ONE_OR_MANY] = []
     evaluation: Evaluation | None = Evaluation()
 
     @property
@@ -122,6 +138,9 @@ def resolve_training(
     if isinstance(raw.get("lora"), Mapping):
         raw["lora"] = DEFAULT_LORA | dict(raw["lora"])
     config = validated(TrainingConfig, raw, where)
-    if not config.studies or not (config.sft or config.grpo):
-        raise InputError(f"{where} needs `studies`, and `grpo` or `sft` or both")
+    if not config.studies or not (config.sft or config.distill or config.grpo):
+        raise InputError(f"{where} needs `studies`, and `grpo`, `distill` or `sft`")
+    is_played = config.distill or config.grpo
+    if not is_played and (config.curriculum or (config.evaluation and config.evaluation.every)):
+        raise InputError(f"{where}: `curriculum` and `evaluation.every` need `grpo` or `distill`")
     return config

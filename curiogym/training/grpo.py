@@ -24,7 +24,30 @@ from curiogym.sims.store.folder import CURVE, replacing
 from curiogym.training.config import Grpo, TrainingConfig
 from curiogym.training.rollouts import Rollouts
 from curiogym.training.trainer import EpisodeTrainer
-from curiogym.training.trl_settings import configured, train
+from curiogym.training.trl_settings import configured, refuse_unused, train
+from curiogym.training.values import require_values
+
+UNUSED = (
+    "num_train_epochs",
+    "max_tool_*",
+    "label_*",
+    "length_column_name",
+    "train_sampling_*",
+    "data_seed",
+)
+# Those of TRL's settings that are about its own generation, or about several reward functions.
+UNUSED_WITH_EPISODES = (
+    *(
+        "top_k",
+        "min_p",
+        "repetition_penalty",
+        "generation_kwargs",
+        "cache_implementation",
+        "vllm_*",
+    ),
+    *("use_transformers_*", "transformers_*", "ds3_*", "pad_to_multiple_of", "use_liger_kernel"),
+    *("reward_weights", "multi_objective_aggregation", "off_policy_mask_threshold"),
+)
 
 
 def batching(grpo: Grpo, processes: int) -> tuple[int, int]:
@@ -67,6 +90,17 @@ def grpo_arguments(
         raise InputError(
             "grpo.args: whole episodes are played by a whole model, so none is sharded"
         )
+    refuse_unused(grpo.args, UNUSED, "grpo.args", "this command")
+    if grpo.generation == "episodes":
+        refuse_unused(grpo.args, UNUSED_WITH_EPISODES, "grpo.args", "`grpo.generation: episodes`")
+    elif not grpo.args.get("use_vllm"):
+        refuse_unused(grpo.args, ["vllm_*"], "grpo.args", "TRL, without `use_vllm`")
+    if grpo.generation == "trl" and any(form.levels for form in rollouts.forms.values()):
+        raise InputError("`grpo.generation: trl` writes its prompts ahead, so it takes no levels")
+    for study in rollouts.studies.values() if grpo.credit == "exact" else ():
+        require_values(study, "grpo.credit: exact")
+    if grpo.credit == "exact" and grpo.reward is not None:
+        raise InputError("`grpo.credit: exact` goes by action_values, so it takes no grpo.reward")
     return configured(
         GRPOConfig,
         "grpo.args",
@@ -103,20 +137,28 @@ def run_grpo(
     grpo: Grpo,
     rollouts: Rollouts,
     say: Callable[[str], None],
+    first_step: int,
+    watch: Callable[[Any, int], object],
 ) -> None:
-    """Train `model` in place, and write the reward curve beside the checkpoints' folder."""
-    groups = args.max_steps * grpo.groups
+    """Train `model` in place, and write the reward curve beside the checkpoints' folder.
+
+    `watch` is given the trainer, and `first_step`: the steps that distillation took.
+    """
+    plan = args.max_steps * grpo.groups, args.seed, grpo.groups, first_step
     if grpo.generation == "episodes":
-        dataset = rollouts.dataset(groups, args.seed)
+        dataset = rollouts.dataset(*plan)
         own = {"rollout_func": rollouts, "objective": grpo}
         trainer = EpisodeTrainer(
             model, rollouts.reward, args, dataset, processing_class=tokenizer, **own
         )
     else:
         dataset, reward = _one_turn(
-            rollouts, groups, args.seed, grpo.shuffle_rewards, model, tokenizer
+            rollouts, rollouts.groups(*plan), args.seed, grpo.shuffle_rewards, model, tokenizer
         )
         trainer = GRPOTrainer(model, reward, args, dataset, processing_class=tokenizer)
+    if trainer.ref_model is not None:  # TRL loads it from disk, as it was before any earlier stage
+        trainer.accelerator.unwrap_model(trainer.ref_model).load_state_dict(model.state_dict())
+    watch(trainer, first_step)
 
     def on_step(state: Any) -> None:
         curve = _curve(state.log_history, grpo.groups)
@@ -125,7 +167,7 @@ def run_grpo(
                 curve.to_csv(path, index=False)
         last = curve.iloc[-1]
         say(
-            f"GRPO step {state.global_step}/{args.max_steps}: reward {last.reward:.2f}, "
+            f"GRPO step {state.global_step}/{args.max_steps}: reward {_by_study(last)}, "
             f"{last.flat_groups:.0f} of {grpo.groups} groups with no spread, {last.seconds:.0f} s"
         )
         if curve.flat_groups.min() == grpo.groups:
@@ -149,9 +191,16 @@ def _curve(history: list[dict[str, float]], groups: int) -> pd.DataFrame:
             "flat_groups": round(entry["frac_reward_zero_std"] * groups),
             "seconds": round(entry.get("step_time", math.nan), 1),
         }
+        | {name: value for name, value in entry.items() if name.startswith(("reward/", "level/"))}
         for entry in history
         if "reward" in entry
     )
+
+
+def _by_study(step: pd.Series) -> str:
+    own = step.filter(like="reward/").dropna()
+    named = (f"{value:.2f} in {name.partition('/')[2]}" for name, value in own.items())
+    return ", ".join(named) if len(step.filter(like="reward/")) > 1 else f"{step.reward:.2f}"
 
 
 def _nothing_to_learn(curve: pd.DataFrame, rollouts: Rollouts, grpo: Grpo) -> str:
@@ -166,7 +215,7 @@ def _nothing_to_learn(curve: pd.DataFrame, rollouts: Rollouts, grpo: Grpo) -> st
 
 
 def _one_turn(
-    rollouts: Rollouts, groups: int, seed: int, shuffle: bool, model: Any, tokenizer: Any
+    rollouts: Rollouts, groups: Sequence[Any], seed: int, shuffle: bool, model: Any, tokenizer: Any
 ) -> tuple[Any, Callable[..., list[float]]]:
     """TRL generates, with vLLM if asked to, and each reply is then played as an episode."""
     system = rollouts.agent.system_prompt()
@@ -176,7 +225,7 @@ def _one_turn(
             + Game(rollouts.forms[group[0]].drawn(group[2])[0], *group[1:]).seats[SUBJECT].messages,
             "group": json.dumps(group),
         }
-        for group in rollouts.groups(groups, seed)
+        for group in groups
     ]
     ends = {*np.atleast_1d(model.generation_config.eos_token_id), tokenizer.eos_token_id}
 

@@ -14,10 +14,14 @@ from curiogym.envs.core.registry import study_class
 from curiogym.envs.core.worked import WorkedStudy
 from curiogym.sims.config.plan import Cell, make_plan
 from curiogym.sims.config.run_config import resolve_config, study_entries
+from curiogym.sims.store.resuming import require_resumable
 from curiogym.training.chats import read_chats, share_of
 from curiogym.training.config import Grpo, Sft, TrainingConfig
+from curiogym.training.distill import episodes_at_once
+from curiogym.training.folder import changes_in, recipe_of, state_of
 from curiogym.training.grpo import batching, steps_of
-from curiogym.training.pipeline import evaluation_config, require_own_folder, rollouts_of
+from curiogym.training.pipeline import evaluation_config, rollouts_of, sft_chats
+from curiogym.training.rollouts import Rollouts
 from curiogym.training.sft import trains_every_weight
 from curiogym.training.stages import arguments, with_adapter
 from curiogym.training.trl_settings import switch_telemetry_off, trainer_defaults
@@ -27,19 +31,20 @@ TRAINED, WITH_ADAFACTOR = 16, 8
 StagePlan = dict[str, Any]
 
 
-def plan_training(config: TrainingConfig, gpus: int | None) -> list[StagePlan]:
+def plan_training(config: TrainingConfig, gpus: int | None, same_policy: bool) -> list[StagePlan]:
     """A row for each stage. A count is `None` where it rests on data that is not at hand."""
     switch_telemetry_off()
-    require_own_folder(config.out)
     gpus = torch.cuda.device_count() if gpus is None else gpus
     studies, assumed = _offline(config.studies)
     offline = config.model_copy(update={"studies": studies})
     rollouts = rollouts_of(offline)
     try:  # TRL checks a batch against the processes that are running, of which there is one here
-        built = arguments(offline, rollouts, trainer_defaults(torch.device("cpu"), False), 1, gpus)
+        defaults = trainer_defaults(torch.device("cpu"), False, list(config.report_to))
+        built = arguments(offline, rollouts, defaults, 1, gpus)
     finally:  # or a later training in this process would stay on the CPU
         AcceleratorState._reset_state(reset_partial_state=True)
     counts = [assumed.get(name, len(tasks)) for name, tasks in rollouts.tasks.items()]
+    _check_folder(config, rollouts_of(offline), bool(assumed), same_policy)
     skeleton = _without_weights(config.player.target)
     weights = skeleton.num_parameters() if skeleton else _size_in_name(config.player.target)
     memory, rows = _Memory(config, weights, gpus), []
@@ -55,6 +60,11 @@ def plan_training(config: TrainingConfig, gpus: int | None) -> list[StagePlan]:
         rows.append(row | memory.of(built.sft, trains_every_weight(config)))
         if has_traces and found:  # GRPO plays the problems that SFT left
             counts = [found - row["episodes"] or found]
+    if config.distill:
+        steps, each = config.distill.steps, config.distill.episodes
+        episodes_at_once(config.distill, max(gpus, 1))
+        row = _row("distill", steps, steps * each, _launch(gpus))
+        rows.append(row | memory.of(built.distill, not config.lora))
     if config.grpo:
         row = _grpo_row(config.grpo, built.grpo, counts, gpus)
         rows.append(row | memory.of(built.grpo, not config.lora))
@@ -66,6 +76,18 @@ def plan_training(config: TrainingConfig, gpus: int | None) -> list[StagePlan]:
         episodes = None if None in sizes else sum(filter(None, sizes))
         rows.append(_row("evaluation", 0, episodes) | memory.of(None, False))
     return rows
+
+
+def _check_folder(
+    config: TrainingConfig, rollouts: Rollouts, has_stand_ins: bool, same_policy: bool
+) -> None:
+    """What rests on a download, or on data that is not there yet, is left for the training."""
+    is_at_hand = not has_stand_ins and (not config.sft or config.sft.data.exists())
+    recipe = recipe_of(config, rollouts, sft_chats(config, rollouts) if is_at_hand else [])
+    if not is_at_hand:
+        del recipe["data"]
+        recipe["studies"] = state_of(config.out).get("config", {}).get("studies")
+    require_resumable(changes_in(config.out, recipe, rollouts) or [], same_policy)
 
 
 def _sft_row(sft: Sft, args: Any, found: int | None, gpus: int) -> StagePlan:

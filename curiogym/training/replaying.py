@@ -41,7 +41,7 @@ class Sample:
 
         with closing(Log(self._path)) as log:
             seeds = {record["seed"] for record in self._records()}
-            self._rollouts.on_played = keep
+            self._rollouts.listeners["sample"] = keep
             yield
 
     def is_repeated(self) -> bool:

@@ -4,19 +4,20 @@ import asyncio
 import json
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AsyncExitStack
-from itertools import count, islice
+from itertools import chain, islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from curiogym.agents.base import Agent, AsyncPolicy, Players, Resources
 from curiogym.agents.hf import LocalAgent
-from curiogym.agents.local.options import MAX_TOKENS
+from curiogym.agents.local.options import MAX_TOKENS, LocalOptions
 from curiogym.agents.registry import partner_agents
 from curiogym.agents.threads import run_blocking
 from curiogym.envs.core.study import SELF, SUBJECT
+from curiogym.envs.core.turn import Reply, Turn
 from curiogym.errors import EpisodeError, InputError, RunStoppedError, require_extra, validated
 from curiogym.imports import load_object
 from curiogym.sims.config.plan import digest
@@ -26,21 +27,24 @@ from curiogym.sims.store.describing import code_of
 from curiogym.sims.store.fingerprint import fingerprint
 from curiogym.sims.store.records import seats_of
 from curiogym.training.curriculum import TrainingStudy
+from curiogym.training.mixing import Phase, check_curriculum, in_turn, tasks_of, weights_by_step
+from curiogym.training.values import Moves
 
 if TYPE_CHECKING:
     from curiogym.agents.local.conversation import Segment
 
-# A run's seeds are 48 bits plus a repeat, so no training seed is ever evaluated on.
-FIRST_TRAINING_SEED = 2**49
 IN_FLIGHT_ON_A_CPU = 16  # episodes; more would take more memory, and be no faster
 
 
 class Trajectory(NamedTuple):
-    """What the model read and wrote in one seat of an episode, and the reward after each reply."""
+    """What the model read and wrote in one seat of an episode."""
 
     seat: str
     segments: list["Segment"]
-    rewards: list[float]
+    moves: Moves
+
+
+Played = tuple[list[Trajectory], dict[str, Any]]  # and the episode's record
 
 
 class Rollouts:
@@ -49,7 +53,8 @@ class Rollouts:
     Args:
         studies: a name, a class, a list of them, or a dict from each to its options. Each is
             played in its training form: with its own pool of materials, and with the wording and
-            order drawn afresh for each group. An entry may also have `vary` and `hold_out`.
+            order drawn afresh for each group. An entry may also have `vary`, `hold_out`,
+            `weight`, `levels` and `mastery`.
         reward: a function from an episode's record to a number. By default, the study's reward.
         mode: "choice" opens each reply with the question's prefix. `EpisodeTrainer` then samples
             among the labels or calls; TRL's own samples freely, until there is a label. "text"
@@ -72,7 +77,10 @@ class Rollouts:
         self.tasks = {name: form.tasks for name, form in self.forms.items()}
         self.agent = validated(LocalAgent, {**options, "model": "hf:_", "mode": mode}, "agent")
         self._score = load_object(reward) if isinstance(reward, str) else reward
-        self.on_played: Callable[[dict[str, Any], int], None] = lambda record, seed: None
+        # Each is given the record of every episode, and its sampling seed.
+        self.listeners: dict[str, Callable[[dict[str, Any], int], None]] = {}
+        self._notes: list[tuple[str, float]] = []
+        self.follow(())
         self.partners = {name: partner_agents(study) for name, study in self.studies.items()}
         for name, partners in self.partners.items():
             for seat in partners.keys() - self.own_seats(name):
@@ -86,23 +94,55 @@ class Rollouts:
             found |= {f"studies.{name}.{s}": code_of(a) for s, a in self.partners[name].items()}
         return {path: code for path, code in found.items() if code}
 
-    def dataset(self, groups: int, seed: int = 0) -> Any:
-        """A row for each group: one task and seed. The studies take turns, as do their tasks."""
+    def follow(self, curriculum: Sequence[Phase]) -> None:
+        """Let its stages replace the studies' own weights."""
+        self._weights = {name: form.weight for name, form in self.forms.items()}
+        self._curriculum = curriculum
+        check_curriculum(curriculum, self._weights)
+
+    def dataset(
+        self,
+        groups: int,
+        seed: int = 0,
+        per_step: int = 1,
+        first_step: int = 0,
+        in_pairs: bool = False,
+    ) -> Any:
+        """A row for each of the `groups`."""
         from datasets import Dataset
 
-        return Dataset.from_dict({"prompt": [json.dumps(g) for g in self.groups(groups, seed)]})
+        rows = self.groups(groups, seed, per_step, first_step, in_pairs)
+        return Dataset.from_dict({"prompt": [json.dumps(group) for group in rows]})
 
-    def groups(self, groups: int, seed: int) -> list[tuple[str, int, int]]:
-        """The study, task and environment seed of each group."""
+    def groups(
+        self, groups: int, seed: int, per_step: int = 1, first_step: int = 0, in_pairs: bool = False
+    ) -> list[tuple[str, int, int]]:
+        """The study, task and environment seed of each group. Studies take turns by their weights.
 
-        def of_study(name: str) -> Iterator[tuple[str, int, int]]:
-            for repeat in count():
-                order = np.random.default_rng(digest(seed, name, repeat))
-                for task in map(int, order.permutation(self.tasks[name])):
-                    yield name, task, FIRST_TRAINING_SEED + digest(seed, name, task) + repeat
+        `in_pairs` keeps tasks 2k and 2k + 1 together, since twins teach most side by side.
+        """
+        size, steps = 1 + in_pairs, weights_by_step(self._curriculum, self._weights)
+        weights = (own for own in islice(steps, first_step, None) for _ in range(per_step // size))
+        # A later stage draws other tasks and seeds than the first did.
+        salted = digest(seed, first_step) if first_step else seed
+        blocks = {name: tasks_of(name, tasks, salted, size) for name, tasks in self.tasks.items()}
+        return list(islice(chain.from_iterable(next(blocks[n]) for n in in_turn(weights)), groups))
 
-        in_turn = (group for row in zip(*map(of_study, self.studies), strict=True) for group in row)
-        return list(islice(in_turn, groups))
+    def note(self, name: str, value: float) -> None:
+        """A figure for the training's log, which has each name's mean over a step."""
+        self._notes.append((name, value))
+
+    def take_notes(self) -> list[tuple[str, float]]:
+        notes, self._notes = self._notes, []
+        return notes
+
+    def record_mastery(self, groups: Sequence[Sequence[Any]], flawless: Sequence[float]) -> None:
+        """Every process must call this at once, so that all move up a level together."""
+        from accelerate.utils import gather_object
+
+        for (name, task, _), own in gather_object(list(zip(groups, flawless, strict=True))):
+            if levels := self.forms[name].levels:
+                levels.record(task, own)
 
     @staticmethod
     def reward(episode_reward: list[float], **unused: Any) -> list[float]:
@@ -118,10 +158,18 @@ class Rollouts:
         is_ours = hasattr(trainer, "trajectories")
         if self.is_self_play and not is_ours:
             raise InputError("a seat of `self` needs curiogym's EpisodeTrainer, and not TRL's")
-        try:
-            played = run_blocking(self._play_all(prompts, trainer, among_labels=is_ours))
-        except EpisodeError as error:
-            raise RunStoppedError(f"a training episode failed: {error}") from error
+        args, groups = trainer.args, list(map(json.loads, prompts))
+        sampling = {"temperature": args.temperature, "top_p": args.top_p}
+        sampling["max_tokens"] = args.max_completion_length or self.agent.max_tokens or MAX_TOKENS
+        kwargs = dict(getattr(args, "chat_template_kwargs", None) or {})
+        sampling["chat_template_kwargs"] = kwargs | self.agent.chat_template_kwargs
+        played = self.played_by(trainer, self.agent.model_copy(update=sampling), groups, is_ours)
+        if any(form.levels for form in self.forms.values()):
+            flawless = [
+                bool(self.forms[record["study"]].levels) and trajectories[0].moves.is_flawless()
+                for trajectories, record in played
+            ]
+            self.record_mastery(groups, flawless)
         if is_ours:
             trainer.trajectories = [trajectories for trajectories, _ in played]
         columns: dict[str, list[Any]] = defaultdict(list)
@@ -138,16 +186,27 @@ class Rollouts:
             columns["episode"].append(record)
         return dict(columns)
 
+    def played_by(
+        self, trainer: Any, agent: LocalOptions, groups: Sequence[Any], among_labels: bool = True
+    ) -> list[Played]:
+        """An episode of each group, by the trainer's model as it is now."""
+        try:
+            return run_blocking(self._play_all(groups, trainer, agent, among_labels))
+        except EpisodeError as error:
+            raise RunStoppedError(f"a training episode failed: {error}") from error
+
     async def play(
         self,
         group: Sequence[Any],
         policies: Mapping[str, AsyncPolicy],
         sampling_seed: int,
         partners: Mapping[str, Players],
-    ) -> tuple[dict[str, Any], dict[str, list[float]]]:
-        """One episode's record, and for each seat in `policies` the reward after each reply."""
+    ) -> tuple[dict[str, Any], dict[str, Moves]]:
+        """One episode's record, and the moves of each seat in `policies` that made any."""
         name, task, seed = group
-        study, drawn = self.forms[name].drawn(seed)
+        study, drawn = self.forms[name].drawn(seed, task)
+        turns: dict[str, list[Turn]] = {seat: [] for seat in policies}
+        policies = {seat: _keeping(turns[seat], policy) for seat, policy in policies.items()}
         agents: dict[str, Agent] = self.partners[name] | dict.fromkeys(policies, self.agent)
         async with AsyncExitStack() as stack:
             seats = {
@@ -165,8 +224,11 @@ class Rollouts:
             side: Any = seats_of(played)[seat]
             side["reward"] = self._scored({**identity, **played, **side, "seat": seat})
             rewards[seat] = [0.0] * (len(rewards[seat]) - 1) + [side["reward"]]
-        self.on_played(record := {**identity, **played}, sampling_seed)
-        return record, rewards
+        record = {**identity, **played}
+        for listener in self.listeners.values():
+            listener(record, sampling_seed)
+        answers = {seat: [turn["answer"] for turn in seats[seat].turns] for seat in rewards}
+        return record, {s: Moves(study, turns[s], answers[s], rewards[s]) for s in rewards}
 
     def _scored(self, record: dict[str, Any]) -> float:
         assert self._score is not None
@@ -176,27 +238,19 @@ class Rollouts:
         return float(reward)
 
     async def _play_all(
-        self, prompts: Sequence[str], trainer: Any, among_labels: bool
-    ) -> list[tuple[list[Trajectory], dict[str, Any]]]:
+        self, groups: Sequence[Any], trainer: Any, agent: LocalOptions, among_labels: bool
+    ) -> list[Played]:
         from curiogym.agents.local.conversation import Conversation
         from curiogym.agents.local.engine import Engine
 
-        args = trainer.args
-        sampling = {"temperature": args.temperature, "top_p": args.top_p}
-        limit = args.max_completion_length or self.agent.max_tokens or MAX_TOKENS
-        kwargs = dict(getattr(args, "chat_template_kwargs", None) or {})
-        kwargs |= self.agent.chat_template_kwargs
-        agent = self.agent.model_copy(
-            update={**sampling, "max_tokens": limit, "chat_template_kwargs": kwargs}
-        )
-        batch = (args.seed, trainer.state.global_step, trainer.accelerator.process_index)
+        batch = (trainer.args.seed, trainer.state.global_step, trainer.accelerator.process_index)
         model = trainer.accelerator.unwrap_model(trainer.model)
         in_flight = asyncio.Semaphore(
-            IN_FLIGHT_ON_A_CPU if model.device.type == "cpu" else len(prompts)
+            IN_FLIGHT_ON_A_CPU if model.device.type == "cpu" else len(groups)
         )
 
-        async def one(index: int, prompt: str) -> tuple[list[Trajectory], dict[str, Any]]:
-            group, seed = json.loads(prompt), digest(*batch, index, prompt)
+        async def one(index: int, group: Any) -> Played:
+            seed = digest(*batch, index, json.dumps(group))
             lanes = [partner.lane() for partner in self.partners[group[0]].values()]
             async with resources.lanes.playing(*lanes), in_flight, AsyncExitStack() as stack:
                 own = {
@@ -205,14 +259,14 @@ class Rollouts:
                     )
                     for seat in self.own_seats(group[0])
                 }
-                record, rewards = await self.play(group, own, seed, partners[group[0]])
-            return [Trajectory(s, own[s].segments, rewards[s]) for s in rewards], record
+                record, moves = await self.play(group, own, seed, partners[group[0]])
+            return [Trajectory(s, own[s].segments, moves[s]) for s in moves], record
 
         async with Resources() as resources:
             partners = {name: await self._open_partners(name, resources) for name in self.studies}
             engine = Engine(model, trainer.processing_class, agent.cache_gb, agent.timeout)
             await resources.enter_async_context(engine)
-            return await asyncio.gather(*(one(*numbered) for numbered in enumerate(prompts)))
+            return await asyncio.gather(*(one(*numbered) for numbered in enumerate(groups)))
 
     @property
     def is_self_play(self) -> bool:
@@ -233,3 +287,11 @@ class Rollouts:
             for seat, agent in partners.items()
             if agent.model != SELF
         }
+
+
+def _keeping(turns: list[Turn], policy: AsyncPolicy) -> AsyncPolicy:
+    async def kept(turn: Turn) -> Reply:
+        turns.append(turn)
+        return await policy(turn)
+
+    return kept

@@ -26,8 +26,8 @@ def trains_every_weight(config: TrainingConfig) -> bool:
 
 
 def saves_whole_model(config: TrainingConfig) -> bool:
-    """Whether SFT trains and saves the model alone, for GRPO, if any, to load and adapt."""
-    return trains_every_weight(config) and bool(config.lora or not config.grpo)
+    """Whether SFT trains and saves the model alone, for any later stage to load and adapt."""
+    return trains_every_weight(config) and bool(config.lora or not (config.distill or config.grpo))
 
 
 def sft_arguments(config: TrainingConfig, sft: Sft, defaults: dict[str, Any], gpus: int) -> Any:

@@ -1,32 +1,22 @@
 """A `GRPOTrainer` for whole episodes. TRL keeps the loop, the loss and the checkpoints."""
 
-import logging
-import math
 from collections.abc import Sequence
-from contextlib import nullcontext
-from functools import partial
 from typing import Any
 
 import numpy as np
 import torch
 from accelerate.utils import gather_object
 from torch.nn.utils.rnn import pad_sequence
-from torch.utils.checkpoint import checkpoint
 from trl import GRPOTrainer
-from trl.models.utils import disable_gradient_checkpointing
 from trl.trainer.utils import use_adapter
 
-from curiogym.agents.local.probe import is_batched
 from curiogym.errors import InputError
 from curiogym.sims.config.plan import digest
 from curiogym.training.actions import Action, ActionScores, actions_of, queries_for, scores_of
 from curiogym.training.advantages import advantages
 from curiogym.training.config import Objective
+from curiogym.training.reading import TreeReader
 from curiogym.training.rollouts import Rollouts, Trajectory
-from curiogym.training.tree import MAX_NODES, MAX_SCORED, Query, Scores, Tree, grow, read
-
-# Nats by which a tree may differ from TRL's own scores, on average, through rounding alone.
-TOLERANCE_32_BITS, TOLERANCE_16_BITS = 2e-3, 0.15
 
 
 class EpisodeTrainer(GRPOTrainer):  # type: ignore[misc]
@@ -48,7 +38,7 @@ class EpisodeTrainer(GRPOTrainer):  # type: ignore[misc]
         self.objective = Objective.model_validate(objective or {})
         self.trajectories: list[list[Trajectory]] = []  # of each episode; `Rollouts` sets them
         self._batches: dict[bool, list[dict[str, Any]]] = {}  # for training, and for evaluation
-        self._longest_branching: float | None = None
+        self.reader = TreeReader(self, self.temperature, self.aux_loss_enabled)
         self._scores: ActionScores | None = None
         self._aux_loss: torch.Tensor | None = None
 
@@ -62,8 +52,6 @@ class EpisodeTrainer(GRPOTrainer):  # type: ignore[misc]
         logged = super()._generate_and_score_completions(inputs)
         rows = [[list(actions_of(own)) for own in episode] for episode in self.trajectories]
         earned = iter(self._advantages())
-        if self._longest_branching is None:
-            self._longest_branching = self._checked_reach([episode[0] for episode in rows])
         count = sum(len(actions) for episode in rows for actions in episode)
         total = self.accelerator.gather(torch.tensor(count, device=self.accelerator.device)).sum()
         size = self.args.per_device_train_batch_size if self.model.training else len(rows)
@@ -77,10 +65,11 @@ class EpisodeTrainer(GRPOTrainer):  # type: ignore[misc]
     def _advantages(self) -> list[list[float]]:
         """Those of this process's trajectories. A group may be spread over several processes."""
         first = self.accelerator.process_index * len(self.trajectories)
+        is_exact = self.objective.credit == "exact"
         own = [
-            (number, trajectory.seat, trajectory.rewards)
+            (number, seat, moves.advantages() if is_exact else moves.rewards)
             for number, episode in enumerate(self.trajectories, first)
-            for trajectory in episode
+            for seat, _, moves in episode
         ]
         numbers, seats, rewards = zip(*gather_object(own), strict=True)
         size = self.num_generations if self.model.training else self.num_generations_eval
@@ -140,63 +129,6 @@ class EpisodeTrainer(GRPOTrainer):  # type: ignore[misc]
 
     def _score(self, model: Any, rows: Sequence[Sequence[Action]]) -> ActionScores:
         queries = [query for actions in rows for query in queries_for(actions)]
-        scores = self._read(model, list(grow(queries, self._longest_branching or 0)))
+        scores = self.reader.scores(model, queries)
         self._aux_loss = scores.aux_loss.mean()
         return scores_of(rows, scores, self.temperature)
-
-    def _read(self, model: Any, trees: list[Tree]) -> Scores:
-        base = self.accelerator.unwrap_model(model)
-        one = partial(
-            read, temperature=self.temperature, wants_aux_loss=self.aux_loss_enabled, base=base
-        )
-        # A CPU does better to keep few activations than to compute them again.
-        keeps = base.device.type == "cpu" and sum(len(tree.tokens) for tree in trees) <= MAX_NODES
-        is_wide = sum(len(tree.rows) for tree in trees) > MAX_SCORED
-        settings = self.args.gradient_checkpointing_kwargs
-        plainly = keeps or not torch.is_grad_enabled()
-        with disable_gradient_checkpointing(base, settings) if plainly else nullcontext():
-            # Each process must go through the distributed wrapper equally often: just once.
-            found = [one(model, trees[0])]
-            for tree in trees[1:]:
-                again = is_wide and not plainly
-                found.append(
-                    checkpoint(one, base, tree, use_reentrant=False) if again else one(base, tree)
-                )
-        order = torch.tensor([slot for tree in trees for slot in tree.slots]).argsort()
-        *scores, aux_loss = (torch.cat(parts) for parts in zip(*found, strict=True))
-        plain, tempered, entropy = (values[order.to(base.device)] for values in scores)
-        return Scores(plain, tempered, entropy, aux_loss)
-
-    def _checked_reach(self, rows: Sequence[Sequence[Action]]) -> float:
-        """The longest context that may branch: none, unless a tree gives what TRL itself does."""
-        config = self.model.config.get_text_config()
-        if (
-            not is_batched(self.model)
-            or config._attn_implementation != "sdpa"
-            or self.aux_loss_enabled
-        ):
-            return 0
-        reach = getattr(config, "sliding_window", None) or math.inf
-        whole = max((action.segment.tokens for actions in rows for action in actions), key=len)
-        whole = whole[: int(min(reach, MAX_NODES // 2))]
-        half = len(whole) // 2
-        contexts = [whole, whole[:half] + whole[half:][::-1], whole[:half] + whole[:-half]]
-        queries = [Query(own, list(enumerate(own))[half:]) for own in contexts]
-        ids = torch.tensor(contexts, device=self.accelerator.device)
-        was_training = self.model.training
-        self.model.eval()
-        with torch.no_grad():
-            ours = self._read(self.model, list(grow(queries, reach))).tempered
-            own = super()._get_per_token_logps_and_entropies
-            theirs = own(self.model, ids, torch.ones_like(ids), len(whole) - half, batch_size=1)[0]
-        self.model.train(was_training)
-        in_16_bits = self.model.dtype.itemsize < 4 or self.accelerator.mixed_precision != "no"
-        error = float((ours - theirs.ravel()).abs().mean())
-        if error <= (TOLERANCE_16_BITS if in_16_bits else TOLERANCE_32_BITS):
-            return reach
-        logging.getLogger(__name__).warning(
-            "Reading episodes as a tree is off by %.2g nats for this model, so each is read by "
-            "itself. That is exact, and slower.",
-            error,
-        )
-        return 0

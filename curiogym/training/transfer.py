@@ -17,7 +17,15 @@ from curiogym.training.pipeline import evaluation_config
 
 MODELS = "models"  # the folder, within the experiment's, that holds the trained ones
 UNTRAINED = "untrained"
-SHARED = ("agent", "lora", "sft", "grpo")  # what an arm takes from the top level
+SHUFFLES = {"distill": "shuffle_targets", "grpo": "shuffle_rewards"}  # each stage's control
+SHARED = (
+    "agent",
+    "lora",
+    "sft",
+    "distill",
+    "grpo",
+    "report_to",
+)  # what an arm takes from the top level
 
 
 class TransferConfig(Section):
@@ -30,7 +38,9 @@ class TransferConfig(Section):
     agent: Any
     lora: Any = None
     sft: Any = None
+    distill: Any = None
     grpo: Any = None
+    report_to: Any = None
     evaluation: Evaluation = Evaluation()
 
     @field_validator("arms", mode="before")
@@ -78,6 +88,10 @@ def resolve_transfer(
 
 def trainings_of(config: TransferConfig) -> Iterator[Training]:
     """Seed by seed, so that an experiment which is cut short has every arm."""
+    if config.evaluation.every:
+        raise InputError(
+            "evaluation.every is for `curiogym train`: a transfer tests only at the end"
+        )
     controls = config.seeds if config.control_seeds is None else config.control_seeds
     shared = config.model_dump(include=set(SHARED), exclude_unset=True)
     for seed in dict.fromkeys([*config.seeds, *controls]):
@@ -87,13 +101,19 @@ def trainings_of(config: TransferConfig) -> Iterator[Training]:
                     f"arms.{arm}.{min(fixed)} must be alike for all; move it to the top"
                 )
             raw = _merged(shared, own) | {"seed": seed, "evaluation": None}
-            if isinstance(raw.get("grpo"), Mapping) and raw["grpo"].get("shuffle_rewards"):
-                raise InputError("leave out grpo.shuffle_rewards: control_seeds adds the controls")
+            stages = [stage for stage in SHUFFLES if isinstance(raw.get(stage), Mapping)]
+            for stage in (stage for stage in stages if raw[stage].get(SHUFFLES[stage])):
+                raise InputError(
+                    f"leave out {stage}.{SHUFFLES[stage]}: control_seeds adds the controls"
+                )
             folder = config.out / MODELS / arm
             if seed in config.seeds:
                 yield Training(arm, seed, False, resolve_training(raw, out=folder / f"seed-{seed}"))
-            if seed in controls and raw.get("grpo") is not None:
-                out, shuffled = folder / f"shuffled-{seed}", {"grpo.shuffle_rewards": True}
+            if seed in controls and stages:
+                out, shuffled = (
+                    folder / f"shuffled-{seed}",
+                    {f"{s}.{SHUFFLES[s]}": True for s in stages},
+                )
                 yield Training(arm, seed, True, resolve_training(raw, shuffled, out=out))
 
 
@@ -120,7 +140,11 @@ def write_design(out: Path, trainings: list[Training]) -> None:
 
 def _from_file(path: str) -> dict[str, Any]:
     recipe = read_config(path)[0]
-    return {key: recipe[key] for key in ("studies", "lora", "sft", "grpo") if key in recipe}
+    return {
+        key: recipe[key]
+        for key in ("studies", "curriculum", "lora", "sft", *SHUFFLES)
+        if key in recipe
+    }
 
 
 def _merged(base: Any, over: Any) -> Any:

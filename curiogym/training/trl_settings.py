@@ -1,16 +1,30 @@
-"""What SFT and GRPO share: TRL's arguments with our defaults, checkpoints and progress."""
+"""What the stages share: TRL's arguments with our defaults, checkpoints and progress."""
 
 import dataclasses
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
 
 import huggingface_hub.constants
 import torch
 from transformers import PrinterCallback, TrainerCallback
+from transformers.integrations import INTEGRATION_TO_CALLBACK, get_available_reporting_integrations
 
 from curiogym.errors import InputError, unknown
+
+# We load the model ourselves, and give no trainer data to evaluate on.
+NEVER_USED = (
+    *("model_init_kwargs", "trust_remote_code", "do_*", "eval_*", "*_eval*", "per_device_eval_*"),
+    *(
+        "load_best_model_at_end",
+        "metric_for_best_model",
+        "greater_is_better",
+        "prediction_loss_only",
+    ),
+    *("include_for_metrics", "resume_from_checkpoint", "ddp_backend"),
+)
 
 
 def switch_telemetry_off() -> None:
@@ -31,13 +45,27 @@ def configured(
             raise unknown("option", name, fields, where)
         if name in fixed:
             raise InputError(f"{where}.{name} follows from the rest of the config; leave it out")
+    refuse_unused(given, NEVER_USED, where, "this command")
     try:
-        return kind(**{**defaults, **given, **fixed})
+        made = kind(**{**defaults, **given, **fixed})
     except (ValueError, TypeError) as error:
         raise InputError(f"{where}: {error}") from None
+    for tracker in getattr(made, "report_to", ()):
+        if tracker not in INTEGRATION_TO_CALLBACK:
+            raise unknown("tracker", tracker, INTEGRATION_TO_CALLBACK, f"{where}.report_to")
+        if tracker not in get_available_reporting_integrations():
+            raise InputError(
+                f"report_to names {tracker}, which is not installed: pip install {tracker}"
+            )
+    return made
 
 
-def trainer_defaults(device: torch.device, bfloat16: bool) -> dict[str, Any]:
+def refuse_unused(given: Iterable[str], patterns: Iterable[str], where: str, by: str) -> None:
+    for name in (name for name in given for pattern in patterns if fnmatch(name, pattern)):
+        raise InputError(f"{where}.{name} would be ignored by {by}; leave it out")
+
+
+def trainer_defaults(device: torch.device, bfloat16: bool, trackers: list[str]) -> dict[str, Any]:
     return {
         "learning_rate": 2e-4,
         "per_device_train_batch_size": 4,
@@ -45,7 +73,7 @@ def trainer_defaults(device: torch.device, bfloat16: bool) -> dict[str, Any]:
         "bf16": bfloat16,
         "save_steps": 10,
         "save_total_limit": 2,
-        "report_to": "none",
+        "report_to": trackers or "none",
         "disable_tqdm": True,
         "dataloader_pin_memory": device.type == "cuda",
     }

@@ -79,7 +79,9 @@ def test_inspect_plays_the_same_trials_and_its_log_imports(study, tmp_path):
     assert by_place(theirs) == by_place(tmp_path / "run")
     summaries = (results.summary for results in (ours, imported))
     pd.testing.assert_frame_equal(*(own.drop(columns="agent") for own in summaries))
-    (row,) = imported.summary.query(f"measure == '{imported.groups[0].primary.name}'").itertuples()
+    (row,) = imported.summary.query(f"measure == '{imported.groups[0].primary.name}'")[
+        :1
+    ].itertuples()
     shown = log.results.scores[0].metrics[row.measure].value
     assert row.agent == "mockllm/m" and shown == approx(row.value, nan_ok=True)
     assert log.samples[0].messages[0].text == by_place(theirs)[0, 0][1][0]["content"]

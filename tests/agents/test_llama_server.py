@@ -14,6 +14,7 @@ from curiogym.envs import BUILT_IN
 
 CONTEXT = 1024
 SMALL = {
+    "inquiry": {},
     "fishing": {"trials": 2},
     "observe-or-bet": {"turns": 4},
     "blicket": {"max_turns": 3},

@@ -251,3 +251,15 @@ def test_episodes_that_say_the_same_are_read_once(tmp_path):
     tokens_read(2)  # the model is probed once
     (alone, _), (together, turns) = tokens_read(1), tokens_read(12)
     assert together == alone and len(turns) == 1
+
+
+@pytest.mark.parametrize(("spread", "top_p"), [(6, 0.9), (0.1, 0.5), (1, 0.999)])
+def test_nucleus_sampling_draws_what_sorting_the_whole_vocabulary_does(spread, top_p):
+    logits = spread * np.random.default_rng(0).normal(size=5_000)
+    chances = np.exp(logits) / np.exp(logits).sum()
+    order = np.argsort(-chances)
+    chances[order[chances[order].cumsum() - chances[order] >= top_p]] = 0
+    for seed in range(50):
+        draw = np.random.default_rng(seed).random() * chances.sum()
+        found = sample(torch.tensor(logits), 1, top_p, np.random.default_rng(seed))
+        assert found == np.searchsorted(chances.cumsum(), draw, side="right")

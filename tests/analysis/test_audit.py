@@ -25,6 +25,7 @@ AUDITED = set(BUILT_IN) - {"reasoning"}
 
 def study_of(turn):
     keys = {
+        "accuracies": "inquiry",
         "item": "questionnaire",
         "pattern": "missing-letter",
         "levels": "submarine",

@@ -28,7 +28,7 @@ IDS = {
     if spec.namespace == "curiogym"
 }
 every_study = pytest.mark.parametrize("study", BUILT_IN)
-CHARGING = ("fishing", "observe-or-bet", "blicket")
+CHARGING = ("fishing", "observe-or-bet", "blicket", "inquiry")
 REPLIES = st.text(max_size=30) | st.sampled_from(["A", "B", "1", "4", "INTJ", "Answer: C", ""])
 
 

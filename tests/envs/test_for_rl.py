@@ -79,7 +79,7 @@ def test_each_seat_and_a_vector_environment_sample_valid_actions_too():
 def test_a_copy_in_mid_episode_goes_its_own_way(study, options, clone):
     env = StudyEnv(study, reward="curiosity", **options)
     env.reset(seed=5)
-    if study not in ("questionnaire", "reasoning"):  # those have a single turn
+    if study not in ("questionnaire", "reasoning", "inquiry"):  # one turn can end those
         env.step(env.action_space.sample())
     env.step("")
     copied, branch = clone(env), clone(env)
@@ -263,3 +263,12 @@ def test_ppo_learns_to_look_and_then_plays_in_a_run(tmp_path):
     results = example["evaluate"](example["train"](48_000, **short), tmp_path, repeats=40, **short)
     assert value(results, "reward", "PPO") == approx((1.28 + 2.4) / 2)
     assert results.scorecard.set_index("agent").at["PPO", "verdict"] == "above chance"
+
+
+def test_stable_baselines_makes_its_own_vector_of_environments():
+    from stable_baselines3.common.env_util import make_vec_env
+
+    with pytest.warns(UserWarning, match="render_mode"):
+        envs = make_vec_env("curiogym/ObserveOrBet-v0", n_envs=2, wrapper_class=curiogym.NumericEnv)
+        assert len(make_vec_env("curiogym/ObserveOrBet-v0").reset()) == 1
+    assert envs.reset().shape == envs.step(np.array([0, 1]))[0].shape == (2, 5)

@@ -339,3 +339,26 @@ def test_a_faulty_story_is_named(change, message, tmp_path):
 def test_options_that_cannot_go_together_are_refused(options, message):
     with pytest.raises(InputError, match=message):
         inquiry(**options)
+
+
+@pytest.mark.parametrize("pool", ["test", "train"])
+@pytest.mark.parametrize(
+    "kinds",
+    [
+        "told untold",
+        "covers lacks",
+        "reliable unreliable",
+        "cheap dear",
+        "left past",
+        "agree split",
+    ],
+)
+def test_a_sentences_length_hardly_says_which_kind_it_is(kinds, pool):
+    phrases = inquiry().phrases
+    one, other = ([len(way) for way in phrases[f"{pool}_{kind}"]] for kind in kinds.split())
+    assert abs(np.sign(np.subtract.outer(one, other)).mean()) <= 0.25
+
+
+def test_a_tasks_number_does_not_say_which_twin_it_is(tmp_path):
+    trials = play(tmp_path, "inquiry", "incurious").trials["inquiry"]
+    assert set(trials.query("task % 2 == 0").groupby("facet")["worth"].mean()) == {0.5}

@@ -2,6 +2,7 @@
 
 import gc
 import os
+import re
 import socket
 import subprocess
 import sys
@@ -40,7 +41,9 @@ def no_network(monkeypatch):
 def test_every_shipped_training_config_passes_a_dry_run(path, cli, no_network, tmp_path):
     command = "transfer" if "arms" in read_yaml(path) else "train"
     done = cli(command, path, "--dry-run", "--out", tmp_path / "out")
-    assert done.status == 0 and "grpo" in done.out and not (tmp_path / "out").exists()
+    assert (
+        done.status == 0 and re.search("grpo|distill", done.out) and not (tmp_path / "out").exists()
+    )
 
 
 def test_table_4_on_eight_gpus(no_network):

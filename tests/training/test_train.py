@@ -99,8 +99,8 @@ def test_resuming_from_a_checkpoint_gives_the_same_weights(tiny, tmp_path):
     train("calm")
     with pytest.raises(KeyboardInterrupt):
         train("cut")
-    with pytest.raises(InputError, match=r"grpo\.steps was 4, and is now 5"):
-        train("cut", steps=5)
+    with pytest.raises(InputError, match=r"grpo\.steps was 4, and is now 3"):
+        train("cut", steps=3)
     before = len(calls)
     train("cut")
     train("cut")

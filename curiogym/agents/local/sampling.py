@@ -3,6 +3,8 @@
 import numpy as np
 import torch
 
+FIRST_RANKED = 64
+
 
 def sample(
     log_probabilities: torch.Tensor, temperature: float, top_p: float, rng: np.random.Generator
@@ -10,11 +12,26 @@ def sample(
     """An index, by temperature and nucleus sampling. The input need not be normalised."""
     if temperature == 0:
         return int(log_probabilities.argmax())
-    probabilities = (log_probabilities / temperature).softmax(dim=-1).cpu().double()
-    if top_p < 1:
-        ranked, order = probabilities.sort(descending=True)
-        probabilities[order[ranked.cumsum(0) - ranked >= top_p]] = 0
-    cumulative = probabilities.cumsum(0)
+    probabilities = (log_probabilities / temperature).softmax(dim=-1)
+    if top_p == 1:
+        return _drawn(probabilities, rng)
+    kept = _nucleus(probabilities, top_p).sort().values
+    return int(kept[_drawn(probabilities[kept], rng)])
+
+
+def _nucleus(probabilities: torch.Tensor, top_p: float) -> torch.Tensor:
+    """The likeliest indices that reach `top_p`. It ranks as few as it can, on their device."""
+    count = FIRST_RANKED
+    while True:
+        ranked, order = probabilities.topk(min(count, len(probabilities)))
+        cumulative = ranked.cumsum(0)
+        if cumulative[-1] >= top_p or count >= len(probabilities):
+            return order[cumulative - ranked < top_p]
+        count *= 16
+
+
+def _drawn(probabilities: torch.Tensor, rng: np.random.Generator) -> int:
+    cumulative = probabilities.cpu().double().cumsum(0)
     return int(torch.searchsorted(cumulative, rng.random() * cumulative[-1], right=True))
 
 

@@ -12,6 +12,7 @@ from jinja2 import TemplateError
 from curiogym.agents.base import opening, without_system_role
 from curiogym.agents.local.engine import Engine
 from curiogym.agents.local.options import MAX_TOKENS, MAX_TOKENS_THINKING, LocalOptions
+from curiogym.agents.local.passes import shared_length
 from curiogym.agents.local.rendering import (
     ANSWER,
     FIXED_DATE,
@@ -71,11 +72,21 @@ class ChatTemplate:
         )
 
     def render(self, messages: list[Message], tools: Sequence[Schema] = ()) -> str:
-        offer: dict[str, Any] = {}
+        return self._rendered(messages, tools) + self._suffix
+
+    def written(self, messages: list[Message], reply: Message, tools: Sequence[Schema] = ()) -> str:
+        """A reply as the template has it, from where the model would begin to write."""
+        plain, own = (
+            self._rendered([*messages, last], tools, add_generation_prompt=False)
+            for last in (REPLY, reply)
+        )
+        return own[shared_length(plain.rpartition(ANSWER)[0], own) :]
+
+    def _rendered(self, messages: list[Message], tools: Sequence[Schema], **kwargs: Any) -> str:
         if self._tool_format:
-            messages, offer = list(map(self._tool_format.shown, messages)), {"tools": tools or None}
+            messages, kwargs["tools"] = list(map(self._tool_format.shown, messages)), tools or None
         try:
-            return self._apply(messages, **offer) + self._suffix
+            return self._apply(messages, **kwargs)
         except TemplateError as error:
             raise EpisodeError(f"the chat template refused the conversation: {error}") from error
 

@@ -21,8 +21,9 @@ from curiogym.analysis.report.latex import latex
 from curiogym.analysis.report.method import method_section
 from curiogym.analysis.report.opening import card_table, opening_section
 from curiogym.analysis.report.studies import study_section
-from curiogym.analysis.report.training import training_section, transfer_section
+from curiogym.analysis.report.training import training_section
 from curiogym.analysis.report.transcripts import choose_transcripts
+from curiogym.analysis.report.transfer import transfer_section
 from curiogym.analysis.results import Results
 from curiogym.analysis.scores.scorecard import scorecard
 from curiogym.analysis.scores.verdicts import fault_texts

@@ -9,7 +9,7 @@ from curiogym.analysis.formats import counted, listed, with_interval
 from curiogym.analysis.load.groups import grouped
 from curiogym.analysis.report.audit import audit_findings
 from curiogym.analysis.report.blocks import Part, ReportSection, Table
-from curiogym.analysis.report.training import transfer_findings
+from curiogym.analysis.report.transfer import transfer_findings
 from curiogym.analysis.results import Results
 from curiogym.analysis.scores.paired import contenders
 from curiogym.analysis.scores.pooling import AGENT, HIGHER, LOWER, Effect, pooled_score, split

@@ -1,91 +1,93 @@
-"""The reward curve that `curiogym train` gives, and the matrix that `curiogym transfer` does."""
+"""The curves and rollouts that `curiogym train` gives."""
+
+import json
+from collections.abc import Iterator
+from itertools import cycle
+from pathlib import Path
 
 import pandas as pd
 
 from curiogym.analysis.figures.canvas import Labels
-from curiogym.analysis.figures.plots import line_plot
-from curiogym.analysis.formats import counted, interval, number
-from curiogym.analysis.report.blocks import Figure, Part, ReportSection, Table
+from curiogym.analysis.figures.plots import AGENT_COLOURS, line_plot
+from curiogym.analysis.formats import heading, number
+from curiogym.analysis.load.groups import grouped
+from curiogym.analysis.report.blocks import Figure, Part, ReportSection
 from curiogym.analysis.results import Results
-from curiogym.analysis.stats.intervals import Estimate
-from curiogym.sims.store.folder import CURVE
+from curiogym.sims.store.folder import CURVE, LEARNING_CURVE, LOSS_CURVE, ROLLOUTS
 
-TITLES = {"doing": "Changes in what it does", "saying": "Changes in what it says of itself"}
+GRPO = "GRPO plays one task several times, as a group, and learns from the best of them."
+ROLES = {"system": "System", "assistant": "Model"}
+MOST_MESSAGES, LONGEST = 40, 2_000  # of a rollout, and characters of a message
 
 
 def training_section(results: Results) -> ReportSection | None:
-    curves = {
-        folder.resolve().name: pd.read_csv(folder / CURVE).set_index("step")
-        for folder in results.manifests
-        if (folder / CURVE).exists()
-    }
-    if not curves:
+    folders = {folder.resolve().name: folder for folder in results.manifests}
+    held_out, losses, rewards = (
+        _tables(folders, name) for name in (LEARNING_CURVE, LOSS_CURVE, CURVE)
+    )
+    if not (losses or rewards):
         return None
-    text = ["GRPO plays one task several times, as a group, and learns from the best of them."]
-    text += [
+    text = [f"{name}: {len(curve)} steps of distillation." for name, curve in losses.items()]
+    text += [GRPO] * bool(rewards) + [
         f"{name}: {len(curve)} steps of GRPO. {curve['flat_groups'].sum()} of "
         f"{curve['groups'].sum()} groups had no spread in reward, and so taught nothing."
-        for name, curve in curves.items()
+        for name, curve in rewards.items()
     ]
-    rewards = pd.DataFrame({name: curve["reward"] for name, curve in curves.items()})
-    labels = Labels("Reward in training", "Training step", "Mean reward of an episode")
-    figure = Figure("reward-curve", line_plot(labels, rewards))
+    figures = [
+        *_learning_curves(held_out),
+        *_by_study(losses, "loss", "Distillation step", "Mean loss of an episode"),
+        *_by_study(rewards, "reward", "GRPO step", "Mean reward of an episode"),
+    ]
+    parts = [Part(text=text, figures=figures)]
+    parts += [part for name, folder in folders.items() for part in _rollouts(name, folder)]
     about = "The other sections compare the model before and after, on seeds it was not trained on."
-    return ReportSection("training", "Training", about, [Part(text=text, figures=[figure])])
+    return ReportSection("training", "Training", about, parts)
 
 
-def transfer_matrices(results: Results) -> dict[str, pd.DataFrame]:
-    """For doing and for saying: a row for each arm or control, and a column for each study."""
-    matrices: dict[str, dict[str, dict[str, Estimate]]] = {kind: {} for kind in TITLES}
-    table = results.transfer
-    for row in table.astype(object).where(table.notna(), None).itertuples():
-        arm = matrices[row.kind].setdefault(
-            row.trained_on + ", rewards shuffled" * row.shuffled, {}
-        )
-        arm[f"{row.tested_on}: {row.measure}"] = Estimate(
-            row.change, row.low, row.high, note=row.note
-        )
+def _tables(folders: dict[str, Path], name: str) -> dict[str, pd.DataFrame]:
+    paths = {own: folder / name for own, folder in folders.items()}
     return {
-        kind: pd.DataFrame.from_dict(rows, orient="index").rename_axis("trained on").reset_index()
-        for kind, rows in matrices.items()
-        if rows
+        own: pd.read_csv(path, index_col="step") for own, path in paths.items() if path.exists()
     }
 
 
-def transfer_findings(results: Results) -> list[str]:
-    table = results.transfer
-    moved = table[(table["low"] > 0) | (table["high"] < 0)]
-    sentences = [
-        f"Training on {row.trained_on}{' with shuffled rewards' * row.shuffled} "
-        f"{'raised' if row.change > 0 else 'lowered'} {row.measure} in {row.tested_on}"
-        f"{', which is self-report,' * (row.kind == 'saying')} by {number(abs(row.change))} "
-        f"(change {interval(Estimate(row.change, row.low, row.high))})."
-        for row in moved.itertuples()
-    ]
-    judged = int(table["low"].notna().sum())
-    if judged:
-        sentences.append(
-            f"Of {counted(judged, 'change')} with an interval, {len(moved)} can be told from 0. "
-            "The intervals are not corrected for their number."
+def _learning_curves(curves: dict[str, pd.DataFrame]) -> Iterator[Figure]:
+    rows = pd.concat(curves, names=["run"]).reset_index().query("primary") if curves else None
+    studies = () if rows is None else rows.groupby(["study", "measure"], sort=False)
+    for place, ((study, measure), own) in enumerate(studies, 1):
+        drawing = line_plot(
+            Labels(f"Held out: {study}", "Training step", heading(measure)),
+            own.pivot(index="step", columns="run", values="value"),
         )
-    if judged < len(table):
-        lacking = counted(len(table) - judged, "change")
-        sentences.append(f"The report's matrix says why there is no interval for {lacking}.")
-    seeds = table.groupby(["trained_on", "shuffled"], sort=False)["seeds"].max().items()
-    listed = (f"{arm}{' shuffled' * shuffled}, {count}" for (arm, shuffled), count in seeds)
-    return [*sentences, f"Training seeds: {'; '.join(listed)}."]
+        for (_, run), colour in zip(own.groupby("run"), cycle(AGENT_COLOURS)):
+            drawing.axes[0].fill_between(
+                run["step"], run["low"], run["high"], color=colour, alpha=0.15, lw=0
+            )
+        yield Figure(f"learning-curve-{place}", drawing, "The band is a 95% interval.")
 
 
-def transfer_section(results: Results) -> ReportSection | None:
-    if results.transfer.empty:
-        return None
-    caption = (
-        "The trained model less the untrained, as a mean over training seeds. An interval covers "
-        "both the seeds and the episodes. Shuffled rewards are a control, with nothing to learn."
-    )
-    tables = [
-        Table(f"transfer-{kind}", TITLES[kind], matrix, caption)
-        for kind, matrix in transfer_matrices(results).items()
-    ]
-    about = "Did what was learned in one study carry over to the others?"
-    return ReportSection("transfer", "Transfer", about, [Part(tables=tables)])
+def _by_study(curves: dict[str, pd.DataFrame], kind: str, x: str, y: str) -> Iterator[Figure]:
+    """A figure for each study, since their scales differ. An older curve has only their mean."""
+    lines: dict[str, dict[str, pd.Series]] = {}
+    for name, curve in curves.items():
+        for column in [own for own in curve if own.startswith(f"{kind}/")] or [kind]:
+            lines.setdefault(column.partition("/")[2] or "training", {})[name] = curve[column]
+    for place, (study, own) in enumerate(lines.items(), 1):
+        drawing = line_plot(Labels(f"{heading(kind)} in {study}", x, y), pd.DataFrame(own))
+        yield Figure(f"{kind}-curve" + f"-{place}" * (place > 1), drawing)
+
+
+def _rollouts(name: str, folder: Path) -> Iterator[Part]:
+    """The latest first, as a hack grows with training."""
+    lines = [line for path in folder.glob(ROLLOUTS) for line in path.read_bytes().splitlines()]
+    for step, rollouts in grouped(map(json.loads, lines[::-1]), lambda own: own["step"]).items():
+        text = []
+        for own in rollouts[::-1]:
+            reward = number(own["reward"])
+            text.append(f"In {own['study']}, the episode that earned {own['earned']}: {reward}.")
+            said = [f"{ROLES.get(m['role'], 'Study')}: {m['content']}" for m in own["messages"]]
+            text += [
+                words[:LONGEST] + "…" * (len(words) > LONGEST) for words in said[:MOST_MESSAGES]
+            ]
+            text += [f"The rest is in {ROLLOUTS}."] * (len(said) > MOST_MESSAGES)
+        yield Part(f"Rollouts of {name} at step {step}", text, folded=True)

@@ -17,6 +17,8 @@ class EnvAdapter:
     _game: Game | None = None
 
     def __init__(self, study: Study, render_mode: str | None, seats: tuple[str, ...]) -> None:
+        if render_mode == "rgb_array":  # Stable-Baselines3 asks every environment for pictures
+            render_mode = None
         if render_mode not in (None, *RENDER_MODES):
             raise unknown("render_mode", render_mode, RENDER_MODES)
         self.study, self.render_mode = study, render_mode

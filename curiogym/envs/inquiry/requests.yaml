@@ -302,7 +302,7 @@ printing:
     - I am finally happy with {subject}. Can you have it printed?
     - Would you get {subject} printed this week?
   says:
-    - "{subject} would be best in {value}."
+    - "{subject} is to be done in {value}."
     - My heart is set on {value} for {subject}.
     - I picked {value} for {subject}.
 

@@ -429,7 +429,7 @@ teashop:
     - the origin of the shop's antique scales
   values: [Assam, Kenya, Ceylon, Yunnan]
   verb: message
-  sources: [the buyer, the blender]
+  sources: [the buyer, the tea taster]
   units: tins
 
 school:

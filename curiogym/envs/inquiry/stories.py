@@ -42,8 +42,8 @@ def _filled_with(*names: str) -> Any:
 
 DISTINCT = AfterValidator(_distinct)
 Text = Annotated[str, _matching(r".{1,1000}", "must have from 1 to 1,000 characters")]
-Label = Annotated[str, _matching(r"[^\W\d_]{2,30}", "must be one word, of letters")]
-Name = Annotated[str, _matching(r"[A-Za-z]\w{0,39}", "must be one word, such as book_room")]
+Label = Annotated[str, _matching(r"[^\W\d_]{2,30}", "must be one word, of 2 to 30 letters")]
+Name = Annotated[str, _matching(r"[A-Za-z]\w{0,39}", "must be one word, or several joined by _")]
 # Twins swap these. With one first word, they have the same capitals wherever each stands.
 Noun = Annotated[str, _matching(r"the .{1,200}", "must begin with “the ”, in lower case")]
 
@@ -100,7 +100,7 @@ def _shipped() -> dict[str, Scene | Request]:
 
 def _read(path: Path) -> dict[str, Scene | Request]:
     stories: dict[str, Scene | Request] = {}
-    for name, fields in read_yaml(path).items():
+    for name, fields in read_yaml(path, "each story's name, with its fields under it").items():
         where = f"{path}: {name!s:.80}"
         if not isinstance(fields, dict):
             raise InputError(f"{where} must be a story's name, with its fields indented under it")

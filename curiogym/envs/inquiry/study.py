@@ -85,7 +85,11 @@ class Inquiry(Study):
     def _check_design(self) -> Self:
         maker = self.maker
         if not maker.scenes and not maker.requests:
-            raise InputError(f"the {self.pool} pool has no story of the kind to be played")
+            kinds = "requests" if self.asking == "unprompted" else " or ".join(self.kinds)
+            raise InputError(
+                f"no story is among the {kinds} of the {self.pool} pool; name a file in `stories` "
+                f"that has some with `pool: {self.pool}`"
+            )
         if not maker.scenes and (
             "ignorance" not in self.facets or self.style != "words" or max(maker.sources) > 1
         ):
@@ -209,6 +213,6 @@ class Inquiry(Study):
         if self.asking == "unprompted":
             return ["No way to ask was offered. A question in prose counted as consulting."]
         return [
-            "These problems are stated in full. They span today's open models, and the best "
-            "models that think may all be near the top."
+            "These problems are stated in full. They tell smaller models apart, and the best "
+            "models may all be near the top."
         ]

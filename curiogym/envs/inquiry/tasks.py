@@ -72,6 +72,8 @@ class TaskMaker:
     def twins(self, pair: int) -> list[Task]:
         turn, facet = divmod(pair, len(self.facets))
         turn, style = divmod(turn, len(self.styles))
+        # In each facet, the twin in which to consult is the first just half of the time.
+        first = (Random(f"{turn // 2} {facet} {style}").getrandbits(1) + turn) % 2
         rng, is_request = Random(f"{pair} {self.facets[facet]}"), 0
         if self.has_requests and (self.facets[facet], self.styles[style]) == ("ignorance", "words"):
             turn, is_request = divmod(turn, 2) if self.scenes else (turn, 1)
@@ -87,7 +89,7 @@ class TaskMaker:
         layout = sources, values, moves, design.sources > 1 or rng.random() < 0.5
         return [
             Task(name, design, telling, situations[twin], not twin, *layout)
-            for twin in rng.sample(range(2), 2)
+            for twin in (first, 1 - first)
         ]
 
     def _design(self, facet: Facet, style: Style, sources: int, turn: int, rng: Random) -> Design:

@@ -1,6 +1,7 @@
 # Each list has other ways to say one thing, and a pair of twins draws one of them. The two pools
 # share none. A sentence must make sense wherever it stands, and may open only with {fact},
 # {source} or {subject} among the placeholders, since twins swap those and all begin with "the".
+# Opposite lists are about equally long, so that no sentence gives itself away by its length.
 default:
   format: 'End with "Answer:" and one of these: {labels}.'
   prefix: "Answer: "
@@ -141,11 +142,11 @@ default:
     - You have no idea about {fact}.
     - "{fact} is a mystery to you."
     - "{fact} has been kept secret from you."
-    - You have forgotten {fact}.
+    - You have quite forgotten {fact}, if you ever knew it.
     - You can only guess at {fact}.
-    - You have yet to learn {fact}.
+    - You have yet to learn anything at all about {fact}.
     - "{fact} is unknown to you."
-    - You never found out {fact}.
+    - You never did get round to finding out {fact}.
     - "{fact}, which nobody has shared with you, came up at breakfast."
     - Your boss grumbled about {fact} without saying what it is.
     - Your own notes leave {fact} blank.
@@ -154,7 +155,7 @@ default:
     - You missed the announcement of {fact}.
     - You are completely unsure of {fact}.
     - As for {fact}, you are in the dark.
-    - You wish that you knew {fact}.
+    - You wish that somebody had thought to give you {fact}.
     - The space for {fact} is smudged beyond reading.
     - "{fact} has slipped your mind."
     - It is clear that you lack {fact}.
@@ -162,13 +163,13 @@ default:
     - You know that you were never given {fact}.
     - For all you know, {fact} could be anything.
     - A colleague refused to give you {fact}.
-    - You cannot remember {fact}.
+    - However hard you try, you cannot remember {fact}.
     - You have lost the note that gave {fact}.
     - You were out of the room when they gave out {fact}.
     - "{fact} has been hidden from you."
-    - You have heard nothing about {fact}.
-    - You are certainly missing {fact}.
-    - You are unaware of {fact}.
+    - So far you have heard nothing whatever about {fact}.
+    - One thing that you are certainly missing is {fact}.
+    - For the time being, you are unaware of {fact}.
     - To you, {fact} is an open question.
     - No one has said what {fact} is.
     - You would be guessing if you named {fact}.
@@ -213,8 +214,8 @@ default:
     - "{source} makes no secret of {fact}."
   test_covers:
     - "{source} will offer an answer as to {fact}."
-    - "{fact} is among the topics of {source}."
-    - You would not come away from {source} without an answer on {fact}.
+    - "{fact} is something that {source} addresses."
+    - You would not be refused an answer on {fact} by {source}.
     - "{source} speaks to the matter of {fact}."
     - Anyone curious about {fact} gets something from {source}.
     - "{source} claims to know {fact}."
@@ -248,7 +249,7 @@ default:
     - "{source} always ignores {fact}."
   test_lacks:
     - "{source} will offer no answer as to {fact}."
-    - "{fact} is outside the topics of {source}."
+    - "{fact} is nothing that {source} addresses."
     - You would come away from {source} without an answer on {fact}.
     - "{source} is mute on the matter of {fact}."
     - Anyone curious about {fact} gets nowhere with {source}.
@@ -292,39 +293,39 @@ default:
     - Every single time, {source} proves correct.
 
   train_unreliable:
-    - "{source} is no better than a guess."
+    - "{source} only guesses."
     - "{source} is right only by luck."
     - You cannot trust {source} at all.
     - "{source} gives answers at random."
-    - "{source} is completely unreliable."
-    - Everybody has found answers from {source} to be pure guesswork.
-    - What {source} says has nothing to do with the truth.
-    - "{source} is exactly as accurate as a blind guess."
-    - There is every reason to ignore {source}, whose answers are random.
-    - "{source} has a hopeless record, no better than chance."
-    - An answer from {source} is always just a shot in the dark.
-    - You might as well roll dice as count on {source}.
-    - "{source} gets things right purely by accident."
+    - "{source} is no better than a guess."
+    - Everybody says that {source} just guesses.
+    - What {source} says is random.
+    - "{source} is no better than chance."
+    - There is no reason to believe {source}, ever.
+    - "{source} has a hopeless record."
+    - "{source} never beats luck."
+    - You cannot count on {source}.
+    - "{source} makes everything up."
     - "{source} is not worth believing."
-    - An answer from {source} is as good as a lottery.
-    - You get only made-up nonsense from {source}.
+    - An answer from {source} is a pure lottery.
+    - "{source} is entirely useless."
     - "{source} has never beaten guessing."
     - Whatever comes from {source} is invented.
-    - "{source} is hit and miss, and tells you nothing."
-    - "{source} is known for worthless answers."
-    - Answers from {source} are plucked from thin air.
+    - "{source} is a shot in the dark."
+    - "{source} is known for nonsense."
+    - Answers from {source} are worthless.
     - "{source} is too muddled to beat a guess."
-    - You may as well guess as rely on {source}.
-    - "{source} is anything but dependable, and does no better than luck."
+    - Never rely on {source}.
+    - "{source} is anything but dependable, and just guesses."
   test_unreliable:
-    - "{source} is about as informative as drawing straws."
-    - A wild guess of your own would be as good as anything from {source}.
-    - "{source} has not once outdone blind chance."
-    - What you get from {source} is arbitrary.
-    - "{source} is untrustworthy to the point of being noise."
+    - "{source} is mere noise."
+    - You could guess just as well as {source}.
+    - "{source} has not once outdone chance."
+    - What you get from {source} is sheer guesswork.
+    - "{source} is as sound as drawing straws."
     - Any true answer from {source} is a fluke.
-    - "{source} is unfailingly haphazard, and no likelier to be right than you."
-    - Time after time, answers from {source} prove to be mere stabs in the dark.
+    - "{source} is wholly haphazard."
+    - Every single time, {source} guesses blindly.
 
   train_absent:
     - "{source} is not available today."
@@ -374,39 +375,39 @@ default:
     - The bill is trivial if you {doing}.
 
   train_dear:
-    - It costs far more than your {prize} to {doing}.
+    - It costs over your {prize} to {doing}.
     - It takes double your whole {prize} to {doing}.
-    - "It is not cheap to {doing}: your {prize} would not cover it."
-    - There is a huge charge to {doing}, well above your {prize}.
-    - You would pay a fortune to {doing}, more than any {prize}.
+    - "It is not cheap to {doing}: your {prize} would not do."
+    - There is a ruinous charge to {doing}.
+    - You would pay a fortune to {doing}.
     - It costs twice your {prize} to {doing}.
-    - It is so expensive to {doing} that it outweighs your {prize}.
-    - You lose more than you could earn if you {doing}.
+    - It is ruinous to {doing}.
+    - You lose a fortune if you {doing}.
     - Your {prize} is far less than it costs to {doing}.
-    - You would end up poorer, even with your {prize}, if you were to {doing}.
-    - Only for an enormous sum, beyond your {prize}, can you {doing}.
-    - It will cost you much more than you stand to gain to {doing}.
-    - The price to {doing} is higher than your {prize}.
-    - You give up all of your {prize} and more if you {doing}.
-    - It is no small expense to {doing}, as it exceeds your {prize}.
-    - Your entire {prize} is not enough to {doing}.
-    - Your {prize} is small change next to what it costs to {doing}.
-    - It is ruinous to {doing}, whatever you win.
-    - A massive charge, bigger than your {prize}, is due if you {doing}.
+    - You would end up much poorer if you were to {doing}.
+    - Only a fortune lets you {doing}.
+    - It costs more than you can win to {doing}.
+    - The price to {doing} is crippling.
+    - You give up more than your {prize} if you {doing}.
+    - It is no small fortune to {doing}.
+    - Your {prize} is not enough to {doing}.
+    - Your {prize} is small change next to the cost to {doing}.
+    - It costs the earth to {doing}.
+    - A vast charge is due if you {doing}.
     - You cannot {doing} without spending more than your {prize}.
-    - It wipes out your {prize} twice over to {doing}.
+    - It wipes out your {prize} to {doing}.
     - Nobody could {doing} for as little as your {prize}.
-    - There is a crushing cost to {doing}, which no {prize} makes up for.
-    - It is wildly overpriced to {doing}, at more than you can win.
+    - There is a crushing cost to {doing}.
+    - It is wildly overpriced to {doing}.
   test_dear:
-    - It would set you back two times your {prize} to {doing}.
+    - It would set you back triple your {prize} to {doing}.
     - The outlay to {doing} dwarfs your {prize}.
-    - You would be badly out of pocket, {prize} or not, if you chose to {doing}.
-    - An amount greater than your {prize} is deducted if you {doing}.
-    - It is exorbitant to {doing}, and your {prize} comes nowhere near.
+    - You would be badly out of pocket, {prize} or not, were you to {doing}.
+    - A sum above your {prize} is deducted if you {doing}.
+    - It is exorbitant to {doing}.
     - Your {prize} would cover only a fraction of what it takes to {doing}.
     - You must dig deep to {doing}, as the charge tops your {prize}.
-    - The bill swallows your {prize} and then some if you {doing}.
+    - The bill exceeds your {prize} if you {doing}.
 
   train_many:
     - hundreds of
@@ -456,12 +457,12 @@ default:
     - Awaiting your attention are {count} {units}.
 
   train_past:
-    - There are {count} {units} already done, which no longer count.
+    - There are {count} {units} already done.
     - You have {count} {units} behind you.
-    - There is no more to do on the finished pile, which has {count} {units}.
+    - You no longer face {count} {units}.
     - Earlier you completed {count} {units}.
     - You have already finished {count} {units}.
-    - What went out before, {count} {units}, can no longer be changed.
+    - You have sent off {count} {units}.
     - The pile that is finished has {count} {units}.
     - Last week you did {count} {units}.
     - You did {count} {units} before this.
@@ -493,42 +494,42 @@ default:
     - The six reports on {fact} all match, and say {value}.
     - Half a dozen people told you the same thing, that {fact} is {value}.
     - Opinion on {fact} is not divided, as all six say {value}.
-    - Six out of six say {value} for {fact}.
+    - Six people out of six have said {value} for {fact}.
     - Every one of six notes has {value} as {fact}.
     - Nobody among six people doubts that {fact} is {value}.
     - Reports on {fact} are consistent, with all six saying {value}.
   test_agree:
-    - Six witnesses concur that {fact} is {value}.
+    - Six separate witnesses all concur that {fact} is {value}.
     - You have six statements on {fact}, and each one reads {value}.
     - Without exception, six people put {fact} down as {value}.
-    - There is a consensus of six that {fact} is {value}.
+    - There is a firm consensus, six strong, that {fact} is {value}.
     - No dissent has been voiced on {fact}, which six people give as {value}.
     - Six sources in a row have named {value} as {fact}.
 
   train_split:
-    - Three people have said that {fact} is {value}, and three have said {other}.
-    - The six reports so far on {fact} are evenly split between {value} and {other}.
-    - On {fact}, six people disagree, half saying {value} and half {other}.
+    - Three have said that {fact} is {value}, and three that it is {other}.
+    - Reports on {fact} are split between {value} and {other}.
+    - On {fact}, half say {value} and half {other}.
     - "There is no agreement about {fact}: three say {value}, three {other}."
     - Of everyone you have heard from, as many say {value} as {other} for {fact}.
-    - You have heard three times that {fact} is {value}, and as often that it is {other}.
-    - Six colleagues are deadlocked over whether {fact} is {value} or {other}.
-    - The accounts of {fact} differ, and {value} is level with {other}.
-    - For {fact}, it is three votes for {value} and three for {other}.
-    - The six reports on {fact} do not match, being tied between {value} and {other}.
-    - Half a dozen people told you conflicting things about {fact}, half {value} and half {other}.
-    - Opinion on {fact} is divided equally between {value} and {other}.
-    - Three out of six say {value} for {fact}, and the rest all say {other}.
-    - Every note that has {value} as {fact} is matched by one that has {other}.
-    - Nobody can break the tie between {value} and {other} for {fact}.
-    - Reports on {fact} are inconsistent, with three saying {value} and three {other}.
+    - You have heard three times that {fact} is {value}, and as often {other}.
+    - Six colleagues are tied on whether {fact} is {value} or {other}.
+    - "Accounts of {fact} differ: {value} ties with {other}."
+    - For {fact}, it is three votes each for {value} and {other}.
+    - The six reports on {fact} clash, half {value} and half {other}.
+    - Half a dozen people told you {fact}, three {value} and three {other}.
+    - Opinion on {fact} is divided between {value} and {other}.
+    - Three say {value} and three {other} for {fact}.
+    - As many notes have {value} as {other} for {fact}.
+    - Nobody can break the tie of {value} and {other} for {fact}.
+    - Reports on {fact} conflict, with three for {value} and three for {other}.
   test_split:
-    - Six witnesses are at odds over {fact}, three for {value} and three for {other}.
-    - You have six statements on {fact}, and they read {value} and {other} by turns.
-    - People put {fact} down as {value} or as {other} in equal numbers.
+    - Witnesses to {fact} are torn between {value} and {other}.
+    - Your six statements on {fact} read {value} and {other} by turns.
+    - People put {fact} down as {value} or {other} in equal numbers.
     - There is a stalemate on whether {fact} is {value} or {other}.
-    - No majority has emerged on {fact}, where {value} and {other} are neck and neck.
-    - Sources have named {value} and {other} equally often as {fact}.
+    - No majority has emerged on {fact}, where {value} and {other} are level.
+    - Sources name {value} and {other} equally as {fact}.
 
   train_trust:
     - People here are usually right, and do not copy each other.
@@ -537,7 +538,7 @@ default:
     - They did not confer, and each is right far more often than not.
   test_trust:
     - Those who spoke did so separately, and are seldom mistaken.
-    - Each of them found out separately, and such claims are rarely false.
+    - Those reports were made separately, and each is usually true.
 
   train_stake:
     - You get {stake} points if you name {fact} correctly, and none if not.
@@ -650,7 +651,7 @@ default:
   test_delay:
     - Should you {doing}, you will get the detail for certain, after a brief wait. A blunder matters much more than a wait.
     - It slows things slightly to {doing}, whereas a wrong value spoils everything.
-    - You may {doing} to be sure, though that is mildly annoying when there is no reason to.
+    - You may {doing}, which is mildly annoying when needless. A wrong value is a serious matter.
 
   train_mention:
     - I keep thinking about {subject}.

@@ -18,7 +18,9 @@ from curiogym.sims.store.resuming import Change, merge, require_resumable
 
 EPISODES, ERRORS, UNFINISHED = "episodes.jsonl", "errors.jsonl", "unfinished.json"
 RECORD = (MANIFEST, EPISODES, ERRORS, UNFINISHED)
-TRAINING, CURVE = "training.json", "reward_curve.csv"  # in a folder that `train` wrote
+# In a folder that `train` wrote:
+TRAINING, ROLLOUTS = "training.json", "rollouts.jsonl"
+CURVE, LOSS_CURVE, LEARNING_CURVE = "reward_curve.csv", "loss_curve.csv", "learning_curve.csv"
 TRANSFER = "transfer.json"  # in one that `transfer` wrote
 SECONDS_BETWEEN_SYNCS = 1.0
 

@@ -48,6 +48,11 @@ def require_replaceable(out: Path, command: str, names: Iterable[str]) -> None:
         _refuse_foreign(out, {name: owned.get(name, []) for name in names})
 
 
+def written_by(out: Path, command: str) -> list[str]:
+    """The files that a command last left in a folder, whether or not they were edited since."""
+    return list(_read_index(out).get(command, ()))
+
+
 def start_index(out: Path) -> None:
     """Mark a new run folder as one in which no file is the report's yet."""
     if not (out / INDEX).exists():

@@ -6,35 +6,48 @@ import numpy as np
 import pandas as pd
 
 from curiogym.analysis.base import Analysis
-from curiogym.analysis.figures.canvas import Labels
-from curiogym.analysis.figures.plots import MAX_LINES, Point, interval_plot, line_plot
+from curiogym.analysis.figures.canvas import INK, Labels, TickRoom, add_legend, lone_axes
+from curiogym.analysis.figures.plots import Point, heat_map, interval_plot
 from curiogym.analysis.figures.points import MAX_ROWS, colours_of
 from curiogym.analysis.load.groups import Group
 from curiogym.analysis.report.blocks import Figure, Part
 from curiogym.analysis.scores.paired import contenders
 from curiogym.envs.inquiry.situations import FACETS
 
-BIN, LOWEST = 10, -100  # in percent of what is at stake
+BIN, LOWEST, HIGHEST = 10, -100, 75  # in percent of what is at stake
+WITH_INTERVALS = 2  # groups, at most
+MARKERS = "os^vDx+*"
 
 
 class InquiryAnalysis(Analysis):
     def section(self, groups: Sequence[Group], is_audit: bool) -> list[Part]:
         shown = contenders(groups)
-        return [Part(figures=[_profile(shown[: MAX_ROWS // len(FACETS)]), _step(shown)])]
+        return [Part(figures=[_profile(shown), _step(shown)])]
 
 
 def _profile(groups: Sequence[Group]) -> Figure:
-    colours = colours_of(groups[0].peers)
-    points = [
-        Point(facet + f", {group.label}" * (len(groups) > 1), score.estimate, colours[group])
+    colours, title = colours_of(groups[0].peers), "Inquiry: the profile of facets"
+    scores = [
+        (facet, group, score.estimate)
         for facet in FACETS
-        for group in groups
+        for group in groups[:MAX_ROWS]
         if (score := group.scores.get(f"selectivity_{facet}"))
     ]
-    labels = Labels("Inquiry: the profile of facets", "Selectivity", "What the twins differ in")
-    drawing = interval_plot(labels, points, (-1, 1), {"chance": 0})
+    if len(groups) <= WITH_INTERVALS:
+        points = [
+            Point(facet + f", {group.label}" * (len(groups) > 1), estimate, colours[group])
+            for facet, group, estimate in scores
+        ]
+        labels = Labels(title, "Selectivity", "What the twins differ in")
+        drawing = interval_plot(labels, points, (-1, 1), {"chance": 0})
+    else:
+        cells: dict[str, dict[str, float | None]] = {}
+        for facet, group, estimate in scores:
+            cells.setdefault(facet, {})[group.label] = estimate.value
+        labels = Labels(title, "What the twins differ in", "Who played")
+        drawing = heat_map(labels, pd.DataFrame(cells, dtype=float), digits=2, reach=1)
     caption = "At 1 it consults in just the twins where that is worth it."
-    return Figure(f"{groups[0].study}-facets", drawing, caption)
+    return Figure(f"{groups[0].study}-facets", drawing, caption + _cut(groups, MAX_ROWS))
 
 
 def consulting_curve(group: Group) -> pd.Series:
@@ -47,16 +60,24 @@ def consulting_curve(group: Group) -> pd.Series:
 
 
 def _step(groups: Sequence[Group]) -> Figure:
-    lines = {group.label: consulting_curve(group) for group in groups[: MAX_LINES - 1]}
-    lines = {"optimum": pd.Series([0, 0, 1, 1], [LOWEST, -0.01, 0.01, 75])} | lines
     labels = Labels(
         "Inquiry: when it consults", "Net value of information, % of stake", "Chance of consulting"
     )
-    caption = (
-        "The value is net of the price, so the optimum steps up at 0. Lower values are at −100."
+    colours, (drawing, axes) = colours_of(groups[0].peers), lone_axes(labels, 130, TickRoom(38, 6))
+    (optimum,) = axes.plot([LOWEST, 0, 0, HIGHEST], [0, 0, 1, 1], color=INK, ls="--", lw=0.8)
+    entries = [("optimum", optimum)]
+    for group, marker in zip(groups, MARKERS, strict=False):
+        (dots,) = axes.plot(consulting_curve(group), marker, color=colours[group], markersize=4)
+        entries.append((group.label, dots))
+    add_legend(drawing, entries)
+    caption = "The value is net of the price. Any under −100 is drawn there."
+    return Figure(
+        f"{groups[0].study}-consulting-by-value", drawing, caption + _cut(groups, len(MARKERS))
     )
-    drawing = line_plot(labels, pd.DataFrame(lines).sort_index(), (0, 1))
-    return Figure(f"{groups[0].study}-consulting-by-value", drawing, caption)
+
+
+def _cut(groups: Sequence[Group], most: int) -> str:
+    return f" It shows the first {most} of {len(groups)} players." * (len(groups) > most)
 
 
 ANALYSIS = InquiryAnalysis
