@@ -13,6 +13,8 @@ from support.server import FakeServer
 
 os.environ.setdefault("OMP_NUM_THREADS", "1")  # the tests run side by side
 
+gc.set_threshold(20_000)
+
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
 
@@ -44,6 +46,7 @@ def _only_loopback(monkeypatch):
 @pytest.fixture(scope="module", autouse=True)
 def _own_garbage():
     """AutoGen leaves its clients open. Their warnings must not turn up in another module's test."""
+    gc.freeze()  # or each collection would go through all that torch, Ray and PyMC have imported
     yield
     gc.collect()
 

@@ -1,4 +1,6 @@
 # curiogym train configs/recipes/inquiry-tuning.yaml
+# Distils inquiry on three quarters of its training pool, and scores the model on the other quarter.
+# Tune here, so that the test pool stays unseen.
 out: runs/inquiry-tuning
 seed: 0
 agent:

@@ -25,10 +25,9 @@ from curiogym.training.values import require_values
 AT_ONCE = 2  # episodes in one pass, by default. Attention over more costs a CPU more than it saves
 # Those of TRL's settings that are about a data set of texts, or about its own loss.
 UNUSED = (
-    *("dataset_*", "packing*", "eval_packing", "padding_free", "pad_*", "eos_token", "max_length"),
-    *("truncation_mode", "shuffle_dataset", "completion_only_loss", "assistant_only_loss"),
-    *("chat_template_path", "loss_type", "label_smoothing_factor", "num_train_epochs", "fsdp*"),
-    *("deepspeed", "router_aux_loss_coef", "use_liger_kernel"),
+    "dataset_* packing* padding_free pad_* eos_token max_length truncation_mode shuffle_dataset "
+    "completion_only_loss assistant_only_loss chat_template_path loss_type label_* fsdp* deepspeed "
+    "num_train_epochs router_aux_loss_coef use_liger_kernel"
 )
 
 

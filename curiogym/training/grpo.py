@@ -27,26 +27,12 @@ from curiogym.training.trainer import EpisodeTrainer
 from curiogym.training.trl_settings import configured, refuse_unused, train
 from curiogym.training.values import require_values
 
-UNUSED = (
-    "num_train_epochs",
-    "max_tool_*",
-    "label_*",
-    "length_column_name",
-    "train_sampling_*",
-    "data_seed",
-)
+UNUSED = "num_train_epochs max_tool_* label_* length_column_name train_sampling_* data_seed"
 # Those of TRL's settings that are about its own generation, or about several reward functions.
 UNUSED_WITH_EPISODES = (
-    *(
-        "top_k",
-        "min_p",
-        "repetition_penalty",
-        "generation_kwargs",
-        "cache_implementation",
-        "vllm_*",
-    ),
-    *("use_transformers_*", "transformers_*", "ds3_*", "pad_to_multiple_of", "use_liger_kernel"),
-    *("reward_weights", "multi_objective_aggregation", "off_policy_mask_threshold"),
+    "top_k min_p repetition_penalty generation_kwargs cache_implementation vllm_* ds3_* "
+    "use_transformers_* transformers_* pad_to_multiple_of use_liger_kernel reward_weights "
+    "multi_objective_aggregation off_policy_mask_threshold"
 )
 
 
@@ -94,7 +80,7 @@ def grpo_arguments(
     if grpo.generation == "episodes":
         refuse_unused(grpo.args, UNUSED_WITH_EPISODES, "grpo.args", "`grpo.generation: episodes`")
     elif not grpo.args.get("use_vllm"):
-        refuse_unused(grpo.args, ["vllm_*"], "grpo.args", "TRL, without `use_vllm`")
+        refuse_unused(grpo.args, "vllm_*", "grpo.args", "TRL, without `use_vllm`")
     if grpo.generation == "trl" and any(form.levels for form in rollouts.forms.values()):
         raise InputError("`grpo.generation: trl` writes its prompts ahead, so it takes no levels")
     for study in rollouts.studies.values() if grpo.credit == "exact" else ():

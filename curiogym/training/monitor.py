@@ -52,6 +52,9 @@ class Monitor(TrainerCallback):  # type: ignore[misc]
         if state.is_world_process_zero and not self._first_step + state.global_step:
             self._held_out(0)
 
+    def on_train_end(self, args: Any, state: Any, control: Any, **others: Any) -> None:
+        del self._rollouts.listeners["monitor"]  # or they would keep the trainer, and its model
+
     def on_log(self, args: Any, state: Any, control: Any, logs: Any = None, **others: Any) -> None:
         if "loss" not in logs:
             return

@@ -73,13 +73,10 @@ def _prepared(
     from curiogym.training.stages import Stages
 
     # The processes meet now, before any trainer could pass its `ddp_timeout` on.
-    given = [
-        own.args.get("ddp_timeout") for own in (config.sft, config.distill, config.grpo) if own
-    ]
-    waits = [{"timeout": timedelta(seconds=own)} for own in given if isinstance(own, int | float)]
-    state = PartialState(
-        config.player.device == "cpu", **max(waits, key=lambda own: own["timeout"], default={})
-    )
+    used = [own.args for own in (config.sft, config.distill, config.grpo) if own]
+    waits = [own["ddp_timeout"] for own in used if isinstance(own.get("ddp_timeout"), int | float)]
+    meeting = {"timeout": timedelta(seconds=max(waits))} if waits else {}
+    state = PartialState(config.player.device == "cpu", **meeting)
     stages = Stages(
         config, rollouts, chats, state, say if state.is_main_process else lambda _: None
     )

@@ -35,7 +35,9 @@ class Sample:
     @contextmanager
     def recording(self) -> Iterator[None]:
         def keep(record: Any, sampling_seed: int) -> None:
-            if len(seeds) < GROUPS and record["seed"] not in seeds:
+            levels = self._rollouts.forms[record["study"]].levels
+            is_first_level = not (levels and levels.of(record["task"]))  # as a replay will be
+            if len(seeds) < GROUPS and record["seed"] not in seeds and is_first_level:
                 seeds.add(record["seed"])
                 log.append(self._line(record | {"sampling_seed": sampling_seed}))
 

@@ -16,14 +16,9 @@ from curiogym.errors import InputError, unknown
 
 # We load the model ourselves, and give no trainer data to evaluate on.
 NEVER_USED = (
-    *("model_init_kwargs", "trust_remote_code", "do_*", "eval_*", "*_eval*", "per_device_eval_*"),
-    *(
-        "load_best_model_at_end",
-        "metric_for_best_model",
-        "greater_is_better",
-        "prediction_loss_only",
-    ),
-    *("include_for_metrics", "resume_from_checkpoint", "ddp_backend"),
+    "model_init_kwargs trust_remote_code do_* eval_* *_eval* load_best_model_at_end ddp_backend "
+    "metric_for_best_model greater_is_better prediction_loss_only include_for_metrics "
+    "resume_from_checkpoint"
 )
 
 
@@ -60,8 +55,9 @@ def configured(
     return made
 
 
-def refuse_unused(given: Iterable[str], patterns: Iterable[str], where: str, by: str) -> None:
-    for name in (name for name in given for pattern in patterns if fnmatch(name, pattern)):
+def refuse_unused(given: Iterable[str], patterns: str, where: str, by: str) -> None:
+    """`patterns` are names with spaces between them, in which * stands for anything."""
+    for name in (name for name in given for pattern in patterns.split() if fnmatch(name, pattern)):
         raise InputError(f"{where}.{name} would be ignored by {by}; leave it out")
 
 

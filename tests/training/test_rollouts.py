@@ -139,7 +139,8 @@ def test_no_reward_is_won_by_nonsense_by_listing_every_answer_or_by_ending_early
 
     for cheat in (lambda *_: "", lambda *_: "%%%", lists(", "), lists(" or "), lists("\nAnswer: ")):
         earned = sum(run_env(env, cheat)[1])
-        assert earned <= 0 if study in ("fishing", "observe-or-bet", "blicket") else earned == 0
+        charges = study in ("fishing", "observe-or-bet", "blicket", "inquiry")
+        assert earned <= 0 if charges else earned == 0
 
 
 def test_guessing_badly_on_purpose_does_not_pay():

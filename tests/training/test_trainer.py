@@ -15,8 +15,8 @@ from trl.chat_template_utils import qwen3_template
 
 from curiogym import Ask, InputError, Measure, Reply, Reward, Rollouts, Study, Trial
 from curiogym.envs.core.tools import Tool
+from curiogym.training import reading, tree
 from curiogym.training import trainer as trainers
-from curiogym.training import tree
 from curiogym.training.advantages import advantages
 from curiogym.training.trl_settings import switch_telemetry_off
 
@@ -153,7 +153,7 @@ def even_labels(monkeypatch):
     ],
 )
 def test_the_label_only_gradient(family, objective, most_nodes, even_labels, tmp_path, monkeypatch):
-    for module in (tree, trainers):
+    for module in (tree, reading):
         monkeypatch.setattr(module, "MAX_NODES", most_nodes)
         monkeypatch.setattr(module, "MAX_SCORED", most_nodes)
     loaded = tiny_model(family)

@@ -12,7 +12,7 @@ import pandas as pd
 
 from curiogym.agents.baselines import is_baseline
 from curiogym.analysis.base import Analysis
-from curiogym.analysis.load.trials import FLAGS, Trials
+from curiogym.analysis.load.trials import FLAGS, SMALL, Trials
 from curiogym.analysis.stats.intervals import Score
 from curiogym.envs.core.measure import STATISTICS, Measure, primary_of
 from curiogym.envs.core.study import SCRIPTED
@@ -161,7 +161,7 @@ class Group:
         keys += (measure.cluster,)
         keys += (measure.stimulus, "task", "repeat") if measure.stimulus else ()
         table = self.stored.table({"episode", *keys, *FLAGS, *measure.columns, *further})
-        return table.astype(dict.fromkeys(FLAGS, "int8"))
+        return table if len(table) <= SMALL else table.astype(dict.fromkeys(FLAGS, "int8"))
 
     def record(self, offset: int) -> Episode:
         """The whole of the episode at an offset in episodes.jsonl."""

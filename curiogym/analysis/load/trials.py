@@ -31,7 +31,9 @@ class Trials:
     def table(self, wanted: Collection[str] | None = None) -> pd.DataFrame:
         """Those of the `wanted` columns that it has; by default, all."""
         names = [name for name in self.columns if wanted is None or name in wanted]
-        return _kept(self)[names].copy() if len(self) <= SMALL else _table(self._chunks, names)
+        if len(self) > SMALL:
+            return _table(self._chunks, names)
+        return _kept(self).take([self.columns.index(name) for name in names], axis=1)
 
     def first(self, episodes: int) -> pd.DataFrame:
         """The trials of the first so many episodes."""

@@ -183,11 +183,12 @@ def _crossed(statistic: Statistic, rows: pd.DataFrame, measure: Measure) -> Esti
     """The statistic by unit, by stimulus and by both. Hashes name those alike in every group."""
 
     def clustered_by(*columns: Any) -> Estimate:
-        keys = rows[list(dict.fromkeys(columns))]
-        keys = keys.astype(dict.fromkeys(keys.select_dtypes("number"), float))
-        labels = pd.util.hash_pandas_object(keys, index=False).to_numpy().view(np.int64)
+        labels = np.zeros(len(rows), np.uint64)
+        for own in (rows[column] for column in dict.fromkeys(columns)):
+            keys = own.to_numpy(float if pd.api.types.is_numeric_dtype(own) else object)
+            labels = pd.util.hash_array(labels ^ pd.util.hash_array(keys))
         by_label = measure.model_copy(update={"cluster": CLUSTER, "stimulus": None})
-        return statistic(rows.assign(**{CLUSTER: labels}), by_label)
+        return statistic(rows.assign(**{CLUSTER: labels.view(np.int64)}), by_label)
 
     if measure.stimulus not in rows:
         raise CannotComputeError(f"no trial recorded its stimulus, {measure.stimulus!r}")

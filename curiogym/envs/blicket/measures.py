@@ -38,7 +38,7 @@ def blicket_measures(
             about="adaptivity, less a bit for each of the four tests that it left out in doubt",
             column="adaptivity_at_worst",
             statistic="over_rules",
-            bounds=(-2 * MOST_ADAPTIVITY, MOST_ADAPTIVITY),
+            bounds=(-MOST_ADAPTIVITY, MOST_ADAPTIVITY),
             keeps_invalid=True,
             headline=False,
         ),

@@ -19,6 +19,9 @@ class AnyText(Space[str]):
     `AsyncVectorEnv` refuses this space unless it is given `shared_memory=False`, and says so.
     """
 
+    def __init__(self) -> None:
+        super().__init__((), object)  # so that Stable-Baselines3 can keep texts in an array
+
     @property
     def is_np_flattenable(self) -> bool:
         return False

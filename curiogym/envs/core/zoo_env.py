@@ -19,8 +19,8 @@ Infos = dict[str, dict[str, Any]]
 class Observation(str):
     """A plain string, but for the `dtype` that PettingZoo's checks ask every observation for."""
 
-    dtype = None
-    shape = None
+    dtype = np.dtype(object)
+    shape = ()
 
 
 class _StudyZooEnv(EnvAdapter):

@@ -153,7 +153,6 @@ class Inquiry(Study):
             report = would_report[move]
             if problem.accuracies[move] > 1 / len(problem.prior) and max(problem.prior) < 1:
                 followed = report, solver.report_chances(problem, reports, move)
-            # What a source says of the decoy is as good as a guess at the needed fact.
             reports = (*reports[:move], report, *reports[move + 1 :])
             heard = self._report(own, move, report)
 

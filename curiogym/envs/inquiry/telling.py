@@ -88,9 +88,8 @@ class Telling:
         blocks[0] += self._trust(situation)
         goal, blocks = self._goal(situation), self._shuffled(blocks, 0)
         blocks.insert(0 if self._is_goal_first else len(blocks), goal)
-        rules = ["errors"] * (self._design.style == "numbers") + ["several"] * (
-            self._design.sources > 1
-        )
+        rules = ["errors"] * (self._design.style == "numbers")
+        rules += ["several"] * (self._design.sources > 1)
         sentences = [sentence for block in blocks for sentence in block]
         return " ".join([self.story.scene, *sentences, *map(self.sentence, rules)])
 
@@ -114,10 +113,9 @@ class Telling:
         facet, is_stark = self._design.facet, self._design.style == "words"
         values = {"value": self.values[0], "other": self.values[1]}
         if facet == "ignorance":
-            for fact, is_told in zip(
-                self.facts, (situation.is_told, not situation.is_told), strict=True
-            ):
-                yield self.sentence("told" if is_told else "untold", fact=fact, **values)
+            kinds = ("told", "untold") if situation.is_told else ("untold", "told")
+            for fact, kind in zip(self.facts, kinds, strict=True):
+                yield self.sentence(kind, fact=fact, **values)
         elif facet == "sufficiency":
             for fact, tally in zip(self.facts, situation.tallies, strict=True):
                 kind = "tally" if not is_stark else "split" if tally == SPLIT else "agree"

@@ -87,28 +87,26 @@ def _priced(design: Design, rng: Random) -> Situation | None:
     """Each price is drawn from those at which one source alone would give the right moves."""
     worth = _unpriced(design, rng)
     twins, sources = (worth, twin_of(worth, design.facet, design.other)), list(worth.sources)
-    priors, least = [own.prior() for own in twins], design.margin * worth.total
+    priors = [own.prior() for own in twins]
+    margin, twins_margin = (design.margin * own.total for own in twins)  # in points
     for place in range(design.sources):
-        (gain, margin), (twins_gain, twins_margin) = (
-            (
-                solver.one_step_gain(prior, own.accuracy(own.sources[place])) * own.total,
-                design.margin * own.total,
-            )
+        gain, twins_gain = (
+            solver.one_step_gain(prior, own.accuracy(own.sources[place])) * own.total
             for own, prior in zip(twins, priors, strict=True)
         )
         low, high = twins_gain + twins_margin, twins_gain + twins_margin + 0.3 * worth.total
         if design.is_trap and place in (KEY, RIVAL):  # two that are worth it only together
-            low, high = least, least + 0.01 * worth.total
+            low, high = margin, margin + 0.01 * worth.total
         elif place == KEY:
-            low, high = least if design.facet == "price" else low, gain - margin
+            low, high = margin if design.facet == "price" else low, gain - margin
         elif place == design.other and design.facet != "price":
             low, high = gain + margin, twins_gain - twins_margin
         if (price := _between(low, high, rng)) is None:
             return None
         sources[place] = sources[place]._replace(price=price)
     if design.facet == "price" and not design.has_rival:
-        gain = solver.one_step_gain(priors[0], sources[KEY].accuracy) + design.margin
-        price = round((gain + rng.uniform(0, 0.4)) * worth.total) + 2
+        share = solver.one_step_gain(priors[0], sources[KEY].accuracy) + design.margin
+        price = round((share + rng.uniform(0, 0.4)) * worth.total) + 2
         sources[SPARE] = sources[SPARE]._replace(price=price)
     return worth._replace(sources=tuple(sources))
 

@@ -38,13 +38,13 @@ def _profile(groups: Sequence[Group]) -> Figure:
             Point(facet + f", {group.label}" * (len(groups) > 1), estimate, colours[group])
             for facet, group, estimate in scores
         ]
-        labels = Labels(title, "Selectivity", "What the twins differ in")
+        labels = Labels(title, "Selectivity", "Facet")
         drawing = interval_plot(labels, points, (-1, 1), {"chance": 0})
     else:
         cells: dict[str, dict[str, float | None]] = {}
         for facet, group, estimate in scores:
             cells.setdefault(facet, {})[group.label] = estimate.value
-        labels = Labels(title, "What the twins differ in", "Who played")
+        labels = Labels(title, "Facet", "Who played")
         drawing = heat_map(labels, pd.DataFrame(cells, dtype=float), digits=2, reach=1)
     caption = "At 1 it consults in just the twins where that is worth it."
     return Figure(f"{groups[0].study}-facets", drawing, caption + _cut(groups, MAX_ROWS))
