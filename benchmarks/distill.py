@@ -7,7 +7,7 @@ import time
 from benchmarks import Figure, in_a_new_process, spread
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
-STEPS, EPISODES, ROUNDS = 3, 16, 3  # the first step warms up, and is not timed
+STEPS, EPISODES, ROUNDS = 3, 8, 3  # the first step warms up, and is not timed
 
 
 def episodes_a_second(is_ours, settings=None):

@@ -51,6 +51,7 @@ def test_an_example_runs(language, code, server, tiny, monkeypatch, tmp_path):
         short = {"grpo.steps": 1, "grpo.groups": 2, "grpo.reward": varied, "evaluation.repeats": 1}
         if "distill:" in code:
             short = {"distill.steps": 2, "grpo.steps": 1, "grpo.groups": 1, "evaluation.tasks": 2}
+            short |= {"distill.episodes": 2}
         results = curiogym.train(config, settings=short)
     else:
         results = curiogym.run(config, out="run", repeats=1, tasks=2)

@@ -102,7 +102,7 @@ class DistillTrainer(SFTTrainer):  # type: ignore[misc]
         losses, flawless = self.losses(model, self._lessons(groups))
         self._rollouts.record_mastery(groups, flawless.tolist())
         for (name, *_), loss in zip(groups, losses.tolist(), strict=True):
-            self._rollouts.note(f"loss/{name}", loss)
+            self._rollouts.note(f"loss_in/{name}", loss)
         return losses.mean()
 
     def losses(

@@ -177,16 +177,20 @@ def _curve(history: list[dict[str, float]], groups: int) -> pd.DataFrame:
             "flat_groups": round(entry["frac_reward_zero_std"] * groups),
             "seconds": round(entry.get("step_time", math.nan), 1),
         }
-        | {name: value for name, value in entry.items() if name.startswith(("reward/", "level/"))}
+        | {
+            name: value
+            for name, value in entry.items()
+            if name.startswith(("reward_in/", "level/"))
+        }
         for entry in history
         if "reward" in entry
     )
 
 
 def _by_study(step: pd.Series) -> str:
-    own = step.filter(like="reward/").dropna()
+    own = step.filter(like="reward_in/").dropna()
     named = (f"{value:.2f} in {name.partition('/')[2]}" for name, value in own.items())
-    return ", ".join(named) if len(step.filter(like="reward/")) > 1 else f"{step.reward:.2f}"
+    return ", ".join(named) if len(step.filter(like="reward_in/")) > 1 else f"{step.reward:.2f}"
 
 
 def _nothing_to_learn(curve: pd.DataFrame, rollouts: Rollouts, grpo: Grpo) -> str:

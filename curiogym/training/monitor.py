@@ -59,8 +59,8 @@ class Monitor(TrainerCallback):  # type: ignore[misc]
         if "loss" not in logs:
             return
         step, is_last = self._first_step + state.global_step, state.global_step == state.max_steps
-        for record in self._records:
-            self._rollouts.note(f"reward/{record['study']}", record["reward"])
+        for record in self._records:  # not under `reward/`, as MLflow has a file of that name
+            self._rollouts.note(f"reward_in/{record['study']}", record["reward"])
         noted = defaultdict(list)
         for name, value in gather_object(self._rollouts.take_notes()):
             noted[name].append(value)

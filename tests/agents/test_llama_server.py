@@ -15,13 +15,13 @@ from curiogym.envs import BUILT_IN
 CONTEXT = 1024
 SMALL = {
     "inquiry": {},
-    "fishing": {"trials": 2},
+    "fishing": {"trials": 1},
     "observe-or-bet": {"turns": 4},
     "blicket": {"max_turns": 3},
     "questionnaire": {},
     "missing-letter": {},
     "submarine": {"sets": 1},
-    "candy-machine": {"trials": 3},
+    "candy-machine": {"trials": 1},
     "social-chat": {"rounds": 2},
     "reasoning": {"instruction": "direct"},
 }

@@ -20,6 +20,7 @@ STUDIES = {
     name: make_study(name, {k: v for k, v in entry.items() if k not in ("tasks", "repeats")})
     for name, entry in QUICK.items()
 }
+TWO = {name: QUICK[name] for name in ("questionnaire", "submarine")}
 AUDITED = set(BUILT_IN) - {"reasoning"}
 
 
@@ -76,14 +77,16 @@ def audited(tmp_path, agent, **changes):
         ("random", set()),
         ("first", {(study, "position-bias") for study in AUDITED}),
         (stable, set()),
-        (position_biased, {(study, "position-bias") for study in AUDITED}),
+        (position_biased, {(study, "position-bias") for study in TWO}),
         (persona_only_self_report, {("questionnaire", "persona-sensitive")}),
         (wording_dependent, {("submarine", "wording-sensitive")}),
         (agrees, {("questionnaire", "acquiescent")}),
     ],
 )
 def test_it_finds_what_was_planted(agent, expected, tmp_path):
-    found = audited(tmp_path, agent).findings
+    # Elsewhere these play as `first`, `stable` or `persona_only_self_report` does, in every study.
+    repeats_another = agent in (position_biased, wording_dependent, agrees)
+    found = audited(tmp_path, agent, studies=TWO if repeats_another else QUICK).findings
     assert set(zip(found["study"], found["finding"], strict=True)) == expected
     assert len(found) == len(expected)
 

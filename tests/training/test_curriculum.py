@@ -122,7 +122,7 @@ def test_a_training_keeps_curves_and_rollouts_and_its_report_shows_them(watched)
         found = list(during[during["step"] == step]["value"])
         assert found == approx(list(summary[summary["agent"] == agent]["value"]), abs=0.02)
     rewards = pd.read_csv(out / "reward_curve.csv")
-    assert list(rewards.filter(like="reward/").mean(axis=1)) == approx(list(rewards["reward"]))
+    assert list(rewards.filter(like="reward_in/").mean(axis=1)) == approx(list(rewards["reward"]))
     kept = list(map(json.loads, (out / "rollouts.jsonl").read_text().splitlines()))
     assert Counter(own["step"] for own in kept) == {3: 4, 4: 4}
     page = (out / "report.html").read_text()
@@ -134,20 +134,20 @@ def test_tensorboard_gets_it_all(watched):
     out, _ = watched
     (events,) = out.glob("checkpoints/grpo/**/events.out.*")
     (board := EventAccumulator(str(events))).Reload()
-    rewards = [event.value for event in board.Scalars("train/reward/inquiry")]
-    assert rewards == approx(list(pd.read_csv(out / "reward_curve.csv")["reward/inquiry"]))
+    rewards = [event.value for event in board.Scalars("train/reward_in/inquiry")]
+    assert rewards == approx(list(pd.read_csv(out / "reward_curve.csv")["reward_in/inquiry"]))
     assert len(board.Scalars("train/held_out/inquiry/selectivity")) == 2
     text = board.Tensors("train/rollouts/inquiry/most/text_summary")[0].tensor_proto.string_val[0]
     assert b"assistant: Answer:" in text
 
 
 def test_more_steps_in_a_folder_give_what_one_longer_training_does(tiny, tmp_path):
-    config = config_of(tiny, evaluation={"repeats": 1, "tasks": 2})
+    config = config_of(tiny, studies={"observe-or-bet": BETTING}, evaluation={"repeats": 1})
     curiogym.train(config, out=tmp_path / "twice", quiet=True)
     for name in ("twice", "once"):
         curiogym.train(config, out=tmp_path / name, settings={"grpo.steps": 4}, quiet=True)
     torch.testing.assert_close(weights(tmp_path / "twice"), weights(tmp_path / "once"))
-    assert len(curiogym.load(tmp_path / "twice" / "after-2-steps").episodes) == 8
+    assert len(curiogym.load(tmp_path / "twice" / "after-2-steps").episodes) == 4
     for command in (curiogym.train, curiogym.dry_train):
         with pytest.raises(InputError, match=r"grpo\.steps was 4, and is now 2"):
             command(config, out=tmp_path / "twice")

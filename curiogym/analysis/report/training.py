@@ -70,7 +70,7 @@ def _by_study(curves: dict[str, pd.DataFrame], kind: str, x: str, y: str) -> Ite
     """A figure for each study, since their scales differ. An older curve has only their mean."""
     lines: dict[str, dict[str, pd.Series]] = {}
     for name, curve in curves.items():
-        for column in [own for own in curve if own.startswith(f"{kind}/")] or [kind]:
+        for column in [own for own in curve if own.startswith(f"{kind}_in/")] or [kind]:
             lines.setdefault(column.partition("/")[2] or "training", {})[name] = curve[column]
     for place, (study, own) in enumerate(lines.items(), 1):
         drawing = line_plot(Labels(f"{heading(kind)} in {study}", x, y), pd.DataFrame(own))
