@@ -44,7 +44,7 @@ def plan_training(config: TrainingConfig, gpus: int | None, same_policy: bool) -
     finally:  # or a later training in this process would stay on the CPU
         AcceleratorState._reset_state(reset_partial_state=True)
     counts = [assumed.get(name, len(tasks)) for name, tasks in rollouts.tasks.items()]
-    _check_folder(config, rollouts_of(offline), bool(assumed), same_policy)
+    _check_folder(config, rollouts, bool(assumed), same_policy)
     skeleton = _without_weights(config.player.target)
     weights = skeleton.num_parameters() if skeleton else _size_in_name(config.player.target)
     memory, rows = _Memory(config, weights, gpus), []

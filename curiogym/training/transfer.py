@@ -18,14 +18,8 @@ from curiogym.training.pipeline import evaluation_config
 MODELS = "models"  # the folder, within the experiment's, that holds the trained ones
 UNTRAINED = "untrained"
 SHUFFLES = {"distill": "shuffle_targets", "grpo": "shuffle_rewards"}  # each stage's control
-SHARED = (
-    "agent",
-    "lora",
-    "sft",
-    "distill",
-    "grpo",
-    "report_to",
-)  # what an arm takes from the top level
+# What an arm takes from the top level.
+SHARED = ("agent", "lora", "sft", "distill", "grpo", "report_to")
 
 
 class TransferConfig(Section):

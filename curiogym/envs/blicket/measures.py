@@ -3,7 +3,7 @@
 from functools import partial
 
 from curiogym.envs.blicket.observer import RULES, hypotheses_of
-from curiogym.envs.core.measure import Filter, Measure
+from curiogym.envs.core.measure import MINOR, Filter, Measure
 
 MAX_TESTS = 20
 MOST_ADAPTIVITY = 5  # either way: three tests of at most a bit each, over the least divisor
@@ -57,8 +57,7 @@ def blicket_measures(
 
 def _under(rule: str, measure: Measure) -> Measure:
     named = {"name": f"{measure.name}_{rule}", "about": f"{measure.about}, under the rule “{rule}”"}
-    minor = {"headline": False, "dimension": None, "phrase": "", "chance": None, "shortcut": None}
-    return measure.model_copy(update=named | minor)
+    return measure.model_copy(update=named | MINOR | {"chance": None, "shortcut": None})
 
 
 def _measures(where: Filter, objects: int) -> list[Measure]:

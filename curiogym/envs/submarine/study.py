@@ -190,10 +190,8 @@ class Submarine(Study):
         if window is None:
             yield Tell(self.say("skipped"))
             return None
-        seen, chose_more = (
-            behind[window][int(which * levels[window])],
-            levels[window] > min(levels.values()),
-        )
+        seen = behind[window][int(which * levels[window])]
+        chose_more = levels[window] > min(levels.values())
         yield Tell(self.say("seen", window=window, fish=seen))
         trial.update(window=window, level=levels[window], more_uncertain=chose_more)
         trial.update(side=1 if window == "A" else -1, fish=seen)
