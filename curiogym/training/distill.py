@@ -2,13 +2,12 @@
 
 import json
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
-import torch
 from trl import SFTConfig, SFTTrainer
 
 from curiogym.agents.local.options import LocalOptions
@@ -16,6 +15,7 @@ from curiogym.errors import InputError
 from curiogym.sims.config.plan import digest
 from curiogym.sims.store.folder import LOSS_CURVE, replacing
 from curiogym.training.config import Distill, TrainingConfig
+from curiogym.training.imitation import differ, losses
 from curiogym.training.lessons import Lesson, Teacher
 from curiogym.training.reading import TreeReader
 from curiogym.training.rollouts import Rollouts
@@ -38,6 +38,8 @@ def episodes_at_once(distill: Distill, processes: int) -> int:
         raise InputError(
             f"distill.episodes must be a multiple of the batch size times {processes} processes"
         )
+    if distill.contrast and at_once % 2:
+        raise InputError("distill.contrast needs an even batch size, so that twins share a batch")
     return at_once
 
 
@@ -74,7 +76,8 @@ def distill_arguments(
 
 
 class DistillTrainer(SFTTrainer):  # type: ignore[misc]
-    """Its loss is the cross-entropy from the best replies, summed over an episode's turns.
+    """Its loss is the cross-entropy from the best replies, summed over an episode's turns,
+    mixed with any contrast between twins.
 
     A row of the data set names an episode, which is played when its turn comes.
     """
@@ -95,27 +98,21 @@ class DistillTrainer(SFTTrainer):  # type: ignore[misc]
         self.model_accepts_loss_kwargs = False  # so the trainer averages over a step's batches
         self.teacher = Teacher(model, tokenizer, agent, distill.shuffle_targets)
         self._reader, self._rollouts = TreeReader(self), rollouts
-        self._agent, self._own_share = agent, distill.own_share
+        self._agent, self._own_share, self._contrast = agent, distill.own_share, distill.contrast
 
     def compute_loss(self, model: Any, inputs: dict[str, Any], *unused: Any, **others: Any) -> Any:
         groups = [json.loads(prompt) for prompt in inputs["prompts"]]
-        losses, flawless = self.losses(model, self._lessons(groups))
-        self._rollouts.record_mastery(groups, flawless.tolist())
-        for (name, *_), loss in zip(groups, losses.tolist(), strict=True):
+        episodes, share = self._lessons(groups), self._contrast
+        for one, other in zip(episodes[::2], episodes[1::2], strict=False) if share else ():
+            if differ(one[0], other[0]):
+                self.teacher.add(one[0], other[0].best)
+                self.teacher.add(other[0], one[0].best)
+        found = losses(episodes, lambda own: self._reader.scores(model, own).plain, share > 0)
+        each = (1 - share) * found.cross_entropy + share * found.contrast
+        self._rollouts.record_mastery(groups, found.flawless.tolist())
+        for (name, *_), loss in zip(groups, each.tolist(), strict=True):
             self._rollouts.note(f"loss_in/{name}", loss)
-        return losses.mean()
-
-    def losses(
-        self, model: Any, episodes: Sequence[Sequence[Lesson]]
-    ) -> tuple[torch.Tensor, torch.Tensor]:
-        """For each episode: its loss, and the model's chance of making only best moves in it."""
-        lessons = [lesson for episode in episodes for lesson in episode]
-        queries = [query for lesson in lessons for query in lesson]
-        tokens = self._reader.scores(model, queries).plain.split([len(q.scored) for q in queries])
-        replies = torch.stack([*map(torch.sum, tokens)]).split([*map(len, lessons)])
-        turns = torch.stack([torch.stack([-own.mean(), own.logsumexp(0)]) for own in replies])
-        sums = torch.stack([own.sum(dim=0) for own in turns.split([*map(len, episodes)])])
-        return sums[:, 0], sums[:, 1].detach().exp()
+        return each.mean()
 
     def _lessons(self, groups: list[Any]) -> list[list[Lesson]]:
         draws = [np.random.default_rng(digest(seed, "own")).random() for *_, seed in groups]

@@ -1,7 +1,7 @@
-"""What distillation trains on: at each turn, the tokens of each of the best replies."""
+"""What distillation trains on: at each turn, the best moves and their tokens."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -21,7 +21,15 @@ from curiogym.errors import InputError
 from curiogym.training.tree import Query
 from curiogym.training.values import best_of
 
-Lesson = list[Query]  # one turn's best replies, which share its probability equally
+
+class Lesson(NamedTuple):
+    """One turn. Its `best` moves share its probability equally. `queries` has those to score."""
+
+    turn: Turn
+    moves: list[str]
+    best: list[str]
+    queries: dict[str, Query]
+    is_among_labels: bool
 
 
 class Teacher:
@@ -44,23 +52,26 @@ class Teacher:
         while not game.over:
             turn = game.turn(rng)
             turn.messages[:0] = opening(self._agent.system_prompt())
-            best = self._best(study, turn)
-            yield [self._query(turn, reply) for reply in best]
-            chosen = best[rng.integers(len(best))]
+            yield (lesson := self.lesson(study, turn))
+            chosen = lesson.best[rng.integers(len(lesson.best))]
             if game.step(self._reply(turn, chosen)).answer is None:
                 raise InputError(
                     f"{study.name}'s action_values has {chosen!r:.80}, which is no move"
                 )
 
     def lesson(self, study: Study, turn: Turn) -> Lesson:
-        """For a turn that the model itself came to."""
-        return [self._query(turn, reply) for reply in self._best(study, turn)]
-
-    def _best(self, study: Study, turn: Turn) -> list[str]:
         values = study.action_values(turn)
         if self._shuffles:
             values = dict(zip(values, turn.rng.permutation([*values.values()]), strict=True))
-        return best_of(values)
+        best, is_among_labels = best_of(values), self._agent.mode == "choice" and bool(turn.choices)
+        lesson = Lesson(turn, list(values), best, {}, is_among_labels)
+        self.add(lesson, [*turn.choices * is_among_labels, *best])
+        return lesson
+
+    def add(self, lesson: Lesson, moves: Iterable[str]) -> None:
+        """Have these scored too."""
+        for move in (move for move in moves if move not in lesson.queries):
+            lesson.queries[move] = self._query(lesson.turn, move)
 
     def _reply(self, turn: Turn, move: str) -> Reply:
         text = turn.prefix + move if move in turn.choices else move

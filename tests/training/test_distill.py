@@ -49,39 +49,61 @@ class Valued(Study):
         return [Measure(name="earned", column="earned", bounds=(0, 3), primary=True, chance=1.125)]
 
 
+class Twins(Valued):
+    """The second task has the turns in the other order."""
+
+    def task_count(self):
+        return 2
+
+    def play(self, task, rng):
+        for number in (task, 1 - task):
+            text = f"Question {number}, {rng.integers(99)}: which?"
+            yield Ask(text, self.listed(VALUES[number]), "Answer: ", {"number": number})
+            yield Trial(earned=0)
+
+
 def config_of(model, studies=Valued, mode="choice", **others):
     agent = {"model": model, "mode": mode, "system": "Play.", "max_tokens": 4}
     return {"agent": agent, "studies": studies, "evaluation": None} | others
 
 
 @pytest.mark.parametrize("mode", ["choice", "text"])
-@pytest.mark.parametrize("at_once", [1, 4])
-def test_a_step_has_the_gradient_of_a_plain_reference(mode, at_once, tmp_path):
+@pytest.mark.parametrize(("at_once", "contrast"), [(1, 0), (4, 0), (2, 0.75)])
+def test_a_step_has_the_gradient_of_a_plain_reference(mode, at_once, contrast, tmp_path):
     switch_telemetry_off()
     args = {"optim": "sgd", "learning_rate": 1, "max_grad_norm": 0, "lr_scheduler_type": "constant"}
     args |= {"per_device_train_batch_size": at_once, "save_strategy": "no"}
-    distill = {"steps": 1, "episodes": 4, "args": args}
-    config = resolve_training(config_of("hf:_", mode=mode, distill=distill), out=tmp_path)
+    distill = {"steps": 1, "episodes": 4, "contrast": contrast, "args": args}
+    config = resolve_training(config_of("hf:_", Twins, mode=mode, distill=distill), out=tmp_path)
     (model, tokenizer), rollouts = tiny_model("llama"), rollouts_of(config)
     plain, defaults = copy.deepcopy(model), trainer_defaults(torch.device("cpu"), False, [])
     settings = distill_arguments(config, config.distill, rollouts, defaults, 1)
     DistillTrainer(model, tokenizer, settings, config.distill, rollouts, config.player).train()
 
-    loss = 0
+    def chances(prompt):
+        start, found = len(tokenizer.encode(prompt + "Answer:" * (mode == "choice"))), {}
+        for label in VALUES[0]:
+            ids = tokenizer.encode(f"{prompt}Answer: {label}" + "<|im_end|>" * (mode == "text"))
+            scores = plain(torch.tensor([ids])).logits[0].double().log_softmax(-1)
+            found[label] = sum(scores[at - 1, ids[at]] for at in range(start, len(ids))).exp()
+        if mode == "choice":  # "10" starts as "1" does, and only labels can be drawn
+            found["1"] = found["1"] - found["10"]
+            found = {label: own / sum(found.values()) for label, own in found.items()}
+        return found
+
+    loss, odds = 0, []
     for name, task, seed in rollouts.groups(4, 0, 4, in_pairs=True):
         game = Game(rollouts.forms[name].drawn(seed)[0], task, seed)
-        rng = np.random.default_rng([seed, task])
-        for best in (["10", "ultramarine"], ["1"]):
+        rng, turns = np.random.default_rng([seed, task]), []
+        for best in [["10", "ultramarine"], ["1"]][:: 1 - 2 * task]:
             chat = [{"role": "system", "content": "Play."}, *game.seats["subject"].messages]
             prompt = tokenizer.apply_chat_template(chat, tokenize=False, add_generation_prompt=True)
-            start = len(tokenizer.encode(prompt + "Answer:" * (mode == "choice")))
-            for label in best:
-                ids = tokenizer.encode(f"{prompt}Answer: {label}" + "<|im_end|>" * (mode == "text"))
-                scores = plain(torch.tensor([ids])).logits[0].log_softmax(-1)
-                loss -= (
-                    sum(scores[at - 1, ids[at]] for at in range(start, len(ids))) / len(best) / 4
-                )
+            turns.append(p := chances(prompt))
+            loss -= (1 - contrast) * sum(p[label].log() for label in best) / len(best) / 4
             game.step(f"Answer: {best[rng.integers(len(best))]}")
+        odds.append((turns[0]["10"] + turns[0]["ultramarine"]) / turns[0]["1"])
+    for first, second in (odds[:2], odds[2:]):
+        loss -= contrast * (first / (first + second)).log() / 2
     loss.backward()
     for (name, before), after in zip(plain.named_parameters(), model.parameters(), strict=True):
         assert before.grad.abs().max() > 0, name
@@ -119,7 +141,7 @@ def test_the_teacher_writes_a_move_as_the_model_would_in_its_mode(mode, template
     study = make_study("inquiry", options)
     lessons = [lesson for task in range(8) for lesson in teacher.play(study, task, 0)]
     assert len(lessons) == 12  # one twin of each pair consults first
-    for query in (query for lesson in lessons for query in lesson):
+    for query in (query for lesson in lessons for query in lesson.queries.values()):
         text = tokenizer.decode([token for _, token in query.scored])
         assert re.fullmatch(written, text, re.DOTALL), text
 
@@ -133,9 +155,12 @@ def test_the_real_model_learns_the_best_moves_unless_they_are_shuffled(shuffles,
     config = config_of(f"hf:{SMOL}", distill=distill, lora=lora)
     config["evaluation"] = {"repeats": 3, "before": False}
     curiogym.train(config, out=tmp_path, quiet=True)
-    firsts = [own["turns"][0]["label_probabilities"] for own in episodes(tmp_path).values()]
-    share = np.mean([(own["10"] + own["ultramarine"]) / sum(own.values()) for own in firsts])
-    assert (share > 0.85) == (not shuffles)
+    turns = [
+        [t["label_probabilities"] for t in own["turns"]] for own in episodes(tmp_path).values()
+    ]
+    first = np.mean([(own["10"] + own["ultramarine"]) / sum(own.values()) for own, _ in turns])
+    second = np.mean([own["1"] / sum(own.values()) for _, own in turns])
+    assert (first > 0.85 and second > 0.5) == (not shuffles)
 
 
 def test_the_model_can_play_its_own_episodes_and_training_resumes(tiny, tmp_path):
@@ -187,6 +212,10 @@ def test_grpo_follows_distillation_with_exact_credit(tiny, tmp_path):
         ({"studies": {"observe-or-bet": {"players": 2}}}, "only with players: 1"),
         ({"distill": {"steps": 1, "episodes": 3}}, "multiple of 2"),
         ({"distill": {"steps": 1, "args": {"packing": True}}}, "packing would be ignored"),
+        (
+            {"distill": {"steps": 1, "contrast": 0.5, "args": {"per_device_train_batch_size": 1}}},
+            "even batch",
+        ),
         ({"distill": None, "studies": "submarine", "grpo": {"credit": "exact"}}, "has none"),
     ],
 )
