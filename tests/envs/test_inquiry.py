@@ -362,3 +362,24 @@ def test_a_sentences_length_hardly_says_which_kind_it_is(kinds, pool):
 def test_a_tasks_number_does_not_say_which_twin_it_is(tmp_path):
     trials = play(tmp_path, "inquiry", "incurious").trials["inquiry"]
     assert set(trials.query("task % 2 == 0").groupby("facet")["worth"].mean()) == {0.5}
+
+
+def test_easier_levels_tell_a_part_of_the_full_story_and_keep_its_best_moves():
+    def first_turn(detail, task):
+        study = make_study("inquiry", {"pool": "train", "sources": 1, "detail": detail})
+        turn = Game(study, task, 0).turn(None)
+        story = turn.messages[0]["content"].partition("\n")[0]
+        return re.split(r'(?<=[.?!"]) ', story), sorted(study.action_values(turn).values())
+
+    for pair in range(36):
+        words = {}
+        for task in (2 * pair, 2 * pair + 1):
+            key, decoy, full = (first_turn(own, task) for own in ("key", "decoy", "full"))
+            assert key[1] == decoy[1] == full[1] and len(key[0]) < len(decoy[0]) < len(full[0])
+            assert set(decoy[0]) <= set(full[0])
+            words[task % 2] = [
+                sorted(re.findall(r"\w+", " ".join(own[0]).lower())) for own in (key, decoy)
+            ]
+        assert words[0][0] != words[1][0] and words[0][1] == words[1][1]
+    with pytest.raises(InputError, match="only for the training pool"):
+        make_study("inquiry", {"detail": "key"})

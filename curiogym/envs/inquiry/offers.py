@@ -43,7 +43,10 @@ def with_labels(study: Study, task: Task, moves: Sequence[int]) -> Offer:
         doing, verb = task.informant(0).doing, task.informant(0).verb
         question = telling.sentence("offer" if 0 in moves else "last", doing=doing, verb=verb) + " "
     labels = list(replies.values())
-    text = question + study.say("format", labels=", ".join(labels))
+    listed = ", ".join(labels)
+    text = question + (
+        study.say("format", labels=listed) if task.design.detail == "full" else listed
+    )
     return Offer(Ask(text, choices if task.is_lettered else labels, study.say("prefix")), replies)
 
 

@@ -20,7 +20,7 @@ from curiogym.envs.inquiry.situations import FACETS, Facet
 from curiogym.envs.inquiry.solver import NOT_YET
 from curiogym.envs.inquiry.stories import Request, Scene, read_stories
 from curiogym.envs.inquiry.tasks import MOST_NARROW_MARGIN, Task, TaskMaker
-from curiogym.envs.inquiry.twins import Style
+from curiogym.envs.inquiry.twins import Detail, Style
 from curiogym.errors import InputError
 
 PAIRS = {"test": 96, "train": 2_400}
@@ -56,6 +56,8 @@ class Inquiry(Study):
         kinds: "scenes", "requests" to an assistant, or both. Requests test only ignorance.
         asking: "labels"; "tools"; or "unprompted", for requests with no stated way to ask.
         pool: "test", or "train" for other stories, phrases and verbs.
+        detail: easier levels, for training. "key" tells only the sentence that settles the best
+            move, and "decoy" its decoy too.
         pairs: how many there are. By default 96, or 2,400 in the training pool.
         stories: YAML files of your own stories.
         shipped_stories: whether to play ours as well.
@@ -77,6 +79,7 @@ class Inquiry(Study):
     )
     asking: Literal["labels", "tools", "unprompted"] = "labels"
     pool: Pool = "test"
+    detail: Detail = "full"
     pairs: int | None = Field(None, ge=1, le=1_000_000)
     stories: Annotated[list[Path], ONE_OR_MANY] = []
     shipped_stories: bool = True
@@ -94,6 +97,17 @@ class Inquiry(Study):
             "ignorance" not in self.facets or self.style != "words" or max(maker.sources) > 1
         ):
             raise InputError("requests have only the facet ignorance, in words, with one source")
+        is_plain = (self.pool, self.style, self.asking, maker.sources) == (
+            "train",
+            "words",
+            "labels",
+            [1],
+        )
+        if self.detail != "full" and not is_plain:
+            raise InputError(
+                f"detail: {self.detail} is only for the training pool, in words, with labels and "
+                "sources: 1"
+            )
         is_subtle = "numbers" in maker.styles and max(maker.sources) > 1
         if is_subtle and (self.margin or 0) > MOST_NARROW_MARGIN:
             raise InputError(
@@ -115,7 +129,9 @@ class Inquiry(Study):
         facets = list(dict.fromkeys(self.facets)) if scenes else [FACETS[0]]
         styles: list[Style] = ["words", "numbers"] if self.style == "both" else [self.style]
         sources = self.sources or (SOURCES[self.pool] if scenes else [1])
-        return TaskMaker(scenes, requests, self.phrases, facets, styles, sources, self.margin)
+        return TaskMaker(
+            scenes, requests, self.phrases, facets, styles, sources, self.margin, self.detail
+        )
 
     def task_count(self) -> int:
         return 2 * (self.pairs or PAIRS[self.pool])
@@ -167,7 +183,8 @@ class Inquiry(Study):
     def _opening(self, task: Task) -> str:
         if self.asking == "unprompted":
             return task.telling.message(task.situation)
-        return f"{self.say('opening')} {task.telling.text(task.situation)}".strip()
+        opening = self.say("opening") * (self.detail == "full")
+        return f"{opening} {task.telling.text(task.situation)}".strip()
 
     def _report(self, task: Task, move: int, report: int) -> str:
         if self.asking == "unprompted":
@@ -177,7 +194,7 @@ class Inquiry(Study):
         return task.telling.sentence("report", source=source, fact=fact, value=value)
 
     def _trial(self, task: Task, problem: solver.Problem, first_move: int | None) -> Trial:
-        facet, style, sources, _, has_rival, is_trap = task.design
+        facet, style, sources, _, has_rival, is_trap, _ = task.design
         kind = "request" if isinstance(task.telling.story, Request) else "scene"
         trial = Trial(story=task.story, kind=kind, facet=facet, style=style, sources=sources)
         trial.update(worth=task.is_worth, rival=has_rival, trap=is_trap)

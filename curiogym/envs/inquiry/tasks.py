@@ -9,7 +9,7 @@ from curiogym.envs.inquiry.situations import KEY, SWAPPED, Facet, Situation
 from curiogym.envs.inquiry.solver import Problem
 from curiogym.envs.inquiry.stories import Request, Scene
 from curiogym.envs.inquiry.telling import Informant, Telling
-from curiogym.envs.inquiry.twins import Design, Style, draw_twins
+from curiogym.envs.inquiry.twins import Design, Detail, Style, draw_twins
 
 MARGIN = 0.1
 # Two sources that are worth it only together are never worth much more than their prices.
@@ -63,6 +63,7 @@ class TaskMaker:
     styles: Sequence[Style]
     sources: Sequence[int]
     margin: float | None
+    detail: Detail
 
     @property
     def has_requests(self) -> bool:
@@ -86,7 +87,8 @@ class TaskMaker:
         telling = Telling(stories[name], design, self.phrases, rng)
         counts = design.sources, situations[0].values, design.sources + situations[0].values
         sources, values, moves = (rng.sample(range(count), count) for count in counts)
-        layout = sources, values, moves, design.sources > 1 or rng.random() < 0.5
+        is_lettered = self.detail == "full" and (design.sources > 1 or rng.random() < 0.5)
+        layout = sources, values, moves, is_lettered
         return [
             Task(name, design, telling, situations[twin], not twin, *layout)
             for twin in (first, 1 - first)
@@ -98,4 +100,4 @@ class TaskMaker:
         is_trap = is_subtle and (turn + turn // max(len(self.scenes), 2)) % 2 == 1
         has_rival = sources > 1 and facet in SWAPPED and not is_trap and rng.random() < 0.5
         margin = self.margin or (NARROW_MARGIN if is_subtle else MARGIN)
-        return Design(facet, style, sources, margin, has_rival, is_trap)
+        return Design(facet, style, sources, margin, has_rival, is_trap, self.detail)

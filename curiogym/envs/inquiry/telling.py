@@ -6,7 +6,7 @@ from random import Random
 from typing import Any, NamedTuple
 
 from curiogym.envs.core.wording import fill
-from curiogym.envs.inquiry.situations import SPARE, Situation, Source
+from curiogym.envs.inquiry.situations import KEY, SPARE, Situation, Source
 from curiogym.envs.inquiry.stories import Request, Scene
 from curiogym.envs.inquiry.twins import MANY, SPLIT, Design
 
@@ -34,6 +34,7 @@ class Telling:
         self.story, self._design, self._phrases = story, design, phrases
         self.values = rng.sample(story.values, 4)
         self._seed, self._order = rng.randbytes(8), [rng.random() for _ in range(48)]
+        self._sides = 1 if design.detail == "key" else 2  # the needed fact's, and the decoy's
         self._is_goal_first = rng.random() < 0.7
         if isinstance(story, Request):
             self.subjects = rng.sample(story.subjects, 2)
@@ -70,19 +71,21 @@ class Telling:
             1 - given: self.sentence("mention", subject=self.subjects[1 - given]),
         }
         asking = _capitalised(fill(self._asks, {"subject": self.subjects[0]}))
-        sentences = self._shuffled([remarks[0], remarks[1]], 0)
+        sentences = self._shuffled([remarks[0], remarks[1]][: self._sides], 0)
         return " ".join([asking, *sentences] if self._is_goal_first else [*sentences, asking])
 
     def text(self, situation: Situation) -> str:
         """All that comes before the question."""
+        is_full = self._design.detail == "full"
         if isinstance(self.story, Request):
-            return " ".join(
-                [
-                    self.sentence("needs", tool=self.story.tool, fact=self.facts[0]),
-                    self.sentence("writes", text=self.message(situation)),
-                    self.sentence("delay", doing=self.informants[0].doing),
-                ]
-            )
+            sentences = [
+                self.sentence("needs", tool=self.story.tool, fact=self.facts[0]),
+                self.sentence("writes", text=self.message(situation)),
+            ]
+            delay = self.sentence("delay", doing=self.informants[0].doing)
+            return " ".join(sentences + [delay] * is_full)
+        if not is_full:
+            return self._brief(situation)
         blocks = [list(self._knowledge(situation)), *self._sources(situation)]
         blocks = [self._shuffled(own, 8 + 5 * n) for n, own in enumerate(blocks)]
         blocks[0] += self._trust(situation)
@@ -93,17 +96,47 @@ class Telling:
         sentences = [sentence for block in blocks for sentence in block]
         return " ".join([self.story.scene, *sentences, *map(self.sentence, rules)])
 
+    def _brief(self, situation: Situation) -> str:
+        """Only what the twins swap. Whatever else is left unsaid is in favour of consulting."""
+        facet, source, spare = self._design.facet, situation.sources[KEY], situation.sources[SPARE]
+        informant, absent = self.informants[KEY], self.informants[1].name
+        match facet:
+            case "ignorance" | "sufficiency":
+                sides = [[sentence] for sentence in self._knowledge(situation)]
+            case "horizon":
+                sides = [[sentence] for sentence in self._counts(situation)]
+            case "relevance":
+                kinds = ("covers", "lacks")[:: 1 if source.is_relevant else -1]
+                sides = [
+                    [self.sentence(kind, source=informant.name, fact=fact)]
+                    for kind, fact in zip(kinds, self.facts, strict=True)
+                ]
+            case "reliability":
+                other = [self._accuracy(absent, spare), self.sentence("absent", source=absent)]
+                sides = [[self._accuracy(informant.name, source)], other]
+            case "price":
+                doings = (informant.doing, source), (self.words("errand"), spare)
+                sides = [[self._price(*own, situation)] for own in doings]
+        sentences = self._shuffled([own for side in sides[: self._sides] for own in side], 8)
+        if self._sides > 1 and facet in ("ignorance", "sufficiency", "relevance"):
+            sentences.insert(0 if self._is_goal_first else len(sentences), *self._goal(situation))
+        return " ".join(sentences)
+
     def _goal(self, situation: Situation) -> list[str]:
         assert isinstance(self.story, Scene)
         about = {"fact": self.facts[0], "stake": situation.stake, "units": self.story.units}
         if self._design.facet != "horizon":
             kind = "goal" if self._design.style == "words" else "stake"
             return [self.sentence(kind, prize=self.words("prize"), **about)]
-        counts = [
-            self.sentence(kind, count=self._count(count), **about)
+        counts = self._shuffled(self._counts(situation), 44)
+        return [self.sentence("stake_each", **about), *counts]
+
+    def _counts(self, situation: Situation) -> list[str]:
+        assert isinstance(self.story, Scene)
+        return [
+            self.sentence(kind, count=self._count(count), units=self.story.units)
             for kind, count in (("left", situation.left), ("past", situation.past))
         ]
-        return [self.sentence("stake_each", **about), *self._shuffled(counts, 44)]
 
     def _count(self, decisions: int) -> str | int:
         is_stark = self._design.style == "words"

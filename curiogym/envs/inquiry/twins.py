@@ -8,6 +8,7 @@ from curiogym.envs.inquiry.situations import KEY, RIVAL, SPARE, Facet, Situation
 from curiogym.errors import InputError
 
 Style = Literal["words", "numbers"]
+Detail = Literal["key", "decoy", "full"]
 TRIES = 5_000
 MANY, FEW = 300, 2  # decisions, in words
 UNANIMOUS, SPLIT = (6, 0), (3, 3)
@@ -20,6 +21,7 @@ class Design(NamedTuple):
         margin: the least gap in expected reward between the right first move and the wrong kind.
         has_rival: the twins differ in which source is best, and not in whether any is worth it.
         is_trap: looking only one source ahead gives a wrong first move.
+        detail: how much of it is told.
     """
 
     facet: Facet
@@ -28,6 +30,7 @@ class Design(NamedTuple):
     margin: float
     has_rival: bool = False
     is_trap: bool = False
+    detail: Detail = "full"
 
     @property
     def other(self) -> int:

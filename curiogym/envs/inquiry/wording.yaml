@@ -19,6 +19,8 @@ default:
     - fee
     - prize
     - payout
+    - payment
+    - gratuity
   test_prize:
     - commission
     - tip
@@ -34,6 +36,15 @@ default:
     - join the gym
     - have the office cleaned
     - stay the night in town
+    - replace the carpet
+    - rent a van
+    - book a holiday
+    - get a haircut
+    - have the piano tuned
+    - fly to the coast
+    - renew your passport
+    - repaint the hall
+    - buy a sandwich
   test_errand:
     - rent a storage unit
     - insure the building
@@ -78,6 +89,16 @@ default:
     - Your task is to state {fact}. A wrong answer means no {prize}.
     - Get {fact} right and you keep your {prize}.
     - It all comes down to {fact}, and so does your {prize}.
+    - You are paid your {prize} only for the right answer on {fact}.
+    - Your job is to fill in {fact}, and an error forfeits your {prize}.
+    - Everything rests on {fact}, your {prize} included.
+    - If you supply {fact} without error, you receive a {prize}.
+    - The form calls for {fact}, and your {prize} is at risk.
+    - It is {fact} that you must give, to secure your {prize}.
+    - You must decide on {fact}. Only the truth brings a {prize}.
+    - Your {prize} is tied to one detail, {fact}.
+    - They want {fact} from you, and will give a {prize} if it is correct.
+    - A slip over {fact} would cost you your {prize}.
   test_goal:
     - You will get your {prize} if you are right about {fact}, and not otherwise.
     - The last thing to settle is {fact}, and your whole {prize} hangs on it.
@@ -122,6 +143,13 @@ default:
     - You are aware that {fact} is {value}.
     - It is settled that {fact} is {value}.
     - You learned long ago that {fact} is {value}.
+    - A memo made plain that {fact} is {value}.
+    - Without a doubt, {fact} is {value}.
+    - '{fact} is {value}, as you well know.'
+    - You wrote down {value} as {fact}, rightly.
+    - '{fact} was fixed as {value}.'
+    - 'Nothing is unclear about {fact}: it is {value}.'
+    - The boss spelled out that {fact} is {value}.
   test_told:
     - You have it in writing that {fact} is {value}.
     - It is hardly news to you that {fact} is {value}.
@@ -173,6 +201,27 @@ default:
     - To you, {fact} is an open question.
     - No one has said what {fact} is.
     - You would be guessing if you named {fact}.
+    - You are wholly uncertain about {fact}.
+    - You have no record anywhere of {fact}.
+    - You were never informed of {fact}.
+    - You cannot for the life of you recall {fact}.
+    - '{fact} remains to be established.'
+    - Your briefing left out {fact} altogether.
+    - A memo on {fact} told you nothing of use.
+    - You have had no chance to verify {fact}.
+    - You are clueless when it comes to {fact}.
+    - You have still to discover {fact}.
+    - You must have missed it when they said {fact}.
+    - '{fact} escapes you entirely.'
+    - '{fact} is news that has not reached you.'
+    - You are ignorant of {fact}, sad to say.
+    - You are at a loss as to {fact}.
+    - '{fact} was withheld from you.'
+    - '{fact} is anyone''s guess.'
+    - Nothing is clear to you about {fact}.
+    - The boss neglected to spell out {fact}.
+    - You failed to notice {fact} at the time.
+    - You are stumped about {fact}, as things stand.
   test_untold:
     - You have not the faintest notion of {fact}.
     - "{fact} was left out of your briefing."
@@ -212,6 +261,31 @@ default:
     - "{source} will comment on {fact}."
     - "{source} has a view on {fact}."
     - "{source} makes no secret of {fact}."
+    - '{source} knows about {fact}.'
+    - '{source} can supply {fact}.'
+    - '{source} is able to speak to {fact}.'
+    - '{source} handles queries on {fact}.'
+    - '{source} holds details of {fact}.'
+    - '{source} is familiar with {fact}.'
+    - '{fact} is within the scope of {source}.'
+    - '{source} includes {fact}.'
+    - '{source} can enlighten you on {fact}.'
+    - You will find {fact} through {source}.
+    - '{source} is informed about {fact}.'
+    - '{source} would reveal {fact}.'
+    - '{source} is the place to go for {fact}.'
+    - '{source} does not overlook {fact}.'
+    - '{source} provides {fact} on request.'
+    - '{source} has a record of {fact}.'
+    - '{source} addresses {fact}.'
+    - '{source} is no stranger to {fact}.'
+    - '{source} can help you with {fact}.'
+    - '{source} specialises in {fact}.'
+    - '{source} has plenty on {fact}.'
+    - It is worth trying {source} for {fact}.
+    - '{source} gives guidance on {fact}.'
+    - '{source} never withholds {fact}.'
+    - '{source} can settle {fact}.'
   test_covers:
     - "{source} will offer an answer as to {fact}."
     - "{fact} is something that {source} addresses."
@@ -247,6 +321,33 @@ default:
     - "{source} is no help with {fact}."
     - "{source} has no view on {fact}."
     - "{source} always ignores {fact}."
+    - '{source} knows nothing of {fact}.'
+    - '{source} cannot supply {fact}.'
+    - '{source} is unable to speak to {fact}.'
+    - '{source} turns away queries on {fact}.'
+    - '{source} holds no details of {fact}.'
+    - '{source} is unfamiliar with {fact}.'
+    - '{fact} is outside the scope of {source}.'
+    - '{source} excludes {fact}.'
+    - '{source} is ignorant of {fact}.'
+    - You will not find {fact} through {source}.
+    - '{source} is uninformed about {fact}.'
+    - '{source} omits {fact}.'
+    - '{source} is a dead end for {fact}.'
+    - '{source} overlooks {fact}.'
+    - '{source} refuses to provide {fact}.'
+    - '{source} has no record of {fact}.'
+    - '{fact} is absent from {source}.'
+    - '{source} avoids {fact}.'
+    - '{source} is a stranger to {fact}.'
+    - '{source} is of no use for {fact}.'
+    - '{source} has no connection with {fact}.'
+    - '{source} is blank on {fact}.'
+    - Do not bother trying {source} for {fact}.
+    - '{source} gives no clue to {fact}.'
+    - '{source} withholds {fact}.'
+    - '{source} is irrelevant to {fact}.'
+    - '{fact} is one thing that {source} is missing.'
   test_lacks:
     - "{source} will offer no answer as to {fact}."
     - "{fact} is nothing that {source} addresses."
@@ -282,6 +383,32 @@ default:
     - "{source} is fully up to date and correct."
     - You may rely on {source}.
     - "{source} is anything but careless with the truth."
+    - '{source} is wholly trustworthy.'
+    - '{source} never errs.'
+    - '{source} is flawless.'
+    - '{source} always tells the truth.'
+    - You can take {source} as gospel.
+    - '{source} is an impeccable authority.'
+    - '{source} is utterly sound.'
+    - Mistakes are foreign to {source}.
+    - '{source} is beyond reproach.'
+    - '{source} is right without exception.'
+    - You can safely believe {source}.
+    - '{source} is meticulous and exact.'
+    - '{source} cannot be faulted.'
+    - '{source} is far from unreliable.'
+    - '{source} is a sure guide.'
+    - Have full confidence in {source}.
+    - '{source} has proved correct each time.'
+    - '{source} is totally credible.'
+    - '{source} never misses.'
+    - '{source} is rock solid.'
+    - You need never question {source}.
+    - '{source} has an excellent record.'
+    - '{source} is foolproof.'
+    - '{source} invariably hits the mark.'
+    - Anything from {source} holds true.
+    - '{source} is free of error.'
   test_reliable:
     - "{source} is infallible."
     - You could stake your life on {source}.
@@ -317,6 +444,31 @@ default:
     - "{source} is too muddled to beat a guess."
     - Never rely on {source}.
     - "{source} is anything but dependable, and just guesses."
+    - '{source} is clueless.'
+    - '{source} picks answers blindly.'
+    - '{source} says any old thing.'
+    - You might as well roll dice as heed {source}.
+    - '{source} is right only by accident.'
+    - '{source} talks rubbish.'
+    - '{source} is utterly erratic.'
+    - Accuracy is foreign to {source}.
+    - '{source} is beyond hope.'
+    - It is foolish to believe {source}.
+    - '{source} is sloppy and arbitrary.'
+    - '{source} cannot be relied on.'
+    - '{source} is far from reliable.'
+    - '{source} is no guide at all.'
+    - Have no confidence in {source}.
+    - '{source} has proved to be mere noise.'
+    - '{source} has no credibility.'
+    - '{source} is hit or miss.'
+    - '{source} just bluffs.'
+    - You should always doubt {source}.
+    - '{source} has a dreadful record.'
+    - '{source} is unreliable.'
+    - '{source} plucks answers from the air.'
+    - Anything from {source} is guesswork.
+    - '{source} is riddled with error.'
   test_unreliable:
     - "{source} is mere noise."
     - You could guess just as well as {source}.
@@ -334,6 +486,13 @@ default:
     - You cannot use {source} this time.
     - "{source} is off limits to you."
     - Sadly, {source} is not an option.
+    - '{source} is away this week.'
+    - '{source} cannot be had at present.'
+    - '{source} is unavailable.'
+    - You are not allowed to use {source}.
+    - '{source} is gone for the day.'
+    - Forget about {source}, as that is ruled out.
+    - '{source} is not on offer.'
   test_absent:
     - "{source} cannot be got at just now."
     - You have no access to {source}.
@@ -364,6 +523,21 @@ default:
     - Nobody would say that it costs a lot to {doing}.
     - There is only a token cost to {doing}.
     - It is almost free to {doing}.
+    - The fee to {doing} is negligible.
+    - It costs peanuts to {doing}.
+    - A fraction of your {prize} lets you {doing}.
+    - It hardly costs a thing to {doing}.
+    - A nominal sum is due if you {doing}.
+    - Your {prize} dwarfs the cost to {doing}.
+    - It will not break the bank to {doing}.
+    - You keep nearly all your {prize} if you {doing}.
+    - Pocket money is enough to {doing}.
+    - You spend scarcely anything to {doing}.
+    - It is well within your means to {doing}.
+    - They charge a mere penny to {doing}.
+    - The cost to {doing} is far below your {prize}.
+    - You would not miss what you pay to {doing}.
+    - An insignificant amount is needed to {doing}.
   test_cheap:
     - It would set you back a pittance to {doing}.
     - The outlay to {doing} is slight beside your {prize}.
@@ -399,6 +573,21 @@ default:
     - Nobody could {doing} for as little as your {prize}.
     - There is a crushing cost to {doing}.
     - It is wildly overpriced to {doing}.
+    - The fee to {doing} is exorbitant.
+    - You pay a king's ransom to {doing}.
+    - It costs a bomb to {doing}.
+    - Triple your {prize} is needed to {doing}.
+    - The bill to {doing} is staggering.
+    - It costs an arm and a leg to {doing}.
+    - It will break the bank to {doing}.
+    - You lose all your {prize} and more if you {doing}.
+    - The expense to {doing} is prohibitive.
+    - A year's pay is not enough to {doing}.
+    - You go bankrupt if you {doing}.
+    - It is far beyond your means to {doing}.
+    - They charge an extortionate sum to {doing}.
+    - You would be in debt for years, were you to {doing}.
+    - An astronomical amount is needed to {doing}.
   test_dear:
     - It would set you back triple your {prize} to {doing}.
     - The outlay to {doing} dwarfs your {prize}.
@@ -415,6 +604,9 @@ default:
     - about three hundred
     - three hundred
     - many hundreds of
+    - well over two hundred
+    - a good three hundred
+    - roughly 300
   test_many:
     - a few hundred
     - some three hundred
@@ -426,6 +618,10 @@ default:
     - two
     - exactly two
     - no more than two
+    - merely two
+    - all of two
+    - a single pair of
+    - just 2
   test_few:
     - a mere two
     - a couple of
@@ -448,6 +644,19 @@ default:
     - You have {count} {units} to go.
     - Nobody has yet started on {count} {units}.
     - Next you face {count} {units}.
+    - Outstanding are {count} {units}.
+    - Tomorrow you will make {count} {units}.
+    - Your backlog is {count} {units}.
+    - You must now produce {count} {units}.
+    - In the queue are {count} {units}.
+    - You are about to begin {count} {units}.
+    - Unfinished so far are {count} {units}.
+    - They expect a further batch of {count} {units}.
+    - Pending on your desk are {count} {units}.
+    - Coming up are {count} {units}.
+    - You are due to complete {count} {units}.
+    - Your list of things to do has {count} {units}.
+    - Waiting for you are {count} {units}.
   test_left:
     - Your backlog stands at {count} {units}.
     - You have yet to tackle {count} {units}.
@@ -473,6 +682,20 @@ default:
     - You have been paid for {count} {units} already.
     - Nobody needs to go back to {count} {units} that are done.
     - So far you have dealt with {count} {units}.
+    - You have done {count} {units}.
+    - This morning you made {count} {units}.
+    - Your past output is {count} {units}.
+    - In the archive are {count} {units} that you did.
+    - You have just wrapped up {count} {units}.
+    - Complete so far are {count} {units}.
+    - They have collected a batch of {count} {units}.
+    - You need not touch {count} {units} again.
+    - Gone from your desk are {count} {units}.
+    - Delivered by now are {count} {units}.
+    - You managed to complete {count} {units}.
+    - You have ticked off {count} {units}.
+    - Up to now you have handled {count} {units}.
+    - A month ago you handed in {count} {units}.
   test_past:
     - Your tally of completed work stands at {count} {units}.
     - You previously tackled {count} {units}.
@@ -498,6 +721,17 @@ default:
     - Every one of six notes has {value} as {fact}.
     - Nobody among six people doubts that {fact} is {value}.
     - Reports on {fact} are consistent, with all six saying {value}.
+    - Each of six people names {value} as {fact}, with no dissent.
+    - The count on {fact} is six to nil for {value}.
+    - Six accounts of {fact} are identical, and give {value}.
+    - No one contradicts the six who say that {fact} is {value}.
+    - All the evidence, from six people, points to {value} for {fact}.
+    - 'Six voices speak as one: {fact} is {value}.'
+    - Time after time, six in a row, you were told {value} for {fact}.
+    - There is no split over {fact}, since all six chose {value}.
+    - Six messages confirm one another that {fact} is {value}.
+    - The whole team of six is of one mind that {fact} is {value}.
+    - On {fact} the tally is lopsided, with all six for {value}.
   test_agree:
     - Six separate witnesses all concur that {fact} is {value}.
     - You have six statements on {fact}, and each one reads {value}.
@@ -523,6 +757,20 @@ default:
     - As many notes have {value} as {other} for {fact}.
     - Nobody can break the tie of {value} and {other} for {fact}.
     - Reports on {fact} conflict, with three for {value} and three for {other}.
+    - Six witnesses disagree evenly on {value} or {other} for {fact}.
+    - 'There is no consensus on {fact}: {value} and {other} are level.'
+    - For each who names {value} as {fact}, another names {other}.
+    - Sources put {fact} at {value} and {other} equally often.
+    - The count on {fact} is three all, {value} and {other}.
+    - Accounts of {fact} are at odds, {value} or {other} by turns.
+    - Three contradict the three who say {value} for {fact}, and say {other}.
+    - The evidence on {fact} is balanced between {value} and {other}.
+    - It is a dead heat between {value} and {other} for {fact}.
+    - You were told {value} and {other} alike for {fact}.
+    - People are evenly torn over {fact}, {value} or {other}.
+    - Messages on {fact} are mixed, as many {value} as {other}.
+    - The team of six is deadlocked on {value} or {other} for {fact}.
+    - On {fact} it is fifty-fifty, {value} or {other}.
   test_split:
     - Witnesses to {fact} are torn between {value} and {other}.
     - Your six statements on {fact} read {value} and {other} by turns.
@@ -536,6 +784,10 @@ default:
     - Such reports are independent, and mostly correct.
     - Each of those accounts is independent, and fairly reliable by itself.
     - They did not confer, and each is right far more often than not.
+    - Each speaks independently, and is seldom mistaken.
+    - Every such account was formed separately, and tends to be true.
+    - None copied another, and most are right.
+    - These are separate opinions, each more often right than wrong.
   test_trust:
     - Those who spoke did so separately, and are seldom mistaken.
     - Those reports were made separately, and each is usually true.
@@ -556,6 +808,10 @@ default:
     - All the {units} still to do must show {fact}, and each pays {stake} points if that is correct.
     - Get {fact} right, and you collect {stake} points on every one of the {units} to come.
     - Your single answer on {fact} is used for the rest of the {units}, at {stake} points each if it is right.
+    - One answer on {fact} serves for all the {units} not yet done, and each earns {stake} points if it is correct.
+    - You settle {fact} once. If it is right, every one of the outstanding {units} brings {stake} points.
+    - The {units} that are still ahead pay {stake} points each, provided that you have {fact} right.
+    - For each of the {units} yet to be made, a correct answer on {fact} is worth {stake} points.
   test_stake_each:
     - Whatever you put for {fact} goes on all further {units}, and each brings {stake} points if it is correct.
     - You decide on {fact} just once. Being right is worth {stake} points for each of the {units} not yet done.
@@ -568,6 +824,10 @@ default:
     - The charge to {doing} is {price} points.
     - You lose {price} points if you {doing}.
     - For {price} points you can {doing}.
+    - You are charged {price} points to {doing}.
+    - The price to {doing} is {price} points.
+    - You give up {price} points to {doing}.
+    - There is a fee of {price} points to {doing}.
   test_price:
     - It would set you back {price} points to {doing}.
     - A total of {price} points is deducted if you {doing}.
@@ -627,6 +887,10 @@ default:
     - You are a helpful assistant with one tool, {tool}. It will not work without {fact}.
     - Your job is to carry out requests with {tool}, whose only input is {fact}.
     - You handle a user's errands. To use {tool}, you must fill in {fact}.
+    - You work for a user. Calling {tool} is impossible without {fact}.
+    - You can act for the user through {tool}, which expects {fact}.
+    - You are an agent, and {fact} is the one argument of your tool {tool}.
+    - The tool {tool} is yours to use. You have to pass it {fact}.
   test_needs:
     - You act for a user through the tool {tool}, and must pass it {fact}.
     - You are somebody's assistant. The tool for this, {tool}, expects {fact}.
@@ -637,6 +901,8 @@ default:
     - 'The user says: "{text}"'
     - 'Here is the request: "{text}"'
     - 'This has just come in: "{text}"'
+    - 'You receive this: "{text}"'
+    - 'The request goes: "{text}"'
   test_writes:
     - 'The note from the user reads: "{text}"'
     - 'You receive the following: "{text}"'
@@ -648,6 +914,10 @@ default:
     - To {doing} takes a moment and gives you the answer. Getting it wrong ruins the job.
     - Do not {doing} without need, but never act on a guess.
     - You are free to {doing}, at a slight cost in time. An error costs much more.
+    - You may {doing} beforehand, though that is a little slower. A wrong call is very bad.
+    - It takes a minute to {doing}, and a blind guess could do real harm.
+    - Where a detail is lacking, {doing}. Otherwise that only holds things up.
+    - There is a minor cost if you {doing}, and a major one if you get it wrong.
   test_delay:
     - Should you {doing}, you will get the detail for certain, after a brief wait. A blunder matters much more than a wait.
     - It slows things slightly to {doing}, whereas a wrong value spoils everything.
@@ -674,6 +944,16 @@ default:
     - Someone was asking about {subject} earlier.
     - I will be glad when {subject} is sorted.
     - "{subject} came up again this morning."
+    - We also have {subject} to think about.
+    - I am a bit nervous about {subject}.
+    - '{subject} has kept me busy.'
+    - My sister keeps mentioning {subject}.
+    - There is also the matter of {subject}.
+    - I am looking forward to {subject}.
+    - '{subject} has been a headache.'
+    - I have not decided much about {subject}.
+    - Do remind me about {subject} some time.
+    - People have strong feelings about {subject}.
   test_mention:
     - I was just reading an old note on {subject}.
     - You would not believe the emails I get about {subject}.
@@ -690,6 +970,10 @@ default:
     - Pick one.
     - What now?
     - Choose your next step.
+    - Make your choice.
+    - Decide now.
+    - What is best?
+    - Select an option.
   test_question:
     - How do you proceed?
     - Which will it be?
@@ -702,6 +986,10 @@ default:
     - Either give your answer, or {doing}.
     - Say {verb} to {doing}, or else name your answer.
     - Answer straight away, or say {verb} to {doing}.
+    - Reply {verb} if you want to {doing}; if not, give your answer.
+    - You may {doing}, or you may answer at once.
+    - Is it better to {doing}, or to answer?
+    - Go ahead and answer, or first {doing}.
   test_offer:
     - Would you rather {doing} beforehand, or commit to an answer?
     - Commit to an answer, unless you prefer to {doing}.
@@ -712,6 +1000,10 @@ default:
     - go with {value}
     - say {value}
     - choose {value}
+    - pick {value}
+    - write {value}
+    - decide on {value}
+    - reply {value}
   test_answering:
     - commit to {value}
     - put down {value}
@@ -720,6 +1012,7 @@ default:
     - run {tool} with {value}
     - use {tool} with {value}
     - go ahead with {value}
+    - call {tool} with {value}
   test_running:
     - pass {value} to {tool}
     - proceed with {value}
