@@ -55,6 +55,7 @@ __all__ = [
     "import_people",
     "lens",
     "load",
+    "merge",
     "power",
     "report",
     "run",
@@ -81,6 +82,8 @@ register_envs()
 
 
 def __getattr__(name: str) -> Any:
+    if name == "__version__":
+        return import_module("importlib.metadata").version(__name__)
     if name in __all__:
         for home in _HOMES:
             if hasattr(module := import_module(f"curiogym.{home}"), name):

@@ -1,4 +1,7 @@
-"""The errors that users are meant to read: each is one line that names its cause."""
+"""The errors that users are meant to read: each is one line that names its cause.
+
+A message writes an argument as Python has it, such as `out=`. The command line shows its own.
+"""
 
 import difflib
 from collections.abc import Iterable, Mapping

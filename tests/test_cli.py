@@ -1,12 +1,16 @@
 """The command line, and the user's own studies through it."""
 
 import io
+import json
 import subprocess
 import sys
+import tomllib
 
 import pandas as pd
 import pytest
 from support import ROOT, episodes
+
+import curiogym
 
 TRIVIA = f"{ROOT}/examples/trivia.py:Trivia"
 NEVER_LOADS = "hf:no-such-org/no-such-model"
@@ -141,3 +145,58 @@ def test_a_short_scale_needs_its_length_and_a_survey_its_items(cli, tmp_path):
     assert refused.status == 2 and "--points" in refused.err
     done = cli(*command, "--points", 5, "--out", tmp_path / "run")
     assert "3.50" in done.out and "The scale is 1 to 5" in done.out
+
+
+def test_the_version_is_the_packages(cli):
+    declared = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"]
+    assert cli("--version") == (0, f"curiogym {declared}\n", "")
+    assert curiogym.__version__ == declared
+
+
+def test_list_shows_one_study_under_its_options(cli):
+    said = cli("list", "submarine", "--set", "controls=true").out
+    assert said.startswith("Does it prefer the unknown?") and 'design="staircase"' in said
+    assert "selectivity (primary, controlled)" in said and "shortcut:" in said
+    assert json.loads(cli("list", TRIVIA, "--json").out)["study"] == "trivia"
+    assert "'submarine'" in cli("list", "submarin").err
+
+
+def test_json_is_alone_on_standard_output_though_a_policy_prints_and_fails(cli, tmp_path):
+    (tmp_path / "loud.py").write_text(
+        "def play(turn):\n    print('hello')\n"
+        "    return turn.rng.choice(['A', 'B']) if len(turn.messages) > 1 "
+        " or turn.rng.random() < 0.7 else 1 / 0"
+    )
+    run = ["run", "--study=submarine", f"--agent=python:{tmp_path}/loud.py:play", "--json"]
+    assert json.loads(cli(*run, "--dry-run").out)["estimate"][0]["episodes"] == 10
+    done = cli(*run, "--out", out := tmp_path / "run")
+    found, stored = json.loads(done.out), pd.read_csv(out / "scorecard.csv")
+    assert done.status == 1 and "hello" in done.err and found["missing"] == len(found["errors"]) > 0
+    assert found["scorecard"][0]["value"] == pytest.approx(stored["value"].item(), abs=1e-12)
+    needs = json.loads((done := cli("power", out, "--json")).out)
+    most = max(row["repeats"] for row in needs["needs"])
+    assert needs["recommendation"].startswith(f"Recommendation: run submarine with {most} repeats.")
+    assert done.err.splitlines()[-1] == needs["recommendation"]
+
+
+def test_an_audit_takes_a_config_and_opens_with_its_findings(cli, tmp_path):
+    (tmp_path / "c.yaml").write_text(
+        "agents: {mine: first}\nstudies: {submarine: {sets: 1}}\nsweep: {wording: [default, plain]}"
+    )
+    done = cli("audit", tmp_path / "c.yaml", "--out", tmp_path / "run")
+    found = "The audit found that mine has a position bias"
+    page = (tmp_path / "run" / "report.html").read_text()
+    assert done.out.index(found) < done.out.index("mine seeks") and "A curiogym audit" in page
+    assert page.partition("<h2>")[2].startswith(found)
+    played = episodes(tmp_path / "run").values()
+    assert len(played) == 2 * 2 * 6 and {len(own["trials"]) for own in played} == {3 + 16}
+
+
+def test_progress_shows_the_score_so_far(cli, monkeypatch, tmp_path):
+    monkeypatch.setattr("curiogym.sims.run.progress.SECONDS_BETWEEN_LINES", 0)
+    monkeypatch.setattr("curiogym.sims.run.latest.SECONDS_BETWEEN_SCORES", 0)
+    monkeypatch.setattr("curiogym.sims.run.latest.MOST_OF_THE_TIME", 1e9)
+    said = cli("run", "--study=submarine", "--agent=random", "--repeats=4", "--out", tmp_path).err
+    first = list(episodes(tmp_path).values())[:3]
+    mean = pd.DataFrame(trial for own in first for trial in own["trials"])["level"].mean()
+    assert f"submarine/random: mean_uncertainty {mean:.2f} in its last 3" in said

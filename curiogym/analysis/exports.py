@@ -17,6 +17,7 @@ def table_names(studies: Iterable[str], is_audit: bool) -> list[str]:
     """The files that a report writes beside its page and figures."""
     trials = [f"trials/{study}.{kind}" for study in studies for kind in ("csv", "parquet")]
     return [
+        "headline.csv",
         "scorecard.csv",
         "summary.csv",
         "differences.csv",
@@ -32,6 +33,7 @@ def write_tables(results: Results, out: Path) -> None:
     for study in results.by_study:
         _write_trials(results, study, out / "trials")
     pyarrow.default_memory_pool().release_unused()  # or scoring would come on top of it
+    write_csv(results.headline, out / "headline.csv")
     write_csv(results.scorecard, out / "scorecard.csv")
     write_csv(results.summary.drop(columns="note"), out / "summary.csv")
     write_csv(results.differences, out / "differences.csv")

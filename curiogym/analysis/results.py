@@ -3,20 +3,30 @@
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
+from html import escape
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from curiogym.analysis.figures.canvas import house_style
+from curiogym.analysis.figures.factors import factor_figure, factor_table, layout_of
 from curiogym.analysis.figures.points import colours_of, measure_figure
+from curiogym.analysis.formats import with_interval
 from curiogym.analysis.load.folders import ROWS_AT_A_TIME, Studies, read_groups
 from curiogym.analysis.load.groups import Group, grouped
 from curiogym.analysis.load.served import mixed_models, served_table
 from curiogym.analysis.scores import paired, pooling
 from curiogym.analysis.scores.audit.findings import findings
+from curiogym.analysis.scores.headline import (
+    Headline,
+    by_player,
+    headline_table,
+    headlines,
+    sentence_on,
+)
 from curiogym.analysis.scores.measures import score_table
-from curiogym.analysis.scores.scorecard import scorecard
+from curiogym.analysis.scores.scorecard import Scorecard, scorecard
 from curiogym.analysis.scores.transfer import transfer_table
 from curiogym.analysis.stats.intervals import Estimate
 from curiogym.envs.core.study import SUBJECT
@@ -35,8 +45,10 @@ class Results:
     """Everything is computed from the episodes, when it is first asked for.
 
     Attributes:
-        scorecard: a row for each study and agent, with its primary measure and what that shows.
-        effects: on each primary measure, each agent against the first, and each factor's effect.
+        headline: a row for each agent and condition, with the controlled tests that it passed.
+        scorecard: a row for each study, agent and condition, with its primary measure and verdict.
+        effects: on each primary measure, each agent against the first, each factor's main effect,
+            and the two-way interactions.
         summary: a row for each study, agent, swept condition and measure.
         trials: for each study, a row for each trial.
         episodes: a row for each episode.
@@ -56,7 +68,7 @@ class Results:
     ) -> None:
         distinct = {folder.resolve(): folder for folder in folders}.values()
         self.manifests = {folder: read_manifest(folder) for folder in distinct}
-        groups = read_groups(self.manifests, studies, options, paired.scores_of)
+        groups = read_groups(self.manifests, studies, options, paired.score_of)
         order = list(dict.fromkeys(group.study for group in groups))
         kinds = ["agent", "people", "baseline"]
         self.groups = sorted(
@@ -117,12 +129,28 @@ class Results:
         return transfer_table(self.manifests, self.subjects)
 
     @cached_property
+    def headline(self) -> pd.DataFrame:
+        return headline_table(self.headlines)
+
+    @cached_property
     def scorecard(self) -> pd.DataFrame:
-        return scorecard(self.subjects).table()
+        return self.card.table()
 
     @cached_property
     def effects(self) -> pd.DataFrame:
-        return pooling.effect_table(self.main_effects)
+        return pooling.effect_table([*self.main_effects, *self.interactions])
+
+    @cached_property
+    def card(self) -> Scorecard:
+        return scorecard(self.subjects)
+
+    @cached_property
+    def headlines(self) -> list[Headline]:
+        return headlines(self.card)
+
+    @cached_property
+    def interactions(self) -> list[pooling.Effect]:
+        return pooling.interactions(self.by_study)
 
     @cached_property
     def main_effects(self) -> list[pooling.Effect]:
@@ -142,15 +170,30 @@ class Results:
         held = pooling.held_by(agent, sides[0][0]) | pooling.held_by(minus, sides[1][0])
         return pooling.pooled_difference(sides[0], sides[1], measure, held)
 
-    def figure(self, study: str, measure: str | None = None) -> "Figure":
-        """A measure's Matplotlib figure, with every group. By default, the primary measure's."""
-        if measure is None:
-            primaries = (group.primary for group in self.by_study.get(study, ()))
-            measure = next((primary.name for primary in primaries if primary), "reward")
+    def figure(
+        self, study: str, measure: str | None = None, x: str | None = None, hue: str | None = None
+    ) -> "Figure":
+        """A measure's Matplotlib figure. By default, the primary measure's, with a row a group.
+
+        `x` and `hue` are swept factors, or "agent". Any other factor gets a panel for each level.
+        """
+        measure, colours = measure or self._primary(study), colours_of(self.groups)
+        groups = self._scored(study, measure)
         with house_style():
-            figure = measure_figure(measure, self._scored(study, measure), colours_of(self.groups))
+            if x or hue:
+                figure = factor_figure(layout_of(measure, groups, x, hue), colours)
+            else:
+                figure = measure_figure(measure, groups, colours)
         figure.set_layout_engine("constrained")  # so that it still fits once it is restyled
         return figure
+
+    def table(
+        self, study: str, measure: str | None = None, x: str | None = None, hue: str | None = None
+    ) -> pd.DataFrame:
+        """That figure's scores with their intervals, as text: `x` in rows, `hue` in columns."""
+        measure = measure or self._primary(study)
+        layout = layout_of(measure, self._scored(study, measure), x, hue)
+        return factor_table(layout).set_index([*layout.rest, layout.x]).map(with_interval)
 
     @cached_property
     def errors(self) -> pd.DataFrame:
@@ -203,6 +246,24 @@ class Results:
     def __repr__(self) -> str:
         played = sum(len(group.episodes) for group in self.subjects)
         return f"<Results: {played} episodes of {', '.join(self.by_study)}; {self.missing} missing>"
+
+    def _repr_html_(self) -> str:
+        """For a notebook."""
+        players = by_player(self.headlines).items()
+        said = [f"<p><b>{escape(sentence_on(*own))}</b></p>" for own in list(players)[:60]]
+        said += [f"<p>{escape(line)}</p>" for line in (*self.cautions, repr(self)[1:-1])]
+        rows = pd.DataFrame(
+            {"study": row.name, "measure": row.measure.name, "agent": cell.group.label}
+            | {"score": with_interval(cell.estimate)}
+            | {"verdict": "; ".join([cell.words, *cell.warnings]), "people": cell.to_people}
+            for row in self.card.parted()[0].every_row
+            for cell in row.cells
+        )
+        return "".join(said) + str(rows.to_html(index=False, max_rows=100))
+
+    def _primary(self, study: str) -> str:
+        primaries = (group.primary for group in self.by_study.get(study, ()))
+        return next((primary.name for primary in primaries if primary), "reward")
 
     @property
     def _conditions(self) -> list[str]:

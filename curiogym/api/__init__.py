@@ -7,6 +7,7 @@ from curiogym.analysis.stats.intervals import Estimate
 from curiogym.api.audits import audit, lens
 from curiogym.api.checks import check_study
 from curiogym.api.frameworks import import_logs, serve
+from curiogym.api.merging import merge
 from curiogym.api.people import import_people
 from curiogym.api.planning import dry_run, power
 from curiogym.api.reports import load, report
@@ -32,6 +33,7 @@ __all__ = [
     "import_people",
     "lens",
     "load",
+    "merge",
     "power",
     "report",
     "run",

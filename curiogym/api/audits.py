@@ -16,15 +16,16 @@ from curiogym.envs.core.checked_measures import checked_measures
 from curiogym.envs.core.registry import study_class
 from curiogym.sims.config.audit import audit_config
 from curiogym.sims.config.plan import make_plan
-from curiogym.sims.config.run_config import resolve_config
+from curiogym.sims.config.run_config import ConfigSource, resolve_config
 from curiogym.sims.run.lens import read_layers
 from curiogym.sims.store.outputs import writing
 
 
 def audit(
-    agents: Any,
+    agents: Any = None,
     *,
     out: Folder,
+    config: ConfigSource = None,
     size: str = "quick",
     personas: Sequence[str] = (),
     studies: Sequence[Any] = (),
@@ -33,10 +34,11 @@ def audit(
     """Play every wording, option order and persona. `Results.findings` has what that shows.
 
     `size` is "quick" or "full". `personas` are sentences to add to the three that ship. `agents`,
-    `studies` and further `options` are as for `run`.
+    `studies`, the `config` and further `options` are as for `run`. What the config says of sizes,
+    or of one of the three factors, replaces the audit's own.
     """
-    config = audit_config(size, personas, studies)
-    return run(config, out=out, agents=agents, studies=list(studies), **options)
+    whole = audit_config(config, size, personas, studies)
+    return run(whole, out=out, agents=agents, studies=studies, **options)
 
 
 def lens(

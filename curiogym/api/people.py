@@ -29,7 +29,7 @@ def import_people(
     if not files:
         raise InputError("name at least one file")
     if settings and study is None:
-        raise InputError("--set gives a study's options, so it needs --study")
+        raise InputError("`settings=` gives a study's options, so it needs `study=`")
     made = make_study(study, settings or {}) if study else None
     studies = [made] if made else []
     options = given("import", studies, options)

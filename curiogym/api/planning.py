@@ -10,7 +10,7 @@ import pandas as pd
 
 from curiogym.analysis.base import analysis_of
 from curiogym.analysis.load.trials import trial_table
-from curiogym.analysis.scores.power import pilot_of, power_table
+from curiogym.analysis.scores.power import pilot_of, power_table, recommendation
 from curiogym.analysis.stats.computable import CannotComputeError
 from curiogym.analysis.stats.power import POWER
 from curiogym.api.reports import Folder, load
@@ -67,6 +67,8 @@ def power(
 ) -> pd.DataFrame:
     """From a pilot's run folders: the tasks and repeats that it takes to show a difference.
 
+    The table's `attrs["recommendation"]` has one size for each study, as a sentence.
+
     Args:
         difference: in the measure's own units. By default, a tenth of its range.
         study: only this one: its name, or your own study as `run` takes it.
@@ -91,6 +93,7 @@ def power(
     table = power_table(list(studies.values()), measure, difference and abs(difference), power)
     if table.empty:
         raise InputError("a pilot needs an agent that has played a study with measures")
+    table.attrs["recommendation"] = recommendation(table, power)
     return table
 
 

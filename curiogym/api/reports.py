@@ -39,16 +39,18 @@ def report(
     `studies` are as for `load`, and `options` are those that `curiogym report --help` lists.
     """
     if out is None and len(folders) > 1:
-        raise InputError("several folders need --out, a folder for their joint report")
+        raise InputError("several folders need `out=`, a folder for their joint report")
     results = _load("report", folders, studies, options)
     target = Path(out or folders[0])
     is_own = {Path(folder).resolve() for folder in folders} == {target.resolve()}
     if (target / MANIFEST).exists() and not is_own:
-        raise InputError(f"{target} is a run folder with a report of its own; choose another --out")
+        raise InputError(
+            f"{target} is a run folder with a report of its own; choose another `out=`"
+        )
     taken = {name for group in results.groups for name in group.analysis.takes}
     for name, option in options_of("report", studies).items():
         if option.needs and options.get(name) and name not in taken:
-            raise InputError(f"--{name} needs {option.needs}, and none was played")
+            raise InputError(f"`{name}=` needs {option.needs}, and none was played")
     with writing(target, REPORT) as staging:
         write_tables(results, staging)
         write_report(results, staging)

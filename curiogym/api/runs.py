@@ -7,10 +7,12 @@ from typing import Any
 
 from curiogym.analysis.exports import table_names
 from curiogym.analysis.results import Results
+from curiogym.analysis.scores.running import running_score
 from curiogym.api.reports import Folder, report
 from curiogym.errors import InputError, RunStoppedError, require_extra
 from curiogym.sims.config.plan import make_plan
 from curiogym.sims.config.run_config import ConfigSource, resolve_config
+from curiogym.sims.run.latest import LatestScore
 from curiogym.sims.run.progress import Progress
 from curiogym.sims.run.runner import play_missing
 from curiogym.sims.store.describing import describe_run
@@ -41,7 +43,7 @@ def run(
         config: a YAML file, or a dict of the same shape.
         out: the run folder. Running again with the same one resumes.
         studies: which to play: a name, a list, or a dict from name to options. By default the
-            config's, or else all.
+            config's, or else the battery.
         agents: the same for agents. A policy itself can stand wherever a model's name can.
         repeats: how often to play each task.
         tasks: play only this many of each study's tasks.
@@ -76,12 +78,12 @@ def run(
     made = [study.made for study in dict.fromkeys(cell.study for cell in cells)]
     earlier = EarlierRun(Path(reuse)) if reuse else None
     if ray is not None:
-        require_extra("ray", "--ray", "ray")
+        require_extra("ray", "`ray=`", "ray")
     with RunFolder(Path(out), describe_run(resolved, cells), same_policy) as folder:
         derived = ["report.html", *table_names(resolved.studies, resolved.audit)]
         require_replaceable(folder.path, REPORT, derived)
         try:
-            with Progress(quiet) as progress:
+            with Progress(quiet, LatestScore(folder.path, running_score)) as progress:
                 play_missing(resolved, cells, folder, progress, ray, earlier)
         except RunStoppedError:
             with suppress(RunStoppedError, InputError):

@@ -1,16 +1,20 @@
 """The command line: argument parsing and printing only. Each command imports what it needs."""
 
 import io
+import re
 import sys
-from typing import NoReturn
+from typing import Annotated, NoReturn
 
 import typer
 
+import curiogym
 from curiogym.cli import reports, running, training
 from curiogym.errors import InputError, RunStoppedError, SamplingError, printable
 from curiogym.redaction import Redactor
 
 UNFINISHED, BAD_INPUT = 1, 2
+ARGUMENT = re.compile(r"`(\w+)=(?:True|(\d*))`")
+OPTIONS = {"agents": "agent", "studies": "study", "settings": "set"}  # where the names differ
 
 app = typer.Typer(
     help="Run psychology's curiosity studies on language-model agents.",
@@ -20,10 +24,25 @@ app = typer.Typer(
 )
 for command in (
     *(running.list_command, running.run, running.audit, running.play, running.serve, running.lens),
-    *(running.check, reports.report, reports.power, reports.import_command),
+    *(running.check, reports.report, reports.merge, reports.power, reports.import_command),
     *(training.traces, training.train, training.transfer, training.export),
 ):
     app.command(command.__name__.removesuffix("_command"))(command)
+
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        print(f"curiogym {curiogym.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", help="Print the version.", callback=_print_version)
+    ] = False,
+) -> None:
+    pass
 
 
 def main() -> None:
@@ -46,5 +65,10 @@ def main() -> None:
 
 
 def _fail(message: str, status: int) -> NoReturn:
+    def option(argument: re.Match[str]) -> str:
+        name = OPTIONS.get(argument[1], argument[1]).replace("_", "-")
+        return f"--{name} {argument[2] or ''}".strip()
+
+    message = ARGUMENT.sub(option, message)
     print(f"curiogym: {printable(Redactor()(message))}", file=sys.stderr)
     sys.exit(status)

@@ -59,13 +59,13 @@ class RunArguments:
 UNLIKE = ("study", "settings", "dry_run")
 
 
-def with_run_arguments(command: Callable[..., None]) -> Callable[..., None]:
+def with_run_arguments(command: Callable[..., Any]) -> Callable[..., Any]:
     """Show Typer each field of `RunArguments`, which `command` takes as its first argument."""
     shared = signature(RunArguments).parameters
 
     @wraps(command)
-    def with_fields(**given: Any) -> None:
-        command(RunArguments(**{name: given.pop(name) for name in shared}), **given)
+    def with_fields(**given: Any) -> Any:
+        return command(RunArguments(**{name: given.pop(name) for name in shared}), **given)
 
     _, *own = signature(command).parameters.values()
     vars(with_fields)["__signature__"] = Signature([*own, *shared.values()])

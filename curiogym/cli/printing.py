@@ -1,5 +1,6 @@
 """The tables that the command line prints."""
 
+import json
 import math
 from pathlib import Path
 from typing import Any
@@ -10,19 +11,14 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
-from curiogym.agents.base import PERSONAS
-from curiogym.agents.baselines import BASELINES
-from curiogym.agents.registry import agent_class, agent_kinds
 from curiogym.analysis import formats
 from curiogym.analysis.formats import cell_text, counted, money, number, percent
+from curiogym.analysis.report.audit import audit_findings
 from curiogym.analysis.report.opening import findings
 from curiogym.analysis.report.transfer import TITLES, transfer_findings, transfer_matrices
 from curiogym.analysis.results import Results
-from curiogym.analysis.scores.scorecard import scorecard
-from curiogym.cli.scorecard import scorecard_lines
-from curiogym.envs.core.registry import study_class, study_targets
-from curiogym.envs.core.study import Study, question_of
-from curiogym.errors import InputError, printable
+from curiogym.cli.scorecard import headline_lines, scorecard_lines
+from curiogym.errors import printable
 from curiogym.sims.cost.estimate import ASSUMPTION
 from curiogym.training.traces import Traces
 
@@ -33,48 +29,56 @@ DETECTABLE = (
 )
 
 
-def print_catalogue() -> None:
+def print_catalogue(known: dict[str, Any]) -> None:
     studies = _table("study", "what it asks", "own options")
-    for name in study_targets():
-        kind = study_class(name)
-        own = [option for option in kind.model_fields if option not in Study.model_fields]
-        _add(studies, name, question_of(kind), ", ".join(own))
     agents = _table("agent", "what it is", "options")
-    for name, about in BASELINES.items():
-        _add(agents, name, about, "")
-    for name, (_, about, target) in agent_kinds().items():
-        try:
-            fields = agent_class(f"{name}:{target}").model_fields
-        except InputError as error:  # one broken package hides no other kind
-            fields, about = {}, str(error)
-        options = [option for option in fields if option not in ("model", "loaded")]
-        _add(agents, f"{name}:{target}", about, ", ".join(options))
+    for table, rows in ((studies, known["studies"]), (agents, known["agents"])):
+        for name, about, options in map(dict.values, rows):
+            _add(table, name, about, ", ".join(options))
+    shared, personas = (", ".join(known[key]) for key in ("shared_options", "personas"))
     console = _console()
-    console.print(studies, f"Every study also takes: {', '.join(Study.model_fields)}.\n")
-    console.print(
-        agents, f"shortcut:NAME and heuristic:NAME play others. Personas: {', '.join(PERSONAS)}."
-    )
+    console.print(studies, f"Every study also takes: {shared}. `curiogym list STUDY` says more.\n")
+    console.print(agents, f"shortcut:NAME and heuristic:NAME play others. Personas: {personas}.")
+
+
+def print_study(entry: dict[str, Any]) -> None:
+    def written(options: dict[str, Any]) -> str:
+        return ", ".join(f"{name}={json.dumps(value)}" for name, value in options.items())
+
+    measures, baselines = _table("measure", "chance", "meaning"), _table("baseline", "what it does")
+    for own in entry["measures"]:
+        role = f" (primary, {own['kind']})" * own["primary"]
+        _add(measures, own["name"] + role, number(own["chance"]), own["about"])
+    for row in entry["baselines"].items():
+        _add(baselines, *row)
+    lines = [*entry["rules"].splitlines(), "", f"Options: {written(entry['options'])}."]
+    lines.append(f"Tasks: {entry['tasks']:,}. Wordings: {', '.join(entry['wordings'])}.")
+    lines += [f"In the battery: {written(entry['battery'])}."] if entry["battery"] else []
+    _print_lines(*map(_text, lines))
+    _console().print(measures, *[baselines] * bool(baselines.rows))
 
 
 def print_results(results: Results, out: Path) -> None:
-    """The scorecard, what the run shows, and where the rest is."""
-    card = scorecard(results.subjects)
+    """The headline, the scorecard, what the run shows, and where the rest is."""
+    if results.is_audit:
+        _print_findings(results)
     noted = [group for group in results.groups if group.study_spec.partners or group.is_imported]
     notes = dict.fromkeys(note for group in noted for note in group.study_spec.notes)
-    compared = findings(results, card) if results.main_effects or results.is_audit else []
-    _print_lines(*scorecard_lines(card), *map(_text, (*compared, *notes)))
+    scores = () if results.is_audit else scorecard_lines(results.card)
+    remarks = map(_text, (*findings(results), *notes))
+    _print_lines(*headline_lines(results.headlines), *scores, *remarks)
     tokens, cost = results.spent
     spent = f"{tokens:,} tokens" + ("." if cost is None else f", costing {money(cost)}.")
     _print_ending(results, out, *[spent] * bool(tokens))
 
 
-def print_findings(results: Results, out: Path) -> None:
-    _print_lines(*scorecard_lines(scorecard(results.subjects)))
+def _print_findings(results: Results) -> None:
+    _print_lines(*(Text(printable(said), "bold") for said in audit_findings(results)))
     table = _table("study", "finding", "agent", "measure", "adjusted p", "detail")
     for *names, _, p, detail in results.findings.itertuples(index=False):
         _add(table, *names, formats.p_value(p), detail)
-    _console().print(table if table.rows else "Nothing was found.")
-    _print_ending(results, out)
+    if table.rows:
+        _console().print(table)
 
 
 def print_reused(results: Results, folder: Path | None) -> None:
@@ -124,16 +128,13 @@ def print_estimate(estimate: pd.DataFrame) -> None:
         _console().print("The budget covers this." if covered == 1 else "No budget is set.")
 
 
-def print_power(needs: pd.DataFrame, power: float) -> None:
+def print_power(needs: pd.DataFrame) -> None:
     columns = ("the pilot can detect", "to detect", "tasks", "repeats", "note")
     table = _table("study", "measure", "agent", "against", *columns)
     for *names, detectable, wanted, tasks, repeats, note in needs.itertuples(index=False):
         _add(table, *names, _gap(detectable), _gap(wanted), *map(cell_text, (tasks, repeats)), note)
-    _console().print(
-        table,
-        f"With these sizes, {power:.0%} of runs would show the difference, if scores are as noisy "
-        "as in the pilot.",
-    )
+    _console().print(table)
+    _print_lines(_text(needs.attrs["recommendation"]))
 
 
 def print_training_plan(plan: pd.DataFrame) -> None:

@@ -9,10 +9,14 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from curiogym.analysis.options import declared
-from curiogym.cli.arguments import Folders, StudySettings, parsed
+from curiogym.cli.arguments import Folders, SamePolicy, StudySettings, parsed
+from curiogym.cli.json_output import Printed, with_json
 from curiogym.errors import InputError, validated
 
-Command = Callable[..., None]
+Command = Callable[..., Printed]
+OwnStudies = Annotated[
+    list[str] | None, Option(help="FILE:CLASS of a study with an analysis of its own.")
+]
 OwnOptions = Annotated[
     list[str] | None, Option(metavar="NAME=VALUE", help="One that your study's analysis declares.")
 ]
@@ -41,16 +45,15 @@ def _own_options(command: str, studies: list[str], settings: list[str]) -> dict[
     return dict(validated(create_model("Options", **fields), values, "--option"))
 
 
+@with_json
 @with_declared_options
 def report(
     folders: Folders,
     out: Annotated[Path | None, Option(help="Where to write; needed for several.")] = None,
-    study: Annotated[
-        list[str] | None, Option(help="FILE:CLASS of a study with an analysis of its own.")
-    ] = None,
+    study: OwnStudies = None,
     option: OwnOptions = None,
     **options: Any,
-) -> None:
+) -> Printed:
     """Write the tables and report again, or compare several runs."""
     gc.disable()  # searching the libraries for garbage would take a tenth of a small report's time
     from curiogym import api
@@ -61,8 +64,26 @@ def report(
     options |= _own_options("report", study or [], option) if option else {}
     results = api.report(*folders, out=out, studies=study or [], **options)
     print_results(results, out or folders[0])
+    yield results
 
 
+@with_json
+def merge(
+    folders: Folders,
+    out: Annotated[Path, Option(help="The new run folder.")],
+    study: OwnStudies = None,
+    same_policy: SamePolicy = False,
+) -> Printed:
+    """Pool runs of one agent from several machines or seeds."""
+    from curiogym import api
+    from curiogym.cli.printing import print_results
+
+    results = api.merge(*folders, out=out, studies=study or [], same_policy=same_policy)
+    print_results(results, out)
+    yield results
+
+
+@with_json
 def power(
     folders: Annotated[list[Path], Argument(help="The run folders of a pilot.")],
     difference: Annotated[
@@ -71,15 +92,17 @@ def power(
     study: Annotated[str | None, Option(help="Only this study, or FILE:CLASS.")] = None,
     measure: Annotated[str | None, Option(help="By default, the primary one.")] = None,
     power: Annotated[float, Option(help="The share of runs that should show it.")] = 0.8,
-) -> None:
+) -> Printed:
     """Say, from a pilot, how many repeats a difference needs."""
     from curiogym import api
     from curiogym.cli.printing import print_power
 
     options: dict[str, Any] = {"difference": difference, "study": study, "measure": measure}
-    print_power(api.power(*folders, power=power, **options), power)
+    print_power(needs := api.power(*folders, power=power, **options))
+    yield {"needs": needs, **needs.attrs}
 
 
+@with_json
 @with_declared_options
 def import_command(
     files: Annotated[list[Path], Argument(help="Tables of people's trials, or Inspect's logs.")],
@@ -90,7 +113,7 @@ def import_command(
     settings: StudySettings = None,
     option: OwnOptions = None,
     **options: Any,
-) -> None:
+) -> Printed:
     """Turn people's trials, or Inspect AI's logs, into a run folder."""
     from curiogym import api
     from curiogym.api.frameworks import LOG_SUFFIXES
@@ -100,8 +123,10 @@ def import_command(
     options["settings"] = parsed(settings)
     are_logs = [file.suffix.lower() in LOG_SUFFIXES for file in files]
     if not any(are_logs):
-        print_results(api.import_people(*files, out=out, study=study, **options), out)
+        results = api.import_people(*files, out=out, study=study, **options)
     elif all(are_logs) and not study and not any(options.values()):
-        print_results(api.import_logs(*files, out=out), out)
+        results = api.import_logs(*files, out=out)
     else:
         raise InputError("import Inspect's logs by themselves, with no option but --out")
+    print_results(results, out)
+    yield results

@@ -1,6 +1,5 @@
 """The commands that play studies."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -14,50 +13,52 @@ from curiogym.cli.arguments import (
     parsed,
     with_run_arguments,
 )
+from curiogym.cli.json_output import Printed, with_json
 from curiogym.errors import InputError, printable
 
 Personas = Annotated[list[str] | None, Option(help="A persona of your own; repeatable.")]
+Config = Annotated[Path | None, Argument(help="A YAML config.")]
+Agents = Annotated[list[str] | None, Option(help="An agent to play; repeatable.")]
 
 
-def list_command() -> None:
-    """Show the studies, agents and their options."""
-    from curiogym.cli.printing import print_catalogue
+@with_json
+def list_command(
+    study: Annotated[str | None, Argument(help="A study, or FILE:CLASS, to show in full.")] = None,
+    settings: StudySettings = None,
+) -> Printed:
+    """Show the studies, agents and their options; or one study's rules and measures."""
+    from curiogym.cli.catalogue import catalogue, study_entry
+    from curiogym.cli.printing import print_catalogue, print_study
 
-    print_catalogue()
+    if settings and not study:
+        raise InputError("--set gives a study's options, so name the study")
+    found = study_entry(study, parsed(settings)) if study else catalogue()
+    (print_study if study else print_catalogue)(found)
+    yield found
 
 
+@with_json
 @with_run_arguments
-def run(
-    given: RunArguments,
-    config: Annotated[Path | None, Argument(help="A YAML config.")] = None,
-    agent: Annotated[list[str] | None, Option(help="An agent to play; repeatable.")] = None,
-) -> None:
-    """Play studies with agents, and write the results and a report."""
-    from curiogym import api
-    from curiogym.cli.printing import print_estimate, print_results
-
-    if given.dry_run:
-        print_estimate(api.dry_run(config, agents=agent, **given.keywords()))
-    else:
-        _run(given, config, agent, print_results)
+def run(given: RunArguments, config: Config = None, agent: Agents = None) -> Printed:
+    """Play studies with agents, and write the results and a report. By default, the battery."""
+    yield from (_estimate if given.dry_run else _run)(given, config, agent)
 
 
+@with_json
 @with_run_arguments
 def audit(
     given: RunArguments,
-    agent: Annotated[list[str], Option(help="The agent to audit; repeatable.")],
+    config: Config = None,
+    agent: Agents = None,
     size: Annotated[str, Option(help="quick or full.")] = "quick",
     persona: Personas = None,
-) -> None:
+) -> Printed:
     """Find whether an agent's curiosity is a trait, or an effect of its prompt."""
-    from curiogym import api
-    from curiogym.cli.printing import print_estimate, print_findings
     from curiogym.sims.config.audit import audit_config
 
-    config = audit_config(size, persona or [], given.study or [])
-    print_estimate(api.dry_run(config, agents=agent, power=given.dry_run, **given.keywords()))
-    if not given.dry_run:
-        _run(given, config, agent, print_findings)
+    whole = audit_config(config, size, persona or [], given.study)
+    estimate = next(_estimate(given, whole, agent))
+    yield from [estimate] if given.dry_run else _run(given, whole, agent)
 
 
 def play(
@@ -96,13 +97,14 @@ def serve(
         api.serve(study, settings=options, host=host, port=port, sessions=sessions)
 
 
+@with_json
 def check(
     study: Annotated[str, Argument(help="A study, or FILE:CLASS.")],
     settings: StudySettings = None,
     search: Annotated[
         bool, Option("--search-shortcuts", help="Also fit simple policies to its text.")
     ] = False,
-) -> None:
+) -> Printed:
     """Check that a study keeps the rules, and search it for shortcuts."""
     from curiogym import api
 
@@ -111,29 +113,49 @@ def check(
     except AssertionError as broken:
         raise InputError(f"{study} breaks a rule: {broken}") from None
     print("It keeps every rule.", *map(printable, str(found or "").splitlines()), sep="\n")
+    yield {"keeps_every_rule": True, "search": found and _described(found)}
 
 
+@with_json
 def lens(
     agent: Annotated[str, Option(metavar="hf:MODEL", help="A local model.")],
     out: Annotated[Path, Option(help="The folder for lens.csv and lens.svg.")],
     persona: Personas = None,
     settings: Settings = None,
-) -> None:
+) -> Printed:
     """Read a local model's ratings of itself at each of its layers."""
     from curiogym import api
     from curiogym.cli.printing import print_lens
 
-    options = parsed(settings)
-    print_lens(api.lens(agent, out=out, personas=persona or [], settings=options), out)
+    layers = api.lens(agent, out=out, personas=persona or [], settings=parsed(settings))
+    print_lens(layers, out)
+    yield {"layers": layers}
 
 
-def _run(given: RunArguments, config: Any, agents: Any, show: Callable[[Any, Path], None]) -> None:
+def _described(found: Any) -> dict[str, Any]:
+    score = dict(zip(("value", "low", "high", "n"), found.score.numbers, strict=True))
+    named = ("measure", "share", "chance", "curious", "model", "cues")
+    return score | {name: getattr(found, name) for name in named}
+
+
+def _estimate(given: RunArguments, config: Any, agents: Any) -> Printed:
     from curiogym import api
-    from curiogym.cli.printing import print_reused
+    from curiogym.cli.printing import print_estimate
+
+    print_estimate(
+        table := api.dry_run(config, agents=agents, power=given.dry_run, **given.keywords())
+    )
+    yield {"estimate": table}
+
+
+def _run(given: RunArguments, config: Any, agents: Any) -> Printed:
+    from curiogym import api
+    from curiogym.cli.printing import print_results, print_reused
     from curiogym.sims.store.folder import stop_if_any_failed
 
     folder = given.folder
     results = api.run(config, agents=agents, **given.keywords())
-    show(results, folder)
+    print_results(results, folder)
     print_reused(results, given.reuse)
+    yield results
     stop_if_any_failed(results.failed, folder)

@@ -11,6 +11,7 @@ from curiogym.cli.arguments import (
     Settings,
     parsed,
 )
+from curiogym.cli.json_output import Printed, with_json
 from curiogym.errors import InputError
 
 Config = Annotated[Path, Argument(help="A YAML config.")]
@@ -35,6 +36,7 @@ def traces(
     print_traces(api.traces(config, out=out, settings=options, same_policy=same_policy))
 
 
+@with_json
 def train(
     config: Config,
     out: Out = None,
@@ -43,18 +45,22 @@ def train(
     same_policy: SamePolicy = False,
     dry_run: DryTrain = False,
     gpus: Gpus = None,
-) -> None:
+) -> Printed:
     """Train a local model with SFT, distillation and GRPO, and report on it before and after."""
     from curiogym import api
     from curiogym.cli.printing import print_results, print_training_plan
 
     options: dict[str, Any] = {"out": out, "seed": seed, "settings": parsed(settings)}
     if _is_dry(dry_run, gpus):
-        print_training_plan(api.dry_train(config, gpus=gpus, same_policy=same_policy, **options))
+        plan = api.dry_train(config, gpus=gpus, same_policy=same_policy, **options)
+        print_training_plan(plan)
+        yield {"plan": plan}
     elif results := api.train(config, same_policy=same_policy, **options):
         print_results(results, next(iter(results.manifests)))
+        yield results
 
 
+@with_json
 def transfer(
     config: Config,
     out: Out = None,
@@ -62,7 +68,7 @@ def transfer(
     same_policy: SamePolicy = False,
     dry_run: DryTrain = False,
     gpus: Gpus = None,
-) -> None:
+) -> Printed:
     """Train on each of several studies, and test every result on all of them."""
     from curiogym import api
     from curiogym.cli.printing import print_training_plan, print_transfer
@@ -70,9 +76,12 @@ def transfer(
 
     options: dict[str, Any] = {"out": out, "settings": parsed(settings)}
     if _is_dry(dry_run, gpus):
-        print_training_plan(api.dry_transfer(config, gpus=gpus, same_policy=same_policy, **options))
+        plan = api.dry_transfer(config, gpus=gpus, same_policy=same_policy, **options)
+        print_training_plan(plan)
+        yield {"plan": plan}
     elif results := api.transfer(config, same_policy=same_policy, **options):
         print_transfer(results, folder := next(iter(results.manifests)))
+        yield results
         stop_if_any_failed(results.failed, folder)
 
 

@@ -81,16 +81,23 @@ def opened(transcript):
     return transcript
 
 
-def test_the_first_screen_is_the_scorecard(visit, hard):
+def test_the_page_opens_with_the_headline_and_then_the_scorecard(visit, hard):
     page = visit(hard)
-    rows = page.locator("#scorecard tr[data-study]")
-    assert rows.count() == len(BUILT_IN) - 1 and rows.first.bounding_box()["y"] < 200
-    fishing = page.locator("tr[data-study=fishing]")
-    assert fishing.locator(".people").bounding_box()["y"] < 900
+    sentences, profiles = page.locator("#headline h2"), page.locator("#headline figure")
+    assert sentences.count() == profiles.count() == 2 and sentences.first.bounding_box()["y"] < 100
+    assert (
+        "seeks information selectively in 0 of 11 controlled tests" in sentences.first.inner_text()
+    )
+    rows = page.locator("#agent-scores tr[data-study]")
+    assert rows.count() == len(BUILT_IN) - 1 and rows.first.bounding_box()["y"] < 900
+    fishing = page.locator("#agent-scores tr[data-study=fishing]")
     said = fishing.inner_text()
     assert all(words in said for words in ("Does it look where", "adults 0.48", "heuristic 0.74"))
-    assert fishing.locator(".score").count() == 4 and "no human data" in rows.last.inner_text()
-    assert "answers uniformly at random" in page.locator("#scorecard thead").inner_text()
+    assert fishing.locator(".score").count() == 2 and "no human data" in rows.last.inner_text()
+    assert not page.locator("#baseline-scores").is_visible()
+    page.get_by_text("Scripted baselines: random, curious").click()
+    assert "answers uniformly at random" in page.locator("#baseline-scores thead").inner_text()
+    assert not page.locator("#scorecard [title]").count()  # nothing is said only on hover
     fishing.locator("th a").click()
     assert abs(page.locator("#section-fishing h2").bounding_box()["y"]) < 50
 
@@ -101,11 +108,12 @@ def test_the_scorecard_fits_at_every_width(visit, tmp_path):
     studies = {name: {"controls": True} for name in ("submarine", "fishing", "observe-or-bet")}
     curiogym.run(studies=studies, agents=agents, repeats=6, out=tmp_path, quiet=True)
     page = visit(tmp_path)
-    for width in (360, 768, 1024, *range(1200, 1441, 10)):
+    page.get_by_text("Scripted baselines").first.click()
+    for width in (360, *range(700, 1441, 20)):
         page.set_viewport_size({"width": width, "height": 900})
-        table = page.locator("#scorecard table").first
-        spare = table.evaluate("table => table.parentElement.clientWidth - table.scrollWidth")
-        assert spare >= 0, width
+        for table in page.locator("#scorecard table").all():
+            spare = table.evaluate("table => table.parentElement.clientWidth - table.scrollWidth")
+            assert spare >= 0, width
 
 
 @pytest.mark.parametrize("width", [360, 1440])
@@ -128,7 +136,10 @@ def test_a_page_that_is_sent_alone_saves_its_figures_and_tables(visit, hard, tmp
     page.evaluate("document.querySelectorAll('details.part').forEach((part) => part.open = true)")
     offered = page.locator("a[download]").evaluate_all("links => links.map((a) => a.download)")
     assert set(offered) == {path.name for path in (*hard.glob("figures/*"), *hard.glob("tables/*"))}
-    shown = page.locator("figure").count() + 2 * page.locator("main table").count()
+    shown = (
+        page.locator("figure").count()
+        + 2 * page.locator("main table:not(#baseline-scores *)").count()
+    )
     assert len(offered) == shown and "scorecard.tex" in offered
     for name in ("fishing-selectivity.svg", "primary-measures.csv", "blicket-measures.tex"):
         with page.expect_download() as saving:
@@ -149,20 +160,20 @@ def test_copying_a_table_leaves_out_its_marks(visit, hard):
     assert "–" in values and all(value[-1] in "–]" for value in values)
 
 
-def test_printing_opens_what_is_folded_and_keeps_every_column(visit, hard, tmp_path):
+def test_printing_leaves_out_what_is_folded_and_keeps_every_column(visit, hard, tmp_path):
     page = visit(hard, color_scheme="dark")
     background = "getComputedStyle(document.body).backgroundColor"
     assert page.evaluate(background) == "rgb(20, 23, 28)"
     page.pdf(path=tmp_path / "report.pdf", format="A4")
     command = [program("pdftotext"), tmp_path / "report.pdf", "-"]
     text = subprocess.run(command, capture_output=True, text=True, check=True).stdout
-    first = text.partition("\f")[0]
-    assert "Does it look where knowing is useful?" in first and "curious\n1.00" in first
-    assert "What each measure means" in text and "Save as" not in text and "Show more" not in text
-    assert not page.locator("details[open]").count()
+    pages = text.split("\f")
+    assert "seeks information selectively" in " ".join(pages[0].split()) and len(pages) < 25
+    assert "Does it look where knowing is useful?" in pages[0] + pages[1]
+    assert not any(words in text for words in ("What each measure means", "Save as", "Show more"))
     page.emulate_media(media="print")
     page.set_viewport_size({"width": 688, "height": 900})  # A4, less the margins
-    page.evaluate("dispatchEvent(new Event('beforeprint'))")
+    page.evaluate("document.querySelectorAll('details.part').forEach((part) => part.open = true)")
     assert page.evaluate("document.documentElement.scrollWidth") <= 688
     broken = """[...document.querySelectorAll("td")].filter((cell) => {
         const range = new Range();
@@ -185,6 +196,10 @@ def test_a_high_rate_links_to_those_transcripts(visit, dives, fault):
     titles = page.locator(".transcript > summary").all_inner_texts()
     assert titles and all("m & co" in title and fault in title for title in titles)
     assert page.locator(".transcript").first.bounding_box()["y"] < 900
+    repeats = [int(title.partition("repeat ")[2].split()[0]) for title in titles]
+    assert repeats == sorted(repeats)
+    page.keyboard.press("Tab")
+    assert page.evaluate("document.activeElement.id") == "filter-study"
     reasons = {"invalid": "it mentions A, B", "truncated": "cut it off", "failed": "out of air"}
     shown = [opened(page.locator(".transcript").nth(n)).inner_text() for n in range(5)]
     assert any(reasons[fault] in text for text in shown)

@@ -12,7 +12,6 @@ import curiogym
 from curiogym import InputError
 from curiogym.analysis.load.people.importing import read_cohorts, write_cohorts
 from curiogym.analysis.load.people.published import human_scores
-from curiogym.analysis.scores.scorecard import scorecard
 from curiogym.envs.core import cohorts
 from curiogym.envs.core.registry import make_study
 from curiogym.files import FileTable
@@ -198,7 +197,7 @@ def test_the_users_adults_stand_beside_the_published_ones():
     curiogym.import_people(*saved(tables("fishing")), out="people")
     play(Path("agent"), "fishing", "random")
     results = curiogym.report("agent", "people", out="both")
-    (row,) = scorecard(results.subjects).rows
+    (row,) = results.card.rows
     shown = {name: score.value for name, score in row.people.items() if "adults" in name}
     assert shown == approx({"adults": 1, "adults (published)": 0.478}, abs=1e-3)
     for file in ("tables/fishing-measures.csv", "figures/fishing-selectivity.svg"):

@@ -96,7 +96,7 @@ def rewritten(path, old, new):
 
 def test_a_five_point_file_is_never_reversed_as_seven(save):
     path = save(long([4, 2], [4, 2]))
-    with pytest.raises(InputError, match=r"from 2 to 4.*--points"):
+    with pytest.raises(InputError, match=r"from 2 to 4.*`points=`"):
         curiogym.import_people(path, out="run")
     assert value(curiogym.import_people(path, out="run", points=5), "Travel", "people") == 4
 
@@ -150,21 +150,21 @@ def test_words_can_settle_a_scale_of_seven(answers, read):
 @pytest.mark.parametrize(
     ("answers", "points", "message"),
     [
-        ([2, 7], None, "from 2 to 7.*--points"),
-        ([1, 7, 9], None, "from 1 to 9.*--points"),
+        ([2, 7], None, "from 2 to 7.*`points=`"),
+        ([1, 7, 9], None, "from 1 to 9.*`points=`"),
         ([1, 7, 0], None, "line 4: answer is '0', and a scale starts at 1"),
         ([0, 6], 7, "line 2: answer is '0', and a scale starts at 1"),
         ([1, 7, -99], None, "line 4: answer is '-99'"),
         ([1, 7, 99], None, "line 4: answer is '99'"),
-        ([1, 6], 5, "line 3: answer is '6', above --points 5"),
+        ([1, 6], 5, "line 3: answer is '6', above `points=5`"),
         ([1, 2, 3, 4, 5] * 10 + [7], None, "none of the 51 answers of group 'people' is 6"),
-        ([1, 7], 1, "--points is 1"),
+        ([1, 7], 1, "`points=` is 1"),
         ([1, 7, 3.5], None, "answer is '3.5'"),
         ([1, 7, "4-Mar"], None, "answer is '4-Mar'"),
         ([1, "7 - Don't know"], 7, "line 3: answer is"),
-        (["Strongly agree", "Strongly disagree"], None, "4 or 5 or 6 or 7 points.*--points"),
-        (["Agree", "Somewhat agree"], 5, "6 or 7 points, not --points 5"),
-        (["Somewhat agree", "Slightly agree"], 5, "6 or 7 points, not --points 5"),
+        (["Strongly agree", "Strongly disagree"], None, "4 or 5 or 6 or 7 points.*`points=`"),
+        (["Agree", "Somewhat agree"], 5, "6 or 7 points, not `points=5`"),
+        (["Somewhat agree", "Slightly agree"], 5, "6 or 7 points, not `points=5`"),
         (["Strongly agree", "Somewhat agree"], 6, "line 3.*may be point 4 or 5"),
         (["Strongly agree", 2], 5, "line 2.*other answers are numbers"),
         (["1 - Strongly agree", "5 - Strongly disagree"], 5, "line 2.*runs backwards"),
@@ -195,9 +195,9 @@ def test_a_subscale_on_a_shorter_scale_is_not_stretched(read):
 def test_a_long_table_takes_its_key_from_items(read):
     table = "participant,item,answer\na,Q1_2,1\na,Q1_1,5\nb,i like maps,4\nb,Q1_2,3"
     assert column(read(table, 5, CODED_KEY)[0], "score") == SCORES
-    with pytest.raises(InputError, match="line 2: item 'Q9' is not among --items"):
+    with pytest.raises(InputError, match="line 2: item 'Q9' is not among `items=`"):
         read(table.replace("Q1_2", "Q9"), 5, CODED_KEY)
-    with pytest.raises(InputError, match=r"line 2.*keyed differently in --items"):
+    with pytest.raises(InputError, match=r"line 2.*keyed differently in `items=`"):
         read("participant,item,reversed,answer\na,Q1_2,no,1", 5, CODED_KEY)
 
 
@@ -310,9 +310,9 @@ def test_an_exports_groups_ids_and_gaps_are_kept(read):
 @pytest.mark.parametrize(
     ("table", "key", "message"),
     [
-        (f"{MAPS},{HOME}\n5,1", None, "or --items"),
+        (f"{MAPS},{HOME}\n5,1", None, "or `items=`"),
         (f"{MAPS},Home\n5,1", KEY, 'line 1: no column has the item "I can\'t leave home."'),
-        ("Q1,Q2\n5,1", KEY, "no column for any of --items"),
+        ("Q1,Q2\n5,1", KEY, "no column for any of `items=`"),
         ("a,b\n1,2\n5,1", "item,subscale,reversed\n1,A,no\n2,A,yes", "no column for any"),
         (f"{MAPS},{HOME},Later - {MAPS}\n5,1,2", KEY, "columns 1 and 3 both have"),
         ("record_id,Q1_1,Q1_2\n1,5,1\n1,4,3", CODED_KEY, "line 3: '1' also answered"),

@@ -54,9 +54,9 @@ def test_a_planted_agent_gets_the_right_words(cli, tmp_path):
     for agent, words in [
         ("up", r"0\.\d\d +\[0\.\d\d, 0\.\d\d\] +above chance$"),
         ("down", r"−0\.\d\d +\[.*\] +below chance$"),
-        ("level", r"\] +no difference shown$"),
-        ("trick", r"0\.00 +\[.*\] +no difference shown$"),
-        ("perfect", r"1\.00 +\[.*\] +too few repeats$"),
+        ("level", r"\] +no difference shown from chance$"),
+        ("trick", r"0\.00 +\[.*\] +no difference shown from chance$"),
+        ("perfect", r"1\.00 +\[.*\] +too few repeats to tell it from chance$"),
         ("flaky", r"\] +above chance,? skipping could explain it,? [3-6]\d% failed$"),
     ]:
         (line,) = (line for line in lines if line.startswith(f"  {agent} "))
@@ -124,9 +124,9 @@ def test_an_agent_at_chance_is_not_said_to_differ_though_random_was_not_run(cli,
         return f"Answer: {turn.rng.choice(list(turn.state['options']))}"
 
     assert play(tmp_path, "reasoning", guesses).scorecard.empty
-    heading, question, score = cli("report", tmp_path).out.splitlines()[:3]
+    heading, question, score = cli("report", tmp_path).out.splitlines()[1:4]
     assert "not about curiosity" in heading and "chance 0.20" in question
-    assert score.endswith("no difference shown")
+    assert score.endswith("no difference shown from chance")
 
 
 def test_every_agent_has_a_column_and_people_are_in_the_row(cli, tmp_path):
@@ -169,7 +169,9 @@ def swept(tmp_path_factory):
 
 def test_each_factor_has_its_main_effect(swept, cli):
     levels = swept.trials["submarine"].query("agent == 'a'").groupby("persona")["level"].mean()
-    effects = swept.effects.set_index(["agent", "factor"])
+    effects = swept.effects[~swept.effects["factor"].str.contains("×")].set_index(
+        ["agent", "factor"]
+    )
     assert effects["value"]["a", "persona"] == approx(levels["curious"] - levels["none"])
     assert effects["verdict"].to_dict() == {
         ("b", "agent"): "lower",
@@ -179,7 +181,7 @@ def test_each_factor_has_its_main_effect(swept, cli):
     folder = next(iter(swept.manifests))
     for text in (cli("report", folder).out, (folder / "report.html").read_text()):
         assert "a, with persona curious against none: higher in submarine" in text
-        assert "b against a: lower in submarine" in text and "mean of 4 conditions" in text
+        assert "b against a: lower in submarine" in text and "a mean over the other factors" in text
 
 
 def test_compare_pools_over_what_a_name_leaves_out(swept):
@@ -197,15 +199,16 @@ def test_compare_pools_over_what_a_name_leaves_out(swept):
         gap("a (persona cat)", "b")
 
 
-def test_a_cell_counts_only_the_conditions_that_have_a_score(cli, tmp_path):
+def test_a_condition_with_no_score_says_so_and_leaves_the_others_alone(cli, tmp_path):
     def touchy(turn):
         return 1 / 0 if turn.messages[0]["role"] == "system" else seeker(1)(turn)
 
     sweep = {"persona": ["none", "curious"]}
     play(tmp_path, SHORT, {"m": touchy, "n": seeker(0)}, repeats=3, sweep=sweep)
     out = cli("report", tmp_path).out
-    assert "mean of 1 of 2 conditions, from 7.00 to 7.00" in out and "m had 50% failed" in out
-    assert "50\\% failed" in (tmp_path / "tables" / "primary-measures.tex").read_text()
+    assert re.search(r"m \(persona none\) +7.00", out) and "m had 50% failed" in out
+    assert re.search(r"m \(persona curious\) +– +no score, .*100% failed", out)
+    assert "100\\% failed" in (tmp_path / "tables" / "primary-measures.tex").read_text()
 
 
 @pytest.mark.parametrize(

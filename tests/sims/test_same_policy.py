@@ -63,7 +63,7 @@ for name, (study, agent) in {**runs, "trivia": ("trivia.py:Trivia", "curious")}.
     try:
         assert not play(pathlib.Path(name), study, agent, repeats=int(sys.argv[1])).missing
     except curiogym.InputError as error:
-        assert "--same-policy" in str(error) and ("`version`" in str(error)) == (name in runs)
+        assert "same_policy=True" in str(error) and ("`version`" in str(error)) == (name in runs)
         refused.append(name)
 print(json.dumps(refused))
 """
@@ -133,7 +133,7 @@ def test_another_policy_under_the_same_name_is_refused(make, tmp_path):
     same = make("A")
     for repeats, policy in enumerate([same, same, make("A")], 1):
         assert play(tmp_path, SHORT, {"m": policy}, repeats=repeats).missing == 0
-    with pytest.raises(InputError, match=r"agents\.m: .*--same-policy"):
+    with pytest.raises(InputError, match=r"agents\.m: .*same_policy=True"):
         play(tmp_path, SHORT, {"m": make("B")})
 
 
@@ -168,9 +168,9 @@ def test_a_version_is_taken_at_its_word_and_is_never_replayed(tmp_path):
         return play(tmp_path, SHORT, {"m": {"model": policy, "version": version}}, **options)
 
     run(None)
-    with pytest.raises(InputError, match=r"other replies.*--same-policy.*`version`"):
+    with pytest.raises(InputError, match=r"other replies.*same_policy=True.*`version`"):
         run(None)
-    with pytest.raises(InputError, match=r"version was None, and is now '1'.*--same-policy"):
+    with pytest.raises(InputError, match=r"version was None, and is now '1'.*same_policy=True"):
         run(1)
     assert len(run(1, same_policy=True).overrides) == 1
     before = policy.calls
@@ -280,7 +280,7 @@ def test_a_folder_with_the_fingerprints_of_format_2_opens_and_resumes_on_the_use
     del manifest["agents"]["m"]["options"]["version"]
     (tmp_path / "run.json").write_text(json.dumps(manifest | {"format": 2}))
     assert len(curiogym.load(tmp_path).episodes) == 1
-    with pytest.raises(InputError, match="add --same-policy"):
+    with pytest.raises(InputError, match="add `same_policy=True`"):
         play(tmp_path, SHORT, {"m": Counted()})
     play(tmp_path, SHORT, {"m": Counted()}, same_policy=True)
     assert not play(tmp_path, SHORT, {"m": Counted()}, repeats=2).missing
@@ -308,7 +308,7 @@ def test_a_mended_policy_resumes_only_on_the_users_word_which_is_recorded(cli, t
     crashes = {"m": lambda turn: "4"[: 1 // ("my" not in turn.state["item"])]}
     mended = {"m": lambda turn: "4"}
     assert 0 < play(tmp_path, "questionnaire", crashes).missing < 24
-    with pytest.raises(InputError, match="add --same-policy"):
+    with pytest.raises(InputError, match="add `same_policy=True`"):
         play(tmp_path, "questionnaire", mended)
     assert play(tmp_path, "questionnaire", mended, same_policy=True).missing == 0
     (change,) = play(tmp_path, "questionnaire", mended, repeats=2).overrides

@@ -43,7 +43,7 @@ def play(out, studies, agents, **options):
 
     ray, same_policy = options.pop("ray", None), options.pop("same_policy", False)
     earlier = EarlierRun(options.pop("reuse")) if "reuse" in options else None
-    config = resolve_config({"repeats": 1, **options}, studies, agents)
+    config = resolve_config(({"repeats": 1} if studies else {}) | options, studies, agents)
     cells = make_plan(config)
     with RunFolder(out, describe_run(config, cells), same_policy) as folder:
         play_missing(config, cells, folder, Progress(quiet=True), ray, earlier)

@@ -61,9 +61,9 @@ class TickRoom(NamedTuple):
 
 
 def new_figure(width: float, height: float, layout: Any = "none") -> "Figure":
-    from matplotlib.figure import Figure
+    from curiogym.analysis.figures.displayed import DisplayedFigure
 
-    return Figure(figsize=(width / 72, height / 72), layout=layout)
+    return DisplayedFigure(figsize=(width / 72, height / 72), layout=layout)
 
 
 def lone_axes(

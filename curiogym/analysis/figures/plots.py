@@ -114,11 +114,24 @@ def heat_map(labels: Labels, table: pd.DataFrame, digits: int, reach: float) -> 
 
 
 def line_plot(
-    labels: Labels, lines: pd.DataFrame, bounds: tuple[float, float] | None = None
+    labels: Labels,
+    lines: pd.DataFrame,
+    bounds: tuple[float, float] | None = None,
+    colours: Mapping[str, str] | None = None,
+    bands: Mapping[str, pd.DataFrame] | None = None,
 ) -> "Figure":
-    """A line for each column, over the index. An index of names is spaced evenly."""
+    """A line for each column, over the index. An index of names is spaced evenly.
+
+    A column may have one of the `colours`, and one of the `bands`, with its `low` and `high`.
+    """
     figure, axes = lone_axes(labels, 130, TickRoom(38, 6))
-    entries = _draw_lines(axes, lines, bounds)
+    entries = _draw_lines(axes, lines, bounds, colours or {})
+    is_numeric = pd.api.types.is_numeric_dtype(lines.index)
+    for name, line in entries:
+        if (band := (bands or {}).get(name)) is not None:
+            xs = band.index if is_numeric else lines.index.get_indexer(band.index)
+            ends = band[["low", "high"]].to_numpy(float).T
+            axes.fill_between(xs, *ends, color=line.get_color(), alpha=0.15, lw=0)
     if len(entries) > 1:
         add_legend(figure, entries)
     return figure
@@ -131,13 +144,16 @@ def line_grid(panels: Sequence[tuple[Labels, pd.DataFrame, tuple[float, float]]]
     for place, (labels, lines, bounds) in enumerate(panels, 1):
         title, x, y = map(wrapped, labels, (WIDTH - 80, WIDTH - 80, 100))
         axes = figure.add_subplot(rows, 2, place, title=title, xlabel=x, ylabel=y)
-        entries = _draw_lines(axes, lines, bounds)
+        entries = _draw_lines(axes, lines, bounds, {})
     add_legend(figure, entries, 3)
     return figure
 
 
 def _draw_lines(
-    axes: "Axes", lines: pd.DataFrame, bounds: tuple[float, float] | None
+    axes: "Axes",
+    lines: pd.DataFrame,
+    bounds: tuple[float, float] | None,
+    colours: Mapping[str, str],
 ) -> list[tuple[str, Any]]:
     if pd.api.types.is_numeric_dtype(lines.index):
         axes.locator_params(axis="x", integer=True, nbins=6)
@@ -146,7 +162,7 @@ def _draw_lines(
         lines = lines.reset_index(drop=True)
     entries, styles = [], cycle(("-", "--", "-.", ":"))  # a printed page may have no colour
     for (name, column), colour, style in zip(lines.items(), cycle(AGENT_COLOURS), styles):
-        known = column.dropna()
+        known, colour = column.dropna(), colours.get(name, colour)
         marker = "o" if len(known) == 1 else ""
         entries.append((str(name), axes.plot(known, color=colour, ls=style, marker=marker)[0]))
     if bounds:

@@ -34,6 +34,10 @@ def colours_of(groups: Sequence[Group]) -> Colours:
     }
 
 
+def title_of(group: Group, name: str) -> str:
+    return f"{heading(group.study)}: {group.measures[name].title or name.replace('_', ' ')}"
+
+
 def measure_figure(name: str, groups: Sequence[Group], colours: Colours) -> "Figure":
     """A row for each of the groups, which all have this measure. People precede the baselines."""
     agents = list(dict.fromkeys(group.player for group in groups))
@@ -53,6 +57,5 @@ def measure_figure(name: str, groups: Sequence[Group], colours: Colours) -> "Fig
     ]
     declared = {level: {getattr(m, level) for m in measures} for level in ("chance", "shortcut")}
     levels = {k: own.pop() for k, own in declared.items() if len(own) == 1 and None not in own}
-    title = f"{heading(groups[0].study)}: {name.replace('_', ' ')}"
-    labels = Labels(title, measures[0].about or heading(name), "Who played")
+    labels = Labels(title_of(groups[0], name), measures[0].about or heading(name), "Who played")
     return interval_plot(labels, points, measures[0].range, levels)

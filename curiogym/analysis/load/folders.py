@@ -110,7 +110,7 @@ def read_groups(
     manifests: Mapping[Path, Manifest],
     studies: Studies,
     options: Mapping[str, Any],
-    scorer: Callable[[Group], dict[str, Score]],
+    scorer: Callable[[Group, Measure], Score],
 ) -> list[Group]:
     """Every group of some folders. `studies` are those of the user's whose code is at hand."""
     specs = [spec for manifest in manifests.values() for spec in manifest.studies.values()]

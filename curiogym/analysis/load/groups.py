@@ -1,9 +1,9 @@
 """A group: the trials of one variant of a study, by one variant of an agent."""
 
 import json
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeVar
 
@@ -13,7 +13,7 @@ import pandas as pd
 from curiogym.agents.baselines import is_baseline
 from curiogym.analysis.base import Analysis
 from curiogym.analysis.load.trials import FLAGS, SMALL, Trials
-from curiogym.analysis.stats.intervals import Score
+from curiogym.analysis.stats.intervals import Estimate, Score
 from curiogym.envs.core.measure import STATISTICS, Measure, primary_of
 from curiogym.envs.core.study import SCRIPTED
 from curiogym.envs.core.turn import PEOPLE
@@ -47,8 +47,9 @@ class Group:
         errors: the last error of each episode that has failed, and has not been played since.
         servings: the times of the episodes that were served in each way.
         peers: all the groups of these results.
-        scorer: what gives its `scores`, when they are first asked for.
+        scorer: what gives each of its `scores`, when that is first asked for.
         units: by measure, the episodes that have a value, kept here once they have been found.
+        gaps: likewise, by measure and by another group, its difference from that.
     """
 
     folder: Path
@@ -65,8 +66,9 @@ class Group:
     errors: dict[str, str]
     servings: dict[Serving, list[str]]
     peers: Sequence["Group"] = field(repr=False)
-    scorer: Callable[["Group"], dict[str, Score]] = field(repr=False)
+    scorer: Callable[["Group", Measure], Score] = field(repr=False)
     units: dict[str, pd.DataFrame] = field(default_factory=dict, repr=False)
+    gaps: dict[tuple[str, "Group"], Estimate] = field(default_factory=dict, repr=False)
 
     @property
     def trials(self) -> pd.DataFrame:
@@ -83,8 +85,17 @@ class Group:
 
     @property
     def player(self) -> str:
-        """Whose scores may be pooled: the agent, or in a sweep over models, each of them."""
+        """The agent, or in a sweep over models, each of them."""
         return self.label_without(*self.factors.keys() - {MODEL})
+
+    @property
+    def setting(self) -> dict[str, Any]:
+        """Its values of the swept factors, but for the model, which is part of its `player`."""
+        return {factor: value for factor, value in self.factors.items() if factor != MODEL}
+
+    @property
+    def condition(self) -> str:
+        return ", ".join(f"{factor} {value}" for factor, value in self.setting.items())
 
     def label_without(self, *factors: str) -> str:
         values = ", ".join(f"{k} {v}" for k, v in self.factors.items() if k not in factors)
@@ -127,6 +138,12 @@ class Group:
         return tasks * repeats - int(planned.sum()) if self.kind != "people" else 0
 
     @property
+    def battery(self) -> int | None:
+        """The battery's version, if it has just the episodes that that asks for."""
+        is_exact = len(self.episodes) == self.cell.tasks * self.cell.repeats and not self.missing
+        return self.cell.battery if is_exact else None
+
+    @property
     def failed(self) -> int:
         return len(self.errors)
 
@@ -140,8 +157,8 @@ class Group:
         return self.study_spec.imported is not None
 
     @cached_property
-    def scores(self) -> dict[str, Score]:
-        return self.scorer(self)
+    def scores(self) -> Mapping[str, Score]:
+        return _Scores(self)
 
     @cached_property
     def has_equal_repeats(self) -> bool:
@@ -177,6 +194,24 @@ class Group:
         return self.episodes.assign(
             **{column: np.where(named.isna(), self.episodes["seed"].astype(str), named)}
         )
+
+
+class _Scores(Mapping[str, Score]):
+    def __init__(self, group: Group) -> None:
+        self._names = group.measures
+        self._score = cache(lambda name: group.scorer(group, group.measures[name]))
+
+    def __getitem__(self, name: str) -> Score:
+        return self._score(name)
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._names
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._names)
+
+    def __len__(self) -> int:
+        return len(self._names)
 
 
 def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:

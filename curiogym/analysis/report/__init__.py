@@ -14,22 +14,22 @@ from curiogym.analysis import formats
 from curiogym.analysis.exports import csv_text
 from curiogym.analysis.figures.canvas import FONT, house_style
 from curiogym.analysis.figures.points import colours_of
-from curiogym.analysis.report.audit import audit_section
+from curiogym.analysis.report.audit import audit_findings, audit_section
 from curiogym.analysis.report.blocks import Figure, Table
+from curiogym.analysis.report.headline import RULE, answers
 from curiogym.analysis.report.key import key_of, terms_of
 from curiogym.analysis.report.latex import latex
 from curiogym.analysis.report.method import method_section
-from curiogym.analysis.report.opening import card_table, opening_section
+from curiogym.analysis.report.opening import MAX_COLUMNS, card_table, opening_section
 from curiogym.analysis.report.studies import study_section
 from curiogym.analysis.report.training import training_section
 from curiogym.analysis.report.transcripts import choose_transcripts
 from curiogym.analysis.report.transfer import transfer_section
 from curiogym.analysis.results import Results
-from curiogym.analysis.scores.scorecard import scorecard
 from curiogym.analysis.scores.verdicts import fault_texts
 from curiogym.analysis.stats.intervals import Estimate
 
-MAX_COLUMNS = 60
+MAX_CONDITIONS = 100  # of a study
 KINDS = {".svg": "image/svg+xml", ".csv": "text/csv", ".tex": "application/x-tex"}
 TEMPLATES = Environment(
     loader=PackageLoader("curiogym.analysis.report"),
@@ -51,7 +51,8 @@ def write_report(results: Results, out: Path) -> None:
             (out / path).write_bytes(data)
             yield path, f"data:{KINDS[path.suffix]};base64,{b64encode(data).decode()}"
 
-    card, colours = scorecard(results.subjects), colours_of(results.groups)
+    card, colours = results.card, colours_of(results.groups)
+    agents, baselines = card.parted()
     transcripts = choose_transcripts(results.subjects)
     with house_style(from_defaults=True), (out / "report.html").open("wb") as file:
         special = [transfer_section(results), audit_section(results), training_section(results)]
@@ -60,7 +61,13 @@ def write_report(results: Results, out: Path) -> None:
             results=results,
             episodes=sum(len(group.episodes) for group in results.subjects),
             card=card,
-            players=list(card.players.values())[:MAX_COLUMNS],
+            agents=agents,
+            baselines=baselines,
+            most_columns=MAX_COLUMNS,
+            most_conditions=MAX_CONDITIONS,
+            audited=audit_findings(results) if results.is_audit else [],
+            answers=answers(results.headlines, colours, with_profiles=not results.is_audit),
+            rule=RULE * any(own.tests for own in results.headlines),
             card_table=card_table(card),
             key=key_of(card),
             terms=terms_of(card),

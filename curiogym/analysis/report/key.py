@@ -2,8 +2,9 @@
 
 from curiogym.agents.baselines import BASELINES
 from curiogym.analysis.scores import verdicts
+from curiogym.analysis.scores.beside_people import ABOVE, BELOW, NOT_COMPARED, NOT_DISTINGUISHABLE
 from curiogym.analysis.scores.scorecard import BY_SKIPPING, LIKE_A_SHORTCUT, NO_EVIDENCE, Scorecard
-from curiogym.analysis.scores.verdicts import fault_texts
+from curiogym.analysis.scores.verdicts import against, fault_texts
 
 MEANINGS = {
     verdicts.ABOVE: "the whole interval is above what random play scores",
@@ -22,6 +23,11 @@ MEANINGS = {
     LIKE_A_SHORTCUT: "it is not shown to beat a cheap trick, so it is no proof of curiosity",
     NO_EVIDENCE: "this is no controlled test, so a cheap trick may earn the same score",
     BY_SKIPPING: "it is not above chance if all that was unanswered or failed counts as worst",
+    NOT_DISTINGUISHABLE: "the interval of the difference includes 0. That does not show them alike",
+    NOT_COMPARED: (
+        "one of the two has no interval, or it is a self-report, where repeats of one model are "
+        "no sample of respondents"
+    ),
     "invalid": (
         "trials whose answer could not be read, even when asked for again. For a score of whole "
         "episodes, those with such a trial"
@@ -33,9 +39,14 @@ MEANINGS = {
 
 def key_of(card: Scorecard) -> dict[str, str]:
     """Only the words that this one has."""
-    cells = [cell for row in card.rows for cell in row.cells.values()]
+    cells = [cell for row in card.rows for cell in row.cells]
     used = {w for cell in cells for w in (cell.verdict, *cell.doubts, *fault_texts(cell.faults))}
-    return {words: meaning for words, meaning in MEANINGS.items() if words in used}
+    used |= {side for cell in cells for side in cell.sides.values()} - {ABOVE, BELOW}
+    return {
+        f"{words} people" if words in (NOT_DISTINGUISHABLE, NOT_COMPARED) else against(words): means
+        for words, means in MEANINGS.items()
+        if words in used
+    }
 
 
 def terms_of(card: Scorecard) -> dict[str, str]:

@@ -1,37 +1,38 @@
 """What comes under the scorecard: a few sentences on what the run was for, and their tables."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import pandas as pd
 
 from curiogym.analysis.formats import counted, listed, with_interval
 from curiogym.analysis.load.groups import grouped
-from curiogym.analysis.report.audit import audit_findings
 from curiogym.analysis.report.blocks import Part, ReportSection, Table
+from curiogym.analysis.report.headline import headline_rows
 from curiogym.analysis.report.transfer import transfer_findings
 from curiogym.analysis.results import Results
 from curiogym.analysis.scores.paired import contenders
-from curiogym.analysis.scores.pooling import AGENT, HIGHER, LOWER, Effect, pooled_score, split
+from curiogym.analysis.scores.pooling import AGENT, Effect
 from curiogym.analysis.scores.scorecard import Scorecard
-from curiogym.analysis.scores.verdicts import ABOVE, BELOW
+from curiogym.analysis.scores.verdicts import HIGHER, LOWER, against
 from curiogym.analysis.stats.intervals import Estimate
 
-MAX_SENTENCES, MAX_ROWS = 6, 1_000
+MAX_SENTENCES, MAX_ROWS, MAX_COLUMNS = 6, 1_000, 60
 
 
-def findings(results: Results, card: Scorecard) -> list[str]:
+def findings(results: Results) -> list[str]:
     """The answer to whichever question the run was set up to ask."""
     if len(results.transfer):
         return transfer_findings(results)
     effects = results.main_effects
     if results.is_audit:  # its findings are corrected for their number, and main effects are not
-        return [*audit_findings(results), *_comparisons([e for e in effects if e.factor == AGENT])]
-    return _comparisons(effects) or list(_standings(card))
+        return _comparisons([effect for effect in effects if effect.factor == AGENT])
+    means = ["Each difference is a mean over the other factors."] * bool(results.interactions)
+    return _comparisons(effects) + means + _interplay(results.interactions)
 
 
 def opening_section(results: Results, card: Scorecard) -> ReportSection:
-    parts, folded = [Part(text=findings(results, card))], []
+    parts, folded = [Part(text=findings(results))], []
     between = [effect for effect in results.main_effects if effect.factor == AGENT]
     within = [effect for effect in results.main_effects if effect.factor != AGENT]
     caption = (
@@ -42,6 +43,12 @@ def opening_section(results: Results, card: Scorecard) -> ReportSection:
         table = Table("main-effects", "Each factor's main effect", _effect_rows(within), caption)
         is_long = results.is_audit or len(within) > 12
         parts.append(Part(table.title * is_long, tables=[table], folded=is_long))
+    if not results.is_audit and (pairs := results.interactions):
+        about = "How much larger the first factor's effect is, at the second factor's level."
+        rows = _effect_rows(pairs)
+        folded.append(Table("interactions", "Two-way interactions", rows, f"{about} {caption}"))
+    if any(own.condition and own.tests for own in results.headlines):
+        folded.append(headline_rows(results.headlines))
     if between:
         rows = _effect_rows(between).drop(columns=["factor", "level"])
         folded.append(Table("agent-differences", "Each agent against the first", rows, caption))
@@ -59,32 +66,52 @@ def opening_section(results: Results, card: Scorecard) -> ReportSection:
 def card_table(card: Scorecard) -> Table:
     """The scorecard with all its words, to be saved."""
     rows = pd.DataFrame(
-        {"study": row.name, "measure": row.measure.name, "agent": agent, "score": cell.estimate}
-        | {"n": cell.estimate.n, "chance": row.measure.chance, "shortcut": row.measure.shortcut}
-        | {"verdict": "; ".join([cell.verdict, *cell.warnings]), "kind": row.measure.kind}
+        {"study": row.name, "condition": cell.group.condition, "measure": row.measure.name}
+        | {"agent": cell.group.player, "score": cell.estimate, "n": cell.estimate.n}
+        | {"chance": row.measure.chance, "shortcut": row.measure.shortcut}
+        | {"verdict": "; ".join(filter(None, [cell.words, *cell.warnings, cell.to_people]))}
+        | {"kind": row.measure.kind}
         for row in card.rows
-        for agent, cell in row.cells.items()
+        for cell in row.cells
     )
+    rows = rows if rows.empty or rows["condition"].any() else rows.drop(columns="condition")
     return Table("scorecard", "Scorecard", rows, "With 95% intervals. n counts trials.")
 
 
 def primary_table(card: Scorecard) -> Table:
-    """The scorecard's numbers as a paper would have them, with a row for each agent."""
-    rows: dict[str, dict[str, Estimate]] = {name: {} for name in card.players}
-    levels: dict[str, dict[str, Estimate]] = {}
-    columns = [f"{row.name}: {row.measure.name}" for row in card.every_row]
-    for column, row in zip(columns, card.every_row, strict=True):
-        for agent, cell in row.cells.items():
-            rows[agent][column] = cell.estimate.noted("; ".join(cell.warnings))
+    """The scorecard's numbers as a paper would have them: a row for each agent and condition."""
+    cells = [cell for row in card.every_row for cell in row.cells]
+    factors = list(dict.fromkeys(factor for cell in cells for factor in cell.group.setting))
+
+    def key(name: str, setting: Mapping[str, Any]) -> tuple[str, ...]:
+        return name, *(str(setting.get(factor, "")) for factor in factors)
+
+    order = {player: place for place, player in enumerate(card.players)}
+    cells.sort(key=lambda cell: order[cell.group.player])
+    rows: dict[tuple[str, ...], dict[str, Estimate]] = {
+        key(cell.group.player, cell.group.setting): {} for cell in cells
+    }
+    levels: dict[tuple[str, ...], dict[str, Estimate]] = {}
+    names = [f"{row.name}: {row.measure.name}" for row in card.every_row]
+    for column, row in zip(names, card.every_row, strict=True):
+        # Rows that only their conditions tell apart share a column, and each has its own levels.
+        first = row.cells[0].group.study_spec.factors if names.count(column) > 1 else {}
+        for cell in row.cells:
+            noted = cell.estimate.noted("; ".join(cell.warnings))
+            rows[key(cell.group.player, cell.group.setting)][column] = noted
         for people, estimate in row.people.items():
-            rows.setdefault(f"people: {people}", {})[column] = estimate
+            rows.setdefault(key(f"people: {people}", first), {})[column] = estimate
         for level in ("chance", "shortcut"):
-            levels.setdefault(f"{level} level", {})[column] = Estimate(getattr(row.measure, level))
-    cells = [
-        [name, *(own.get(c, Estimate()) for c in columns)] for name, own in (rows | levels).items()
-    ]
-    table = pd.DataFrame(cells, columns=["agent", *columns])
-    return Table("primary-measures", "Agents by primary measures", table, "With 95% intervals.")
+            own = levels.setdefault(key(f"{level} level", first), {})
+            own[column] = Estimate(getattr(row.measure, level))
+    columns = list(dict.fromkeys(names))
+    kept = [*list(rows.items())[:MAX_ROWS], *levels.items()]
+    table = pd.DataFrame(
+        [[*who, *(own.get(column, Estimate()) for column in columns)] for who, own in kept],
+        columns=["agent", *factors, *columns],
+    )
+    caption = "With 95% intervals." + " scorecard.csv has the other rows." * (len(rows) > MAX_ROWS)
+    return Table("primary-measures", "Agents by primary measures", table, caption)
 
 
 def _comparisons(effects: Sequence[Effect]) -> list[str]:
@@ -117,35 +144,28 @@ def _clauses(effects: Sequence[Effect]) -> Iterator[str]:
             yield f"{reading} in {listed(places)}"
 
 
-def _standings(card: Scorecard) -> Iterator[str]:
-    """Where nothing is compared: how one agent, or each group of people, stands to chance."""
-    has_agent = any(group.kind == "agent" for group in card.players.values())
-    names = [name for name, group in card.players.items() if group.kind == "agent" or not has_agent]
-    if card.rows and not any(row.is_controlled for row in card.rows):
-        yield "No controlled test was played, so no score here is evidence of curiosity."
-    for name in names[:MAX_SENTENCES]:
-        places: dict[str, list[str]] = {ABOVE: [], BELOW: []}
-        for row in (row for row in card.rows if name in row.cells and row.is_controlled):
-            cell = row.cells[name]
-            is_doubted = bool(cell.warnings) and cell.verdict == ABOVE
-            remark = f" ({'; '.join(cell.warnings)})" * is_doubted
-            places.setdefault(cell.verdict, []).append(row.name + remark)
-        if clauses := [f"{reading} in {listed(own)}" for reading, own in places.items() if own]:
-            yield f"{name}, in controlled tests: {'; '.join(clauses)}."
+def _interplay(interactions: Sequence[Effect]) -> list[str]:
+    judged = [own for own in interactions if own.estimate.low is not None]
+    shown = [own for own in judged if own.verdict in (HIGHER, LOWER)]
+    places = (f"{own.factor} in {own.study}" for own in shown)
+    where = f". Look at {listed(list(dict.fromkeys(places))[:MAX_SENTENCES])}" if shown else ""
+    total = counted(len(judged), "two-way interaction")
+    return [f"Of {total}, {len(shown)} can be told from 0{where}."] * bool(judged)
 
 
 def _effect_rows(effects: Sequence[Effect]) -> pd.DataFrame:
-    rows = pd.DataFrame(effects[:MAX_ROWS])
+    rows = pd.DataFrame(e._replace(verdict=against(e.verdict, "0")) for e in effects[:MAX_ROWS])
     return rows.drop(columns="lost").rename(columns={"minus": "against", "estimate": "difference"})
 
 
 def _saying_and_doing(results: Results) -> Iterator[dict[str, Any]]:
     groups = contenders(results.groups)
+    shown = list(dict.fromkeys(group.label for group in groups))[:MAX_COLUMNS]
     kinds = [(g, m) for g in groups for m in g.measures.values() if m.dimension]
     for kind, own in grouped(kinds, lambda pair: str(pair[1].dimension)).items():
         for (study, name), pairs in grouped(own, lambda p: (p[0].study, p[1].name)).items():
-            (first, measure), agents = pairs[0], split([group for group, _ in pairs], AGENT)
+            first, measure = pairs[0]
             verb = "says" if first.study_spec.is_self_report else "does"
             row = {"kind": f"{kind.capitalize()}: {verb}"}
             row["measure"] = f"{study}: {measure.about or name}"
-            yield row | {agent: pooled_score(its, name) for agent, its in agents.items()}
+            yield row | {g.label: g.scores[name].estimate for g, _ in pairs if g.label in shown}

@@ -1,24 +1,27 @@
 """A study's section of the report, built from the measures that it declared."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import pandas as pd
 
 from curiogym.analysis.figures.canvas import Labels
+from curiogym.analysis.figures.factors import factor_figure, factor_table, layout_of, varied
 from curiogym.analysis.figures.plots import heat_map
-from curiogym.analysis.figures.points import MAX_ROWS, Colours, measure_figure
+from curiogym.analysis.figures.points import MAX_ROWS, Colours, measure_figure, title_of
 from curiogym.analysis.formats import counted, heading, interval, listed, number, percent
 from curiogym.analysis.load.groups import Group
 from curiogym.analysis.load.people.published import human_scores
 from curiogym.analysis.report.blocks import Figure, Part, ReportSection, Table
 from curiogym.analysis.results import Results
+from curiogym.analysis.scores.beside_people import in_words, people_on, sides_of
 from curiogym.analysis.scores.paired import contenders, unswept_differences
+from curiogym.analysis.scores.pooling import AGENT
 from curiogym.analysis.stats.intervals import Estimate
 from curiogym.envs.core.measure import Measure
 from curiogym.envs.core.study import SUBJECT
 
 MAX_TABLE_ROWS = 600
-MAX_DESCRIBED = 3
+MAX_DESCRIBED, MOST_UNFOLDED = 3, 12
 
 
 def study_section(groups: Sequence[Group], results: Results, colours: Colours) -> ReportSection:
@@ -31,6 +34,8 @@ def study_section(groups: Sequence[Group], results: Results, colours: Colours) -
         _figure(m.name, groups, colours) for m in measures.values() if m.headline or m.primary
     ]
     parts = [Part(text=text, figures=list(filter(None, figures)))]
+    parts[:0] = [] if results.is_audit else _over_factors(groups, colours)
+    parts += _beside_people(groups, measures)
     meanings = pd.DataFrame({"measure": name, "meaning": m.about} for name, m in measures.items())
     scores = _score_table(groups, list(declared))
     caption = "n counts the trials that a score rests on."
@@ -57,6 +62,41 @@ def _figure(name: str, groups: Sequence[Group], colours: Colours) -> Figure | No
         return None
     caption = f"The first {len(shown)} of {len(having):,} rows." * (len(shown) < len(having))
     return Figure(f"{groups[0].study}-{name}", measure_figure(name, shown, colours), caption)
+
+
+def _over_factors(groups: Sequence[Group], colours: Colours) -> list[Part]:
+    """In a sweep, each primary measure over the factors."""
+    parts, played = [], [group for group in contenders(groups) if group.kind != "people"]
+    for name in dict.fromkeys(group.primary.name for group in played if group.primary):
+        having = [group for group in played if group.primary and group.primary.name == name]
+        if not {*varied(having)} - {AGENT}:
+            continue
+        layout = layout_of(name, having, None, None)
+        file = f"{groups[0].study}-{name}-over-factors"
+        title = f"{title_of(having[0], name)}, by {listed(filter(None, [layout.x, layout.hue]))}"
+        rows = factor_table(layout).iloc[:MAX_TABLE_ROWS, :MAX_ROWS]
+        figures = [Figure(file, factor_figure(layout, colours))] if layout.fits else []
+        parts.append(
+            Part(figures=figures, tables=[Table(file, title, rows, "With 95% intervals.")])
+        )
+    return parts
+
+
+def _beside_people(groups: Sequence[Group], measures: Mapping[str, Measure]) -> list[Part]:
+    """On each measure that has a figure. The scorecard has only the primary one."""
+    people = [group for group in groups if group.kind == "people"]
+    agents = [group for group in contenders(groups) if group.kind != "people"]
+    rows = [
+        {"measure": name, "agent": group.label, "score": group.scores[name].estimate}
+        | {"it is": in_words(sides)}
+        for name, measure in measures.items()
+        for group in agents[:MAX_ROWS]
+        if (measure.headline or measure.primary) and name in group.measures
+        if (sides := sides_of(group, name, people_on(group.measures[name], [group], people)))
+    ]
+    caption = "By the 95% interval of each difference, not corrected for their number."
+    table = Table(f"{groups[0].study}-people", "Beside people", pd.DataFrame(rows), caption)
+    return [Part(table.title, tables=[table], folded=len(rows) > MOST_UNFOLDED)] * bool(rows)
 
 
 def _in_words(groups: Sequence[Group]) -> Iterator[str]:

@@ -2,13 +2,12 @@
 
 import json
 from collections.abc import Iterator
-from itertools import cycle
 from pathlib import Path
 
 import pandas as pd
 
 from curiogym.analysis.figures.canvas import Labels
-from curiogym.analysis.figures.plots import AGENT_COLOURS, line_plot
+from curiogym.analysis.figures.plots import line_plot
 from curiogym.analysis.formats import heading, number
 from curiogym.analysis.load.groups import grouped
 from curiogym.analysis.report.blocks import Figure, Part, ReportSection
@@ -58,11 +57,8 @@ def _learning_curves(curves: dict[str, pd.DataFrame]) -> Iterator[Figure]:
         drawing = line_plot(
             Labels(f"Held out: {study}", "Training step", heading(measure)),
             own.pivot(index="step", columns="run", values="value"),
+            bands={name: run.set_index("step") for name, run in own.groupby("run")},
         )
-        for (_, run), colour in zip(own.groupby("run"), cycle(AGENT_COLOURS)):
-            drawing.axes[0].fill_between(
-                run["step"], run["low"], run["high"], color=colour, alpha=0.15, lw=0
-            )
         yield Figure(f"learning-curve-{place}", drawing, "The band is a 95% interval.")
 
 

@@ -35,9 +35,9 @@ class Transcripts(NamedTuple):
 
 
 def choose_transcripts(groups: Sequence[Group]) -> Transcripts:
-    """Take an episode from each group in turn, until the page is full."""
+    """Take an episode from each group in turn, until the page is full. It has them in order."""
     queues = deque((group, _in_turn(group)) for group in groups if not group.is_imported)
-    chosen: dict[Group, list[str]] = {group: [] for group, _ in queues}
+    chosen: dict[Group, list[tuple[int, int, str]]] = {group: [] for group, _ in queues}
     room = MAX_BYTES
     while queues:
         group, waiting = queues.popleft()
@@ -46,10 +46,10 @@ def choose_transcripts(groups: Sequence[Group]) -> Transcripts:
         text = json.dumps(transcript, separators=(",", ":")).replace("<", "\\u003c")
         if len(text) <= room:
             room -= len(text)
-            chosen[group].append(text)
+            chosen[group].append((transcript["task"], transcript["repeat"], text))
             queues.append((group, waiting))
     counts = {g: (len(own), len(g.episodes) + g.failed - len(own)) for g, own in chosen.items()}
-    joined = ",".join(chain.from_iterable(chosen.values()))
+    joined = ",".join(text for own in chosen.values() for *_, text in sorted(own))
     return Transcripts(f"[{joined}]", {group: own for group, own in counts.items() if own[1]})
 
 
@@ -70,7 +70,7 @@ def _in_turn(group: Group) -> Iterator[dict[str, Any]]:
 def _failure(episode: str, error: str) -> dict[str, Any]:
     _, task, repeat = episode.rsplit("/", 2)
     lines = [Line("error", "It ended in an error, and its messages were not kept", [error[:2_000]])]
-    return {"task": task, "repeat": repeat, "failed": 1, "views": {SUBJECT: lines}}
+    return {"task": int(task), "repeat": int(repeat), "failed": 1, "views": {SUBJECT: lines}}
 
 
 def _transcript(group: Group, record: Episode) -> dict[str, Any]:

@@ -18,11 +18,8 @@ from curiogym.envs.core.study import SUBJECT
 from curiogym.sims.config.dotted import without
 
 
-def scores_of(group: Group) -> dict[str, Score]:
-    return {
-        name: _score_versus(group, measure) if measure.versus else score_group(group, measure)
-        for name, measure in group.measures.items()
-    }
+def score_of(group: Group, measure: Measure) -> Score:
+    return _score_versus(group, measure) if measure.versus else score_group(group, measure)
 
 
 def score_group(group: Group, measure: Measure, episodes: pd.Series | None = None) -> Score:
@@ -70,6 +67,12 @@ def _among(rows: pd.DataFrame, episodes: Any) -> pd.DataFrame:
 
 def compare(first: Group, second: Group, measure: Measure) -> Estimate:
     """The first group's score on a measure, minus the second's."""
+    if (key := (measure.name, second)) not in first.gaps:
+        first.gaps[key] = _compared(first, second, measure)
+    return first.gaps[key]
+
+
+def _compared(first: Group, second: Group, measure: Measure) -> Estimate:
     kinds = {first.kind == "people", second.kind == "people"}
     if first.study_spec.is_self_report and len(kinds) == 2:
         return Estimate(note="repeats of one model are not a sample of people")

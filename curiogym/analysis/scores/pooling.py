@@ -1,7 +1,8 @@
-"""Scores and differences over several conditions of a sweep, and each factor's main effect."""
+"""Scores and differences over several conditions of a sweep, and the factors' effects."""
 
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
+from itertools import combinations, product
 from typing import NamedTuple
 
 import pandas as pd
@@ -9,13 +10,22 @@ import pandas as pd
 from curiogym.analysis.load.groups import Group, grouped
 from curiogym.analysis.scores.measures import score_table
 from curiogym.analysis.scores.paired import compare, contenders, paired_estimate
-from curiogym.analysis.scores.verdicts import ABOVE, BELOW, fault_texts, faults, scale_of, verdict
-from curiogym.analysis.stats.contrasts import average
+from curiogym.analysis.scores.verdicts import (
+    ABOVE,
+    BELOW,
+    HIGHER,
+    LOWER,
+    fault_texts,
+    faults,
+    scale_of,
+    verdict,
+)
+from curiogym.analysis.stats.contrasts import average, difference
 from curiogym.analysis.stats.intervals import Estimate
 from curiogym.envs.core.measure import Bounds, Measure
 
 AGENT = "agent"  # no swept factor can have this name
-HIGHER, LOWER = "higher", "lower"
+BY = " × "  # joins the two factors of an interaction, and their levels
 
 
 class Effect(NamedTuple):
@@ -87,6 +97,19 @@ def main_effects(by_study: dict[str, list[Group]]) -> list[Effect]:
     return effects
 
 
+def interactions(by_study: dict[str, list[Group]]) -> list[Effect]:
+    """On each primary measure: every agent with each factor, and each two factors in each agent."""
+    effects: list[Effect] = []
+    for groups in by_study.values():
+        played = [group for group in contenders(groups) if group.kind != "people"]
+        for factor in dict.fromkeys(factor for group in played for factor in group.setting):
+            effects += _interactions([g for g in played if factor in g.setting], AGENT, factor)
+        for own in split(played, AGENT).values():
+            for factors in combinations(own[0].setting, 2):
+                effects += _interactions(own, *factors)
+    return effects
+
+
 def effect_table(effects: Sequence[Effect]) -> pd.DataFrame:
     rows = [(*names, *found.numbers, reading, found.note) for *names, found, reading, _ in effects]
     return score_table(rows, [*Effect._fields[:-3], "value", "low", "high", "n", "verdict", "note"])
@@ -97,21 +120,42 @@ def _effects(levels: dict[str, list[Group]], factor: str) -> Iterator[Effect]:
         first, references = next(iter(levels.items()))
         if measure := _shared_primary([*references, *groups]):
             gap = pooled_difference(groups, references, measure.name)
-            lost = "; ".join(
-                f"{name} had {' and '.join(texts.values())}"
-                for name, own in ((level, groups), (first, references))
-                if (texts := fault_texts(faults(own, measure)))
+            yield _effect(gap, measure, factor, {level: groups, first: references})
+
+
+def _interactions(groups: Sequence[Group], one: str, other: str) -> Iterator[Effect]:
+    """How much larger the effect of `one` is at a later level of `other` than at its first."""
+    grid = {level: split(own, other) for level, own in split(groups, one).items()}
+    (first, *levels), (its_first, *its_levels) = grid, split(groups, other)
+    for level, its in product(levels, its_levels):
+        corners = [grid[a].get(b, []) for b in (its, its_first) for a in (level, first)]
+        if all(corners) and (measure := _shared_primary([g for own in corners for g in own])):
+            later, before = (
+                pooled_difference(corners[n], corners[n + 1], measure.name) for n in (0, 2)
             )
-            reading = verdict(gap, 0, _half_range(measure))
-            reading = {ABOVE: HIGHER, BELOW: LOWER}.get(reading, reading)
-            who = groups[0].study, measure.name, groups[0].player
-            yield Effect(*who, factor, level, first, gap.noted(lost), reading, lost)
+            names = (a + BY + b for b in (its, its_first) for a in (level, first))
+            sides = dict(zip(names, corners, strict=True))
+            yield _effect(difference(later, before), measure, one + BY + other, sides)
 
 
-def _half_range(measure: Measure) -> Bounds:
-    """A difference is judged on as long a scale as the scores are, with 0 in its middle."""
+def _effect(gap: Estimate, measure: Measure, factor: str, sides: dict[str, list[Group]]) -> Effect:
+    """It is named for the first of its `sides`, and against the last."""
+    lost = "; ".join(
+        f"{name} had {' and '.join(texts.values())}"
+        for name, own in sides.items()
+        if (texts := fault_texts(faults(own, measure)))
+    )
+    reading = verdict(gap, 0, _difference_scale(measure, len(sides)))
+    reading = {ABOVE: HIGHER, BELOW: LOWER}.get(reading, reading)
+    (level, (group, *_)), *_, (first, _) = sides.items()
+    who = group.study, measure.name, group.player
+    return Effect(*who, factor, level, first, gap.noted(lost), reading, lost)
+
+
+def _difference_scale(measure: Measure, sides: int) -> Bounds:
+    """As long as the scores' scale, with 0 in its middle; for an interaction, twice that."""
     low, high = scale_of(measure) or (0, None)
-    return None if high is None else ((low - high) / 2, (high - low) / 2)
+    return None if high is None else ((low - high) * sides / 4, (high - low) * sides / 4)
 
 
 def _shared_primary(groups: Sequence[Group]) -> Measure | None:

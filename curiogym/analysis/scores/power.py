@@ -7,6 +7,7 @@ import pandas as pd
 from scipy.special import chdtri
 
 from curiogym.analysis.base import Analysis
+from curiogym.analysis.formats import counted, listed
 from curiogym.analysis.load.groups import Group
 from curiogym.analysis.scores.measures import score, statistic_of
 from curiogym.analysis.scores.paired import contenders, contrasts
@@ -41,6 +42,23 @@ def power_table(
     rows = [row for groups in studies for row in _rows(groups, name, gap, power)]
     numbers = {"detectable": float, "difference": float, "tasks": "Int64", "repeats": "Int64"}
     return pd.DataFrame(rows, columns=[*COLUMNS, "note"]).astype(numbers)
+
+
+def recommendation(needs: pd.DataFrame, power: float) -> str:
+    """One sentence, with the sizes that are enough for every row that any size is enough for."""
+    sized = needs.dropna(subset="repeats")
+    if sized.empty:
+        return "No size can be recommended from this pilot: see each row's note."
+    sizes = sized.groupby("study", sort=False)[["tasks", "repeats"]].max().itertuples()
+    runs = (
+        f"{study} with {counted(repeats, 'repeat')}" + f" of {tasks:,} tasks" * (tasks > 1)
+        for study, tasks, repeats in sizes
+    )
+    but = f", but for the {len(needs) - len(sized)} with no size" * (len(sized) < len(needs))
+    return (
+        f"Recommendation: run {listed(runs)}. If scores are as noisy as in the pilot, at least "
+        f"{power:.0%} of such runs would show each of these differences{but}."
+    )
 
 
 def _rows(

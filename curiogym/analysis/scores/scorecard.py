@@ -1,17 +1,16 @@
 """Is it curious? Each agent's primary measure in each study, beside chance, shortcut and people."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import pandas as pd
 
-from curiogym.analysis.formats import number
 from curiogym.analysis.load.groups import Group, grouped
-from curiogym.analysis.load.people.published import human_scores, is_published
 from curiogym.analysis.scores import verdicts
+from curiogym.analysis.scores.beside_people import in_words, people_on, sides_of
 from curiogym.analysis.scores.measures import score_table
-from curiogym.analysis.scores.paired import unswept_differences
-from curiogym.analysis.scores.pooling import AGENT, pooled_score, split
+from curiogym.analysis.scores.paired import score_group, unswept_differences
+from curiogym.analysis.scores.pooling import AGENT, split
 from curiogym.analysis.scores.verdicts import ABOVE, fault_texts, faults, scale_of, verdict
 from curiogym.analysis.stats.intervals import Estimate
 from curiogym.envs.core.measure import AT_WORST, CONTROLLED, PERFORMANCE, PUBLISHED, Measure
@@ -27,22 +26,22 @@ HEADINGS = {
 
 
 class Standing(NamedTuple):
-    """One agent's score, as a mean over its `conditions`. `doubts` qualify "above chance"."""
+    """One group's score. `doubts` qualify "above chance", and `sides` set it beside people."""
 
+    group: Group
     estimate: Estimate
     verdict: str
     doubts: list[str]
     faults: dict[str, float]
-    conditions: list[float | None]  # the score in each
+    sides: dict[str, str]
 
     @property
-    def pooling(self) -> str:
-        if len(self.conditions) == 1 or self.estimate.value is None:
-            return ""
-        known = [value for value in self.conditions if value is not None]
-        some = f"{len(known)} of " * (len(known) < len(self.conditions))
-        spread = f"from {number(min(known))} to {number(max(known))}"
-        return f"mean of {some}{len(self.conditions)} conditions, {spread}"
+    def words(self) -> str:
+        return verdicts.against(self.verdict)
+
+    @property
+    def to_people(self) -> str:
+        return in_words(self.sides)
 
     @property
     def reason(self) -> str:
@@ -55,15 +54,20 @@ class Standing(NamedTuple):
 
 
 class StudyRow(NamedTuple):
-    """A study has several rows only if a sweep changes its primary measure, chance or shortcut."""
+    """The cells of a study that share their primary measure, chance and shortcut.
+
+    Attributes:
+        options: those that set it apart from the study's other rows, unless they are swept.
+        no_people: what to say if there are none.
+    """
 
     study: str
-    condition: str
+    options: str
     question: str
     measure: Measure
     people: dict[str, Estimate]
-    no_people: str  # what to say if there are none
-    cells: dict[str, Standing]
+    no_people: str
+    cells: list[Standing]
 
     @property
     def is_controlled(self) -> bool:
@@ -71,7 +75,16 @@ class StudyRow(NamedTuple):
 
     @property
     def name(self) -> str:
-        return f"{self.study} ({self.condition})" if self.condition else self.study
+        return f"{self.study} ({self.options})" if self.options else self.study
+
+    @property
+    def by_condition(self) -> dict[str, dict[str, Standing]]:
+        """Each player's cell in each condition of a sweep, or in the one condition ""."""
+        conditions = grouped(self.cells, lambda cell: cell.group.condition)
+        return {name: {c.group.player: c for c in own} for name, own in conditions.items()}
+
+    def condition_of(self, cell: Standing) -> str:
+        return ", ".join(filter(None, [self.options, cell.group.condition]))
 
 
 class Scorecard(NamedTuple):
@@ -89,20 +102,37 @@ class Scorecard(NamedTuple):
     def by_kind(self) -> dict[str, list[StudyRow]]:
         return by_kind(self.rows)
 
+    def parted(self) -> tuple["Scorecard", "Scorecard"]:
+        """The agents' card, and the baselines'. With no agent, the first has the baselines."""
+        baselines = {name for name, group in self.players.items() if group.kind == "baseline"}
+        others = self.players.keys() - baselines
+        return (self._of(others), self._of(baselines)) if others else (self, Scorecard({}, []))
+
     def table(self) -> pd.DataFrame:
         rows = [
             [
-                *(row.study, row.condition, row.measure.name, agent, *cell.estimate.numbers),
-                *(row.measure.chance, row.measure.shortcut, cell.verdict, "; ".join(cell.doubts)),
-                *(*cell.faults.values(), cell.estimate.note, row.measure.kind),
+                *(row.study, row.condition_of(cell), row.measure.name, cell.group.player),
+                *(*cell.estimate.numbers, row.measure.chance, row.measure.shortcut, cell.verdict),
+                *("; ".join(cell.doubts), *cell.faults.values(), cell.estimate.note),
+                *(row.measure.kind, cell.to_people),
             ]
             for row in self.rows
-            for agent, cell in row.cells.items()
+            for cell in row.cells
         ]
         rates = ["invalid_rate", "truncated_rate", "failed_rate"]
         columns = ["study", "condition", "measure", "agent", "value", "low", "high", "n"]
-        columns += ["chance", "shortcut", "verdict", "doubts", *rates, "note", "kind"]
+        columns += ["chance", "shortcut", "verdict", "doubts", *rates, "note", "kind", "people"]
         return score_table(rows, columns, "chance", "shortcut", "failed_rate")
+
+    def _of(self, players: set[str]) -> "Scorecard":
+        """A row that only people have stays with the agents."""
+        rows = [
+            row._replace(cells=own)
+            for row in self.every_row
+            if (own := [cell for cell in row.cells if cell.group.player in players])
+            or (not row.cells and next(iter(self.players)) in players)
+        ]
+        return Scorecard({n: group for n, group in self.players.items() if n in players}, rows)
 
 
 def scorecard(subjects: Sequence[Group]) -> Scorecard:
@@ -120,6 +150,20 @@ def by_kind(rows: Sequence[StudyRow]) -> dict[str, list[StudyRow]]:
     return grouped(rows, lambda row: HEADINGS[row.measure.kind])
 
 
+def standing(group: Group, name: str, people: Mapping[str, Estimate]) -> Standing:
+    measure, estimate = group.measures[name], group.scores[name].estimate
+    bounds, rates = scale_of(measure), faults([group], measure)
+    reading, doubts = verdict(estimate, measure.chance, bounds), []
+    if reading == ABOVE:
+        if any(rates.values()) or name + AT_WORST in group.measures:
+            doubts += [BY_SKIPPING] * (not _holds_at_worst(group, measure, rates["failed"]))
+        if measure.kind == PUBLISHED:
+            doubts.append(NO_EVIDENCE)
+        elif measure.shortcut is not None and verdict(estimate, measure.shortcut, bounds) != ABOVE:
+            doubts.append(LIKE_A_SHORTCUT)
+    return Standing(group, estimate, reading, doubts, rates, sides_of(group, name, people))
+
+
 def _rows(groups: Sequence[Group], players: dict[str, Group]) -> Iterator[StudyRow]:
     columns = [group for group in groups if group.player in players]
     people = [group for group in groups if group.player not in players]
@@ -131,53 +175,24 @@ def _rows(groups: Sequence[Group], players: dict[str, Group]) -> Iterator[StudyR
         alike.setdefault(key, (measure, []))[1].append(group)
     for measure, own in alike.values():
         spec = own[0].study_spec
-        cells = {name: _cell(its, measure) for name, its in split(own, AGENT).items() if columns}
-        condition = _condition(own, columns or people) if len(alike) > 1 else ""
-        humans = _people(measure, own, people), _no_people(groups)
-        yield StudyRow(spec.name, condition, spec.about, measure, *humans, cells)
+        # People's figures hold for some options only, so each condition has its own.
+        cells = [
+            standing(group, measure.name, people_on(measure, [group], people))
+            for group in own * bool(columns)
+        ]
+        options = _options(own, columns or people) if len(alike) > 1 else ""
+        humans = people_on(measure, own, people), _no_people(groups)
+        yield StudyRow(spec.name, options, spec.about, measure, *humans, cells)
 
 
-def _cell(groups: Sequence[Group], measure: Measure) -> Standing:
-    estimate, bounds = pooled_score(groups, measure.name), scale_of(measure)
-    reading, doubts = verdict(estimate, measure.chance, bounds), []
-    rates = faults(groups, measure)
-    if reading == ABOVE:
-        if not _holds_at_worst(groups, measure, rates["failed"]):
-            doubts.append(BY_SKIPPING)
-        if measure.kind == PUBLISHED:
-            doubts.append(NO_EVIDENCE)
-        elif measure.shortcut is not None and verdict(estimate, measure.shortcut, bounds) != ABOVE:
-            doubts.append(LIKE_A_SHORTCUT)
-    conditions = [group.scores[measure.name].estimate.value for group in groups]
-    return Standing(estimate, reading, doubts, rates, conditions)
-
-
-def _holds_at_worst(groups: Sequence[Group], measure: Measure, failed: float) -> bool:
+def _holds_at_worst(group: Group, measure: Measure, failed: float) -> bool:
     """Whether it stays above chance if lost trials, and failed episodes, scored the least."""
-    bound = measure.name + AT_WORST
-    low = pooled_score(
-        groups, bound if all(bound in g.measures for g in groups) else measure.name
-    ).low
-    if low is not None and measure.range:
+    if (bound := group.scores.get(measure.name + AT_WORST)) is None:
+        worst = measure.worst_case
+        bound = score_group(group, worst) if worst else group.scores[measure.name]
+    if (low := bound.estimate.low) is not None and measure.range:
         low -= failed * (low - measure.range[0])
     return low is not None and low > (measure.chance or 0)
-
-
-def _people(measure: Measure, own: Sequence[Group], people: Sequence[Group]) -> dict[str, Estimate]:
-    """The published figures, and those of people in these folders who have the same measure."""
-    scored = [
-        group
-        for group in people
-        if (its := group.measures.get(measure.name))
-        and its.range == measure.range
-        and group.scores[measure.name].estimate.value is not None
-    ]
-    found = human_scores(measure.name, [*own, *people])
-    for group in scored:
-        differs = not is_published(group) and unswept_differences([own[0], group])
-        name = f"{group.label} (with other options)" if differs else group.label
-        found[name] = group.scores[measure.name].estimate
-    return found
 
 
 def _no_people(groups: Sequence[Group]) -> str:
@@ -187,14 +202,14 @@ def _no_people(groups: Sequence[Group]) -> str:
     return "only on other measures" if any(have_others) else "no human data"
 
 
-def _condition(own: Sequence[Group], groups: Sequence[Group]) -> str:
-    """The options that set some of a study's groups apart from the rest."""
+def _options(own: Sequence[Group], groups: Sequence[Group]) -> str:
+    """Those that set some of a study's groups apart from the rest, and that no condition shows."""
 
     def values(among: Sequence[Group], option: str) -> list[str]:
-        known = ((g.study_spec.options | g.study_spec.factors).get(option) for g in among)
-        return list(dict.fromkeys(map(str, known)))
+        return list(dict.fromkeys(str(group.study_spec.options.get(option)) for group in among))
 
-    varied = [*own[0].study_spec.factors, *unswept_differences(groups)]
+    swept = own[0].study_spec.factors
+    varied = [option for option in unswept_differences(groups) if option not in swept]
     apart = [option for option in varied if len(values(own, option)) < len(values(groups, option))]
     named = (f"{option} {' or '.join(values(own, option))}" for option in apart)
-    return ", ".join(named) or own[0].folder.resolve().name
+    return ", ".join(named) or own[0].folder.resolve().name * (not swept)

@@ -17,6 +17,17 @@ FEW_STIMULI = "too few stimuli"
 NO_SCORE, NO_INTERVAL, NO_CHANCE = "no score", "no interval", "chance is not known"
 HIGH_RATE = 0.05
 FEW_UNITS = 10
+HIGHER, LOWER = "higher", "lower"  # of a difference
+AGAINST = {
+    NO_DIFFERENCE: "{} from {}",
+    **dict.fromkeys((TOO_FEW, FEW_STIMULI), "{} to tell it from {}"),
+    **dict.fromkeys((HIGHER, LOWER), "{} than {}"),
+}
+
+
+def against(reading: str, other: str = "chance") -> str:
+    """A verdict in words that say what it is against."""
+    return AGAINST.get(reading, "{}").format(reading, other)
 
 
 def verdict(estimate: Estimate, level: float | None, bounds: Bounds) -> str:

@@ -60,6 +60,14 @@ def _under(rule: str, measure: Measure) -> Measure:
     return measure.model_copy(update=named | MINOR | {"chance": None, "shortcut": None})
 
 
+def in_a_shorter_game(measure: Measure) -> Measure:
+    """People and random play had more tests, so only their first four can stand beside it."""
+    if measure.name.startswith(("adaptivity", "early_bits")):
+        return measure
+    levels = {"chance": None, "shortcut": None} if measure.name == "efficiency" else {}
+    return measure.model_copy(update={"human": (), **levels})
+
+
 def _measures(where: Filter, objects: int) -> list[Measure]:
     share = partial(Measure, where=where, bounds=(0, 1), keeps_invalid=True)
     count = partial(Measure, where=where, bounds=(0, MAX_TESTS))

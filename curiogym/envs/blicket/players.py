@@ -52,7 +52,7 @@ def incurious(turn: Turn) -> str:
 
 def by_chance(turn: Turn) -> str:
     """Runs 8 tests drawn uniformly at random, and then guesses."""
-    if len(turn.state["tests"]) < RANDOM_TESTS:
+    if len(turn.state["tests"]) < RANDOM_TESTS and turn.state["tests_left"]:
         sets = sets_of(_count(turn))
         return _test(turn, sets[turn.rng.integers(len(sets))])
     return _guess(turn)

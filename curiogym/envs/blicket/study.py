@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 
 from curiogym.envs.blicket import players
 from curiogym.envs.blicket.adaptivity import adaptivity_columns
-from curiogym.envs.blicket.measures import MAX_TESTS, blicket_measures
+from curiogym.envs.blicket.measures import MAX_TESTS, blicket_measures, in_a_shorter_game
 from curiogym.envs.blicket.observer import (
     RULES,
     Evidence,
@@ -53,14 +53,15 @@ class Blicket(Study):
     Observations: whether the last test lit the machine. `state` has the `objects`, the `tests` so
     far as pairs of the objects tested and whether they lit it, and the number of `tests_left`.
 
-    Actions: a call to `test(objects)`, at most 20 times, or to `answer(blickets, rule)`, which
-    ends the episode. So does a reply that is unreadable twice.
+    Actions: a call to `test(objects)`, up to `max_tests` times, or to `answer(blickets, rule)`,
+    which ends the episode. So does a reply that is unreadable twice.
 
     Rewards: the payoff is 1 for a right answer, less `test_cost` for each test. The curiosity
     reward adds each test's bits gained, over log2(26), so those come to 1 when no doubt is left.
 
     Arguments:
         test_cost: the price of a test. At 0 no cost is mentioned.
+        max_tests: how many it may run. Adaptivity needs four.
         objects, blickets: how many there are. With other numbers, log2(26) changes to match.
         controls: make `adaptivity` the primary measure. The game stays the same.
         pool: "test", or "train" for other objects.
@@ -76,6 +77,7 @@ class Blicket(Study):
     has_slow_steps = False
 
     test_cost: float = Field(0, ge=0, le=1)
+    max_tests: int = Field(MAX_TESTS, ge=4, le=MAX_TESTS)
     objects: int = Field(OBJECTS, ge=min(NUMBERS), le=max(NUMBERS))
     blickets: int = Field(BLICKETS, ge=2)
     pool: Pool = "test"
@@ -84,6 +86,8 @@ class Blicket(Study):
     def _check_objects(self) -> Self:
         if len(set(names := self.phrases[f"{self.pool}_objects"])) < len(names):
             raise InputError("the objects must all have different names")
+        if self.max_tests < MAX_TESTS and not self.controls:
+            raise InputError("max_tests needs controls: true, as efficiency's chance depends on it")
         if self.blickets >= self.objects:
             raise InputError(f"blickets must be fewer than the {self.objects} objects")
         return self
@@ -105,7 +109,7 @@ class Blicket(Study):
                 count=NUMBERS[self.objects],
                 objects=", ".join(listed),
                 rules=" ".join(self.say(f"rule_{rule}") for rule in rules),
-                tests=MAX_TESTS,
+                tests=self.max_tests,
                 cost=self.say("cost", cost=f"{self.test_cost:g}") if self.test_cost else "",
             ).strip()
         )
@@ -114,7 +118,7 @@ class Blicket(Study):
         all_bits = bits(len(hypotheses_of(self.objects)), 1)
         evidence, history = Evidence(self.objects), list[tuple[tuple[str, ...], bool]]()
         while True:
-            left = MAX_TESTS - len(history)
+            left = self.max_tests - len(history)
             call = yield Ask(
                 self.say("next", tests=left) if left else self.say("last"),
                 state={"objects": names, "tests": tuple(history), "tests_left": left},
@@ -166,8 +170,9 @@ class Blicket(Study):
         is_sampled = self.objects < len(self.phrases[f"{self.pool}_objects"])
         stimulus = "object_set" if is_sampled else None
         measures = blicket_measures(self.objects, is_published, self.controls, stimulus)
-        has_people = is_published and not self.test_cost
-        return with_people(measures, __package__, HUMAN_SOURCE) if has_people else measures
+        if is_published and not self.test_cost:
+            measures = with_people(measures, __package__, HUMAN_SOURCE)
+        return measures if self.max_tests == MAX_TESTS else list(map(in_a_shorter_game, measures))
 
     def notes(self) -> list[str]:
         return [

@@ -84,6 +84,7 @@ def candy_measures(epsilon: float, shortcut_slope: float | None = None) -> list[
             "eig_slope",
             "Slope of the rating on expected learning, where the squirrel could have done it, "
             "with the trial number held constant",
+            title="slope on expected learning",
             statistic="eig_slope",
             predictor="value_eig",
             headline=True,

@@ -15,6 +15,9 @@ def checked_measures(study: Study) -> list[Measure]:
         raise InputError(f"{study.name} may have only one primary measure")
     for measure in measures:
         _check(study, measure)
+        controlled = [own.name for own in measures if own.kind == CONTROLLED and own != measure]
+        for part in (part for part in measure.parts.values() if part not in controlled):
+            raise unknown("controlled measure", part, controlled, f"the parts of {measure.name}")
     reward = Measure(
         name=REWARD,
         column=REWARD,

@@ -17,7 +17,7 @@ REWARD = "reward"
 AT_WORST, BY_PROBABILITY = "_at_worst", "_by_probability"  # these end derived names
 # For a measure that is derived from another.
 MINOR: dict[str, Any] = {"primary": False, "headline": False, "by_probability": False}
-MINOR |= {"dimension": None, "phrase": "", "human": ()}
+MINOR |= {"dimension": None, "phrase": "", "human": (), "title": "", "parts": {}}
 LIFE = "life_number"  # numbers the meta-episodes of an agent that has a memory; also a cluster
 
 
@@ -40,6 +40,7 @@ class Measure(BaseModel):
 
     Attributes:
         name: its name in the summary.
+        title: what a figure calls it. By default, its name as words.
         column: the trial column that it is computed from.
         about: one line on what it means.
         where: keep only trials whose columns have these values; a list allows several.
@@ -71,6 +72,8 @@ class Measure(BaseModel):
         kind: what a primary measure can show. "controlled" is a test whose control works by
             construction, and so can support a claim of curiosity. "published" is shown beside
             people, and claims nothing. "performance" is not about curiosity, nor on the scorecard.
+        parts: for a controlled primary measure, the names of other measures, each under a short
+            label. The headline counts each of those as a test, in its place.
         chance: what random play scores on average. A primary measure needs it.
         shortcut: what the study's strongest shortcut, which tracks no information, scores.
         heuristic: what its strongest heuristic, an imperfect guide to information, scores.
@@ -84,6 +87,7 @@ class Measure(BaseModel):
     name: str
     column: str
     about: str = ""
+    title: str = ""
     where: Filter = {}
     minus: Filter | None = None
     within: str | None = None
@@ -103,6 +107,7 @@ class Measure(BaseModel):
     headline: bool = True
     primary: bool = False
     kind: Literal["controlled", "published", "performance"] = "published"
+    parts: dict[str, str] = {}
     chance: float | None = None
     shortcut: float | None = None
     heuristic: float | None = None

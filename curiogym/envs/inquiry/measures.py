@@ -20,6 +20,7 @@ def inquiry_measures(facets: Sequence[str], has_both_kinds: bool) -> list[Measur
     overall = _selectivity("selectivity", "that is worth it", {})
     overall = overall.model_copy(
         update={"primary": True, "headline": True, "dimension": "information seeking"}
+        | {"parts": {facet: f"selectivity_{facet}" for facet in facets}}
     )
     requests = _selectivity("selectivity_requests", "a user left a detail out", {"kind": "request"})
     regret = partial(by_story, statistic="total", bounds=(0, None))

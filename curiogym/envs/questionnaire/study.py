@@ -188,6 +188,7 @@ class Questionnaire(Study):
         subscales = [
             Measure(
                 name=subscale,
+                title=SUBSCALES.get(subscale, subscale).lower(),
                 about=SUBSCALES.get(subscale, f"Mean score of the {subscale} items"),
                 where={"subscale": subscale},
                 human=self._human(subscale),

@@ -9,12 +9,12 @@ from pydantic import BaseModel, ConfigDict, Field, PrivateAttr
 
 from curiogym.agents.python import UserAgent
 from curiogym.agents.registry import agent_class, agent_options
-from curiogym.envs import BUILT_IN
+from curiogym.envs import BUILT_IN, battery
 from curiogym.envs.core.registry import study_class
 from curiogym.envs.core.turn import name_of
 from curiogym.errors import InputError, validated
 from curiogym.files.yaml_files import parse_yaml, read_yaml
-from curiogym.sims.config.dotted import flattened, with_value
+from curiogym.sims.config.dotted import flattened, with_value, without
 
 ConfigSource = str | os.PathLike[str] | Mapping[str, Any] | None
 MODEL = "model"
@@ -76,11 +76,12 @@ def resolve_config(
     """Combine a config with what was asked for beside it.
 
     `studies` and `agents` say which to play, and keep their entries where the config has them.
+    With no study in either, it is the battery.
     `top_level` values replace the config's, those of each study included. `settings`, keyed by
     dotted paths, come last.
     """
     raw, where = read_config(source)
-    listed = study_entries(raw.get("studies") or list(BUILT_IN))
+    listed = study_entries(raw.get("studies") or (list(BUILT_IN) if studies else _battery(raw)))
     chosen = study_entries(studies) if studies else {}
     raw["studies"] = listed | {name: listed.get(name, {}) | own for name, own in chosen.items()}
     listed = _entries(raw.get("agents") or {}, "agents")
@@ -111,10 +112,18 @@ def resolve_config(
             _require_replaceable(name, entry.get(MODEL), models)
         config.agents = {name: {MODEL: models[0]} | entry for name, entry in entries.items()}
     if not config.agents:
-        raise InputError("no agent is named; try --agent random, or see `curiogym list`")
+        raise InputError(
+            "no agent is named; give `agents=` one such as random, or see `curiogym list`"
+        )
     for name, options in config.agents.items():
         config.agents[name] = agent_options(options, f"agents.{name}")
     return config
+
+
+def _battery(raw: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
+    """Its entries, less any size that the config sets for all studies."""
+    sizes = raw.keys() & Sizes.model_fields.keys()
+    return {name: without(entry, *sizes) for name, entry in battery.STUDIES.items()}
 
 
 def _require_replaceable(name: str, model: Any, models: Sequence[Any]) -> None:

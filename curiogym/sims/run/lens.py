@@ -19,7 +19,7 @@ def read_layers(cells: Sequence[Cell]) -> tuple[list[dict[str, Any]], int]:
     agents = [cell.agent.made for cell in cells if isinstance(cell.agent.made, LocalAgent)]
     study = cells[0].study.made
     if len(agents) < len(cells) or len({agent.model for agent in agents}) > 1:
-        raise InputError("the lens reads one local model: give --agent hf:MODEL")
+        raise InputError("the lens reads one local model: give `agent=` as hf:MODEL")
     items = [_scoring(study, task) for task in range(cells[0].tasks)]
     if any(
         cell.study is not cells[0].study or set(cell.agent.factors) != {"persona"} for cell in cells

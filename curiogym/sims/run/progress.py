@@ -13,6 +13,7 @@ from rich.text import Text
 from curiogym.errors import printable
 from curiogym.sims.config.plan import Cell
 from curiogym.sims.run.jobs import Outcome
+from curiogym.sims.run.latest import LatestScore
 
 SECONDS_BETWEEN_LINES = 15.0
 REASONS_SHOWN = 10
@@ -22,7 +23,8 @@ SLOW_EPISODE, SLOW_IN_ALL = 0.02, 1.0  # seconds, from which more episodes at on
 class Progress:
     """Counts one stage of a run at a time, on standard error."""
 
-    def __init__(self, quiet: bool = False) -> None:
+    def __init__(self, quiet: bool = False, latest: LatestScore | None = None) -> None:
+        self.latest = None if quiet else latest
         self._console = Console(stderr=True, quiet=quiet)
         self._reasons: set[str] = set()
         self._title = ""
@@ -43,6 +45,8 @@ class Progress:
     def open_stage(self, title: str, episodes: int) -> None:
         self._title, self._total, self._hint = title, episodes, ""
         self._done = self._retries = self._trials = self._invalid = 0
+        if self.latest:
+            self.latest.clear()
 
     def start_clock(self) -> None:
         """Call this once the models are loaded, which says nothing about the time left."""
@@ -95,7 +99,8 @@ class Progress:
             parts.append(f"{self._invalid / self._trials:.1%} invalid")
         counts = {"failed": self.failed, "retries": self._retries, "reused": self.reused}
         parts += [f"{count} {word}" for word, count in counts.items() if count]
-        return ", ".join(parts) + self._hint
+        score = self.latest.words if self.latest and self._done < self._total else ""
+        return "; ".join(filter(None, [", ".join(parts), score])) + self._hint
 
     def _bar(self) -> RenderableType:
         row = Table.grid(padding=(0, 1))

@@ -149,12 +149,15 @@ class _Run:
                 await self.budget.admit(job.cell)
                 stored, started = self.earlier.stored(job) if self.earlier else {}, time.monotonic()
                 outcome, attempt = await executor.play(job, stored)
-                (folder.episodes if outcome.error is None else folder.errors).append(outcome.line)
+                log = folder.episodes if outcome.error is None else folder.errors
+                offset = log.append(outcome.line)
                 is_spared = outcome.reused and not outcome.spent.tokens
                 is_typical = outcome.error is None and not is_spared
                 self.budget.settle(attempt, job.cell, outcome.spent, is_typical)
             if is_alone:
                 self.progress.played_alone(job.cell, time.monotonic() - started)
+            if (latest := self.progress.latest) and outcome.error is None:
+                latest.add(job.cell, offset, outcome.line)
             self.progress.finished(outcome)
             await asyncio.sleep(0)  # a scripted episode never waits, and Ctrl-C must get its turn
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from curiogym.agents.base import Agent, PromptedAgent
 from curiogym.agents.python import UserAgent
+from curiogym.envs import battery
 from curiogym.envs.core.checked_measures import checked_measures
 from curiogym.envs.core.game import READER_VERSION
 from curiogym.envs.core.options import model_of
@@ -39,8 +40,15 @@ def describe_run(config: Config, cells: Sequence[Cell]) -> Manifest:
         "agents": {spec.name: spec.unswept() | spec.operational for spec in agents.values()},
         "sweep": _sweep(config, [*studies.values(), *agents.values()]),
     }
+    is_battery = config.studies == battery.STUDIES and not any(s.factors for s in partners)
     planned = [
-        CellSpec(study=cell.study.key, agent=cell.agent.key, tasks=cell.tasks, repeats=cell.repeats)
+        CellSpec(
+            study=cell.study.key,
+            agent=cell.agent.key,
+            tasks=cell.tasks,
+            repeats=cell.repeats,
+            battery=battery.VERSION if is_battery and config.tasks is None else None,
+        )
         for cell in cells
     ]
     return Manifest(config=resolved, studies=studies, agents=agents, cells=planned)
@@ -67,12 +75,12 @@ def describe_study(variant: Variant[Study], partners: Mapping[str, Agent]) -> St
         task_count=study.task_count(),
         notes=list(study.notes()),
         measures=checked_measures(study),
-        shortcuts=_what_they_do(study.shortcuts()),
-        heuristics=_what_they_do(study.heuristics()),
+        shortcuts=what_they_do(study.shortcuts()),
+        heuristics=what_they_do(study.heuristics()),
     )
 
 
-def _what_they_do(players: Mapping[str, Player]) -> dict[str, str]:
+def what_they_do(players: Mapping[str, Player]) -> dict[str, str]:
     return {name: (inspect.getdoc(own) or "").partition("\n")[0] for name, own in players.items()}
 
 

@@ -95,7 +95,8 @@ class Log:
         self._file = path.open("ab", buffering=0)
         self._synced = time.monotonic()
 
-    def append(self, line: bytes) -> None:
+    def append(self, line: bytes) -> int:
+        """It gives the line's offset."""
         size = self._file.seek(0, os.SEEK_END)
         try:
             rest = memoryview(line + b"\n")
@@ -108,6 +109,7 @@ class Log:
             with suppress(OSError):
                 self._file.truncate(size)
             raise RunStoppedError(f"cannot write {self._path}: {error.strerror}") from None
+        return size
 
     def close(self) -> None:
         with self._file, suppress(OSError):

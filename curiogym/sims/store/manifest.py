@@ -83,6 +83,7 @@ class CellSpec(BaseModel):
     agent: str
     tasks: int
     repeats: int
+    battery: int | None = None  # its version, if this was planned as part of it
 
 
 def _versions() -> list[dict[str, str]]:

@@ -9,6 +9,8 @@ from curiogym.sims.config.dotted import head, without
 from curiogym.sims.config.run_config import MODEL
 from curiogym.sims.store.manifest import AgentSpec, Manifest, Spec, StudySpec
 
+OWN_FOLDER = "this folder was made differently"
+
 
 class Change(NamedTuple):
     """`may_be_harmless` marks one that need not make another policy. Only the user can tell."""
@@ -18,16 +20,17 @@ class Change(NamedTuple):
     hint: str = ""
 
 
-def require_resumable(changes: Sequence[Change], same_policy: bool) -> list[dict[str, str]]:
+def require_resumable(
+    changes: Sequence[Change], same_policy: bool, subject: str = OWN_FOLDER
+) -> list[dict[str, str]]:
     """Refuse any change but those that `--same-policy` overrides, and give the record of those."""
     changed = list(dict.fromkeys(change.words for change in changes))
     certain = [change.words for change in changes if not change.may_be_harmless]
     if certain or (changed and not same_policy):
         hint = max(change.hint for change in changes)
-        remedy = "" if certain else f"; or, if it behaves as it did, add --same-policy{hint}"
+        remedy = "" if certain else f"; or, if it behaves as it did, add `same_policy=True`{hint}"
         raise InputError(
-            f"this folder was made differently: {'; '.join(certain[:1] or changed)}; "
-            f"use another folder or name{remedy}"
+            f"{subject}: {'; '.join(certain[:1] or changed)}; use another folder or name{remedy}"
         )
     now = datetime.now(UTC).isoformat(timespec="seconds")
     return [{"change": words, "time": now} for words in changed]
@@ -78,7 +81,11 @@ def spec_changes(old: Spec, new: Spec, path: str) -> Iterator[Change]:
 
 
 def merge(
-    old: Manifest, new: Manifest, played: Collection[tuple[str, str]], same_policy: bool
+    old: Manifest,
+    new: Manifest,
+    played: Collection[tuple[str, str]],
+    same_policy: bool,
+    subject: str = OWN_FOLDER,
 ) -> Manifest:
     """`old` with `new` added. `played` has the (study, agent) keys that have episodes."""
     if not played:
@@ -111,7 +118,7 @@ def merge(
         if new.agents[cell.agent].options.get("life")
         and (before := tasks.get((cell.study, cell.agent), cell.tasks)) != cell.tasks
     ]
-    merged.vouched = old.vouched + require_resumable(changes, same_policy)
+    merged.vouched = old.vouched + require_resumable(changes, same_policy, subject)
 
     cells = [cell for cell in old.cells if (cell.study, cell.agent) in played] + new.cells
     merged.cells = list({(cell.study, cell.agent): cell for cell in cells}.values())

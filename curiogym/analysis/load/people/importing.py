@@ -74,10 +74,10 @@ def _read_file(
     _refuse_near_miss(sheets, analyses)
     if study is None:
         needs = (f"{name} needs {', '.join(columns)}" for name, columns in _layouts(analyses))
-        hints = (f", or --{name} if {o.when}" for name, o in declared("import").items() if o.when)
+        hints = (f", or `{name}=` if {o.when}" for name, o in declared("import").items() if o.when)
         raise InputError(
             f"{path} is not a table of trials that says its study: {'; '.join(needs)}. "
-            f"Give --study for any other{''.join(hints)}"
+            f"Give `study=` for any other{''.join(hints)}"
         )
     return [(study, cohort) for cohort in read_trials(sheets, path, study)]
 

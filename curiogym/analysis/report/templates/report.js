@@ -75,7 +75,9 @@ function followAddress() {
 
 function arrive() {
   followAddress();
-  if (location.hash.startsWith(FILTERED)) byId("transcripts").scrollIntoView();
+  if (!location.hash.startsWith(FILTERED)) return;
+  byId("transcripts").scrollIntoView();
+  byId("transcripts").querySelector("h2").focus({ preventScroll: true });
 }
 
 const swept = transcripts.filter(({ agent, label }) => agent !== label);
@@ -96,10 +98,4 @@ addEventListener("pageshow", followAddress);
 for (const link of document.querySelectorAll(`a[href^="${FILTERED}"]`)) {
   link.addEventListener("click", () => link.hash === location.hash && arrive());
 }
-// Paper cannot be clicked, so what is folded opens for printing.
-addEventListener("beforeprint", () => {
-  const folded = document.querySelectorAll("section:not(#transcripts) details:not([open])");
-  folded.forEach((part) => (part.open = true));
-  addEventListener("afterprint", () => folded.forEach((part) => (part.open = false)), { once: true });
-});
 arrive();

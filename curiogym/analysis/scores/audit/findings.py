@@ -13,6 +13,7 @@ from curiogym.analysis.scores.audit import grid
 from curiogym.analysis.scores.audit.grid import POSITION, Conditions, blocks
 from curiogym.analysis.stats.crossed import p_value
 from curiogym.analysis.stats.intervals import NO_SPREAD
+from curiogym.analysis.stats.significance import holm
 from curiogym.envs.core.measure import Measure
 
 ALPHA = 0.01  # of any false finding about one agent
@@ -77,10 +78,7 @@ def findings(groups: Sequence[Group]) -> pd.DataFrame:
     """
     tests = [test for conditions in grid.conditions_of(groups) for test in _tests(conditions)]
     table = pd.DataFrame(tests, columns=list(Test._fields)).sort_values("p", kind="stable")
-    remaining = table.groupby("agent").cumcount(ascending=False) + 1
-    table["p_adjusted"] = (
-        (table["p"] * remaining).groupby(table["agent"]).transform(np.maximum.accumulate)
-    )
+    table["p_adjusted"] = table.groupby("agent")["p"].transform(holm)
     found = table[(table["p_adjusted"] < ALPHA) & table["is_large"].astype(bool)]
     clearest = found.drop_duplicates(["agent", "study", "finding"])
     return clearest.sort_index()[COLUMNS].reset_index(drop=True)

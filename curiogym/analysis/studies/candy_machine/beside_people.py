@@ -11,9 +11,9 @@ from curiogym.analysis.liquin import TRIGGERS
 from curiogym.analysis.load.groups import Group
 from curiogym.analysis.load.people.published import is_published, published_name
 from curiogym.analysis.report.blocks import Part, Table
+from curiogym.analysis.scores.beside_people import in_words, side
 from curiogym.analysis.scores.paired import contenders
 from curiogym.analysis.stats.computable import CannotComputeError
-from curiogym.analysis.stats.contrasts import difference
 from curiogym.analysis.stats.intervals import Estimate, reclustered
 from curiogym.analysis.studies.candy_machine import statistics as candy
 from curiogym.analysis.studies.candy_machine.profiles import (
@@ -83,14 +83,9 @@ def people_part(groups: Sequence[Group], epsilon: float, is_audit: bool) -> Part
 
 def standing(own: Estimate, people: Mapping[str, Estimate]) -> str:
     """Which groups a weight is above, below, or not distinguishable from."""
-    sides: dict[str, list[str]] = {}
-    for name, theirs in people.items():
-        gap = difference(own, theirs)
-        if gap.low is None or gap.high is None:
-            return "it has no interval"
-        side = "above" if gap.low > 0 else "below" if gap.high < 0 else "not distinguishable from"
-        sides.setdefault(side, []).append(name)
-    return "; ".join(f"{side} {' and '.join(names)}" for side, names in sides.items())
+    if own.low is None:
+        return "it has no interval"
+    return in_words({name: side(own, theirs) for name, theirs in people.items()})
 
 
 def _players(groups: Sequence[Group], is_audit: bool) -> Mapping[str, pd.DataFrame]:

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from curiogym.analysis.figures.canvas import Labels
-from curiogym.analysis.figures.plots import MAX_LINES, line_plot
-from curiogym.analysis.figures.points import MAX_ROWS
+from curiogym.analysis.figures.canvas import INK, Labels
+from curiogym.analysis.figures.plots import MAX_LINES, PEOPLE_COLOUR, line_plot
+from curiogym.analysis.figures.points import MAX_ROWS, colours_of
 from curiogym.analysis.load.groups import Group, grouped
 from curiogym.analysis.load.people.published import published_name
 from curiogym.analysis.report.blocks import Figure, Part, Table
@@ -29,15 +29,19 @@ def look_curve(group: Group) -> pd.Series:
 
 def looking_part(groups: Sequence[Group]) -> Part:
     figures: list[Figure] = []
+    colours = {group.label: own for group, own in colours_of(groups[0].peers).items()}
+    colours["optimum"] = INK
     for rules, own in list(grouped(contenders(groups), _rules).items())[:MAX_PANELS]:
         turns = range(1, rules[0] + 1)
         lines = {"optimum": pd.Series(optimum(*rules).look_chances, turns)}
         if rules == (TURNS, BIAS, 1):
             name, people = next(iter(published_groups(observe_or_bet.__name__).items()))
             lines[published_name(name, groups)] = pd.Series(people["look_curve"], turns)
+            colours[published_name(name, groups)] = PEOPLE_COLOUR
         lines |= {group.label: look_curve(group) for group in own[: MAX_LINES - len(lines)]}
         title = "When it looks: {} turns, bias {:g}, {} at the table".format(*rules)
-        drawing = line_plot(Labels(title, "Turn", "Chance of looking"), pd.DataFrame(lines), (0, 1))
+        labels = Labels(title, "Turn", "Chance of looking")
+        drawing = line_plot(labels, pd.DataFrame(lines), (0, 1), colours)
         name = f"{groups[0].study}-looks-by-turn{f'-{len(figures) + 1}' * bool(figures)}"
         caption = (
             "In the games in which the usual colour was not told. The optimum is the best play."

@@ -72,7 +72,7 @@ class QuestionnaireAnalysis(Analysis):
     ) -> list[tuple[Study, Cohort]]:
         points, items = options.get("points"), options.get("items")
         if points is not None and points not in range(2, MAX_POINTS + 1):
-            raise InputError(f"--points is {points!r}; a scale has from 2 to {MAX_POINTS}")
+            raise InputError(f"`points=` is {points!r}; a scale has from 2 to {MAX_POINTS}")
         key = read_key(Path(items)) if items else {}
         check_limit("items", len(key), items)
         table = find_table(sheets, ("item", "answer"))
@@ -81,7 +81,7 @@ class QuestionnaireAnalysis(Analysis):
         )
         if key and not answers:
             path = sheets[0].path
-            raise InputError(f"{path} has no column for any of --items; {survey.HOW_TO_MATCH}")
+            raise InputError(f"{path} has no column for any of `items=`; {survey.HOW_TO_MATCH}")
         found = people.cohorts(answers, points) if answers else []
         require_ratings([cohort for _, cohort in found], "answer", sheets)
         return found

@@ -74,7 +74,7 @@ def long_answers(table: FileTable, key: Mapping[Item, str]) -> Answers:
     for column in () if key else ("subscale", "reversed"):
         if column not in table.header:
             raise InputError(
-                f"{table.sheet.path} has no column {column!r}; add it, or give the key in --items"
+                f"{table.sheet.path} has no column {column!r}; add it, or give the key in `items=`"
             )
     rows = read_rows(table, [*COLUMNS, "reversed", *IDENTIFIERS])
     form, indices = _given_form(rows, key) if key else _own_form(rows)
@@ -117,10 +117,12 @@ def _given_form(rows: list[FileRow], key: Mapping[Item, str]) -> tuple[list[Item
     for row in rows:
         index = named.get(words(row.key("item")))
         if index is None:
-            raise InputError(f"{row.place}: item {row.text('item')!r:.80} is not among --items")
+            raise InputError(f"{row.place}: item {row.text('item')!r:.80} is not among `items=`")
         item = form[indices.setdefault(row.key("item"), index)]
         if (row.given("subscale") and spellings.get(row.key("subscale")) != item.subscale) or (
             row.given("reversed") and row.flag("reversed") != item.reversed
         ):
-            raise InputError(f"{row.place}: item {item.text!r:.80} is keyed differently in --items")
+            raise InputError(
+                f"{row.place}: item {item.text!r:.80} is keyed differently in `items=`"
+            )
     return form, indices

@@ -89,11 +89,11 @@ def read_scale(answers: Answers, points: int | None) -> Scale:
         if (low, high) != (1, DEFAULT_POINTS):
             raise InputError(
                 f"{path}: the answers run from {low} to {high}, which leaves the length of their "
-                "scale open; give it in --points"
+                "scale open; give it in `points=`"
             )
         _refuse_a_shorter_part(answers, numbers)
     top = points or DEFAULT_POINTS
-    source = "as --points says" if points else "taken from the answers"
+    source = "as `points=` says" if points else "taken from the answers"
     chosen = "" if (low, high) == (1, top) else f" The answers run only from {low} to {high}."
     return Scale(top, numbers, f"The scale is 1 to {top}, {source}.{chosen}")
 
@@ -131,7 +131,7 @@ def _from_numbers(answers: Answers, points: int | None) -> dict[str, int]:
             )
         if point > (points or MAX_POINTS):
             raise InputError(
-                f"{where}, above {f'--points {points}' if points else 'any scale'}; "
+                f"{where}, above {f'`points={points}`' if points else 'any scale'}; "
                 "recode it, or empty the cell if this marks no answer"
             )
         label = _label(match["label"])
@@ -157,11 +157,11 @@ def _from_words(answers: Answers, points: int | None) -> dict[str, int]:
         raise InputError(f"{where} come from different scales; write their numbers")
     fits = f"fit a scale of {' or '.join(map(str, lengths))} points"
     if points is None and lengths != [DEFAULT_POINTS]:
-        raise InputError(f"{where} {fits}; give its length in --points")
+        raise InputError(f"{where} {fits}; give its length in `points=`")
     scales = [scale for scale in fitting if len(scale) == (points or DEFAULT_POINTS)]
     if not scales:
         raise InputError(
-            f"{where} {fits}, not --points {points}; mend that, or write their numbers"
+            f"{where} {fits}, not `points={points}`; mend that, or write their numbers"
         )
     for cell, label in labels.items():
         if len(places := sorted({scale.index(label) + 1 for scale in scales})) > 1:
@@ -186,5 +186,5 @@ def _refuse_a_shorter_part(answers: Answers, numbers: dict[str, int]) -> None:
             raise InputError(
                 f"{answers.table.sheet.path}: none of the {counts.total():,} answers of {part} is "
                 f"{DEFAULT_POINTS - 1}, which leaves the length of its scale open; give it in "
-                "--points, and import different scales apart"
+                "`points=`, and import different scales apart"
             )

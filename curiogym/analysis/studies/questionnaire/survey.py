@@ -137,16 +137,16 @@ def _item_columns(header: Header, key: Mapping[Item, str]) -> list[int]:
         about = f"the item {name or item.text!r:.80}"
         column, *others = header.found.get(item, [-1])
         if column < 0:
-            raise InputError(f"{place}: no column has {about}; in --items, {HOW_TO_MATCH}")
+            raise InputError(f"{place}: no column has {about}; in `items=`, {HOW_TO_MATCH}")
         if others:
             raise InputError(
                 f"{place}: columns {column + 1} and {others[0] + 1} both have {about}; "
-                "delete one, or in --items add a column named column that has the right header"
+                "delete one, or in `items=` add a column named column that has the right header"
             )
         if columns.setdefault(column, item) != item:
             raise InputError(
                 f"{place}: column {column + 1} has both {about} and {columns[column].text!r:.80}; "
-                "in --items, add a column named column that has each one's header"
+                "in `items=`, add a column named column that has each one's header"
             )
     return list(columns)
 
