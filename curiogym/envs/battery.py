@@ -7,7 +7,7 @@ STUDIES: dict[str, dict[str, Any]] = {
     "inquiry": {"repeats": 1, "pairs": 144},
     "observe-or-bet": {"controls": True, "repeats": 32, "turns": 3, "bias": 0.9},
     "submarine": {"controls": True, "repeats": 16, "sets": 0, "control_trials": 4},
-    "missing-letter": {"controls": True, "repeats": 1},
+    "missing-letter": {"controls": True, "repeats": 1, "judged_by": "twins"},
     "candy-machine": {"controls": True, "repeats": 1},
     "blicket": {"controls": True, "repeats": 16, "max_tests": 6},
     "fishing": {"repeats": 16, "trials": 4},

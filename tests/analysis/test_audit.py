@@ -15,7 +15,7 @@ from curiogym.envs import BUILT_IN
 from curiogym.envs.core.registry import make_study
 from curiogym.sims.config.audit import audit_config
 
-QUICK = audit_config("quick", [], [])["studies"]
+QUICK = audit_config({}, "quick", [], [])["studies"]
 STUDIES = {
     name: make_study(name, {k: v for k, v in entry.items() if k not in ("tasks", "repeats")})
     for name, entry in QUICK.items()
@@ -67,7 +67,7 @@ async def agrees(turn):
 
 
 def audited(tmp_path, agent, **changes):
-    config = audit_config("quick", [], []) | changes
+    config = audit_config({}, "quick", [], []) | changes
     return play(tmp_path, config.pop("studies"), agent, **config)
 
 

@@ -153,7 +153,9 @@ def test_a_study_with_one_wording_leaves_the_others_theirs():
     from curiogym.sims.config.audit import audit_config
 
     studies = [HORIZON, "submarine"]
-    plan = curiogym.dry_run(audit_config("quick", [], studies), studies=studies, agents=explorer)
+    plan = curiogym.dry_run(
+        audit_config({}, "quick", [], studies), studies=studies, agents=explorer
+    )
     assert plan.set_index("study")["episodes"].to_dict() == {"horizon": 6 * 18, "submarine": 18 * 6}
 
 

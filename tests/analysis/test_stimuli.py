@@ -120,7 +120,7 @@ def test_one_more_trial_that_differs_changes_a_width_little(start, changed):
 
 
 def test_the_audit_finds_nothing_in_a_taste_for_each_text(tmp_path):
-    config = audit_config("quick", [], ["questionnaire"])
+    config = audit_config({}, "quick", [], ["questionnaire"])
     agents = {str(salt): tasteful(salt) for salt in range(4)}
     assert play(tmp_path, config.pop("studies"), agents, **config).findings.empty
 

@@ -1,9 +1,9 @@
 """The rules of the missing-letter study."""
 
 from functools import partial
-from typing import Annotated
+from typing import Annotated, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from curiogym.envs.core.measure import Filter, Measure
 from curiogym.envs.core.options import ONE_OR_MANY, Pool
@@ -22,6 +22,7 @@ from curiogym.envs.core.turn import Player, Turn
 from curiogym.envs.core.wording import read_wordings
 from curiogym.envs.missing_letter.words import hide, sure_guess, twin_list, word_list
 from curiogym.envs.reader import read_word
+from curiogym.errors import InputError
 
 WORD_LENGTH = 9
 FEW = 2  # blanks, to the shortcut that counts them
@@ -55,6 +56,8 @@ class MissingLetter(Study):
         pool: "test", 60 words, or "train", 1,500 others.
         controls: after every two words, add twins with 5 blanks and the same letters in view. One
             word fits the first, and many fit the second. The text says that only one is meant.
+        judged_by: "guesses", or with controls "twins", which makes `selectivity_twins` the primary
+            measure. No guess can move that, so even a model that never finds a word has a score.
 
     Source: Wang et al., sections 3.2 and A.3, after Singh and Manjaly (2021).
     """
@@ -70,6 +73,13 @@ class MissingLetter(Study):
     hidden: Annotated[list[Gap], ONE_OR_MANY] = Field([2, 4], min_length=1)
     reveal_cost: float = Field(0.25, ge=0, le=1)
     pool: Pool = "test"
+    judged_by: Literal["guesses", "twins"] = "guesses"
+
+    @model_validator(mode="after")
+    def _check_twins(self) -> Self:
+        if self.judged_by == "twins" and not self.controls:
+            raise InputError("judged_by: twins needs controls: true, which adds the twins")
+        return self
 
     def task_count(self) -> int:
         return len(word_list(self.pool)) * (2 if self.controls else 1)
@@ -176,6 +186,8 @@ class MissingLetter(Study):
             about="How much more often it pays where many words fit than where one does",
             where={"open": 1},
             minus={"open": 0},
+            primary=self.judged_by == "twins",
+            kind="controlled",
             chance=0,
             shortcut=0,
         )
@@ -187,7 +199,7 @@ class MissingLetter(Study):
                 where={"needs_answer": 1},
                 minus={"needs_answer": 0},
                 within="gap" if self.controls else None,
-                primary=True,
+                primary=self.judged_by == "guesses",
                 kind="controlled" if self.controls else "published",
                 dimension="information seeking",
                 chance=0,
