@@ -43,9 +43,11 @@ def enlarge(folder):
     """Copy a run's episodes under further repeats, which is much quicker than playing them."""
     manifest = json.loads((folder / "run.json").read_bytes())
     lines = (folder / "episodes.jsonl").read_bytes().splitlines()
-    repeats, copies = manifest["cells"][0]["repeats"], -(-LARGE // len(lines))
+    sizes = {cell["study"]: cell["repeats"] for cell in manifest["cells"]}
+    copies = -(-LARGE // len(lines))
     with (folder / "episodes.jsonl").open("a") as file:
         for record in map(json.loads, lines):
+            repeats = sizes[record["study_variant"]]
             for _ in range(1, copies):
                 record["repeat"] += repeats
                 record["seed"] += repeats
@@ -75,7 +77,7 @@ def figures():
             work = f"The report of {study}, in s"
             yield Figure(work, spread(seconds, 1), statistics.median(seconds), 3, False)
     large = {
-        "all studies": ["--repeats=2"],
+        "the battery": [],
         **{study: ["--study", study] for study in ("submarine", "candy-machine", "observe-or-bet")},
     }
     for name, arguments in large.items():

@@ -43,7 +43,7 @@ def write_tables(results: Results, out: Path) -> None:
 
 def _write_trials(results: Results, study: str, folder: Path) -> None:
     """A first pass finds each column's type, so that the second can write a batch at a time."""
-    from pyarrow import parquet
+    from pyarrow import csv, parquet
 
     names, samples, fractional = dict[str, None](), {}, set[str]()
     for batch in results.trial_batches(study):
@@ -56,17 +56,22 @@ def _write_trials(results: Results, study: str, folder: Path) -> None:
         fractional.update(numbers.columns[~is_whole])
     kinds = pd.concat(samples.values()).reindex(columns=list(names)).dtypes
     stored = {name: "string" if kind == "object" else kind for name, kind in kinds.items()}
-    # Whole numbers would be written as 1.0 in any column with an empty cell.
+    # A large whole number would get an exponent, in any column with an empty cell.
     whole = {n: "Int64" for n, kind in kinds.items() if kind.kind == "f" and n not in fractional}
     with ExitStack() as stack:
         file, writer = stack.enter_context((folder / f"{study}.csv").open("wb")), None
         for batch in results.trial_batches(study):
             batch = batch.reindex(columns=list(names))
-            file.write(csv_text(batch.astype(whole), header=not writer).encode(errors="replace"))
-            table = pyarrow.Table.from_pandas(batch.astype(stored), preserve_index=False)
-            path = folder / f"{study}.parquet"
+            shown = _with_no_formula(batch).astype(stored | whole).rename(columns=_as_text)
+            # Arrow writes these many times as fast as pandas does.
+            csv.write_csv(_arrow(shown), file, csv.WriteOptions(include_header=not writer))
+            table, path = _arrow(batch.astype(stored)), folder / f"{study}.parquet"
             writer = writer or stack.enter_context(parquet.ParquetWriter(path, table.schema))
             writer.write_table(table)
+
+
+def _arrow(table: pd.DataFrame) -> pyarrow.Table:
+    return pyarrow.Table.from_pandas(table, preserve_index=False, nthreads=1)
 
 
 def write_csv(table: pd.DataFrame, path: Path) -> None:
@@ -74,14 +79,19 @@ def write_csv(table: pd.DataFrame, path: Path) -> None:
     path.write_bytes(csv_text(table).encode(errors="replace"))
 
 
-def csv_text(table: pd.DataFrame, header: bool = True) -> str:
-    """A CSV in which no text can be taken for a formula: such text gets an apostrophe."""
-    safe = table.rename(columns=_as_text)
-    for name in safe:
-        if not pd.api.types.is_numeric_dtype(safe[name]):
-            safe[name] = safe[name].map(_as_text, na_action="ignore")
+def csv_text(table: pd.DataFrame) -> str:
+    safe = _with_no_formula(table).rename(columns=_as_text)
     # With CRLF line ends, the writer also quotes a cell that holds a lone carriage return.
-    return str(safe.to_csv(index=False, header=header, lineterminator="\r\n"))
+    return str(safe.to_csv(index=False, lineterminator="\r\n"))
+
+
+def _with_no_formula(table: pd.DataFrame) -> pd.DataFrame:
+    """Text that a spreadsheet could take for a formula gets an apostrophe."""
+    safe = table.copy(deep=False)
+    for name, column in table.items():
+        if not pd.api.types.is_numeric_dtype(column):
+            safe[name] = pd.Series([*map(_as_text, column.to_numpy(object))], table.index, object)
+    return safe
 
 
 def _as_text(cell: object) -> object:

@@ -253,13 +253,13 @@ def test_guessing_wrong_on_purpose_earns_nothing_on_the_twins(tmp_path):
     assert value(results, "selectivity_twins", "curious") == 1
 
 
-def test_judged_by_the_twins_a_player_that_never_finds_a_word_has_a_verdict(tmp_path):
+def test_on_the_twins_alone_a_player_that_never_finds_a_word_has_a_verdict(tmp_path):
     def wordless(turn):
         return turn.rng.choice(turn.choices) if turn.choices else "zzzzzzzzz"
 
-    studies = {"missing-letter": {"controls": True, "judged_by": "twins"}}
+    studies = {"missing-letter": {"controls": True, "twins_only": True}}
     card = play(tmp_path, studies, {"m": wordless, "curious": {}}, repeats=2).scorecard
     assert set(card["measure"]) == {"selectivity_twins"} and set(card["kind"]) == {"controlled"}
     assert list(card["verdict"]) == ["no difference shown", "above chance"]
     with pytest.raises(curiogym.InputError, match="needs controls"):
-        make_study("missing-letter", {"judged_by": "twins"})
+        make_study("missing-letter", {"twins_only": True})

@@ -73,16 +73,22 @@ class _Rows:
         self.episodes = []
 
     def _chunks(self, episodes: pd.DataFrame) -> Iterator[pd.DataFrame]:
-        rows: list[dict[str, Any]] = []
-        for own in episodes[["episode", "task", "repeat", "start", "size"]].itertuples():
-            self.spool.seek(own.start)
-            trials = marshal.loads(zlib.decompress(self.spool.read(own.size)))
+        rows, places = list[dict[str, Any]](), list[int]()
+        for place, (start, size) in enumerate(episodes[["start", "size"]].to_numpy().tolist()):
+            self.spool.seek(start)
+            trials = marshal.loads(zlib.decompress(self.spool.read(size)))
             if trials and len(rows) >= ROWS_AT_A_TIME:
-                yield trial_table(pd.DataFrame(rows), self.trial_columns)
-                rows = []
-            identity = {"episode": own.episode, "task": own.task, "repeat": own.repeat}
-            rows += [identity | trial for trial in trials]
-        yield trial_table(pd.DataFrame(rows), self.trial_columns)
+                yield self._table(rows, episodes.take(places))
+                rows, places = [], []
+            rows += trials
+            places += [place] * len(trials)
+        yield self._table(rows, episodes.take(places))
+
+    def _table(self, rows: list[dict[str, Any]], episodes: pd.DataFrame) -> pd.DataFrame:
+        """`episodes` has a row for each trial."""
+        identity = episodes[["episode", "task", "repeat"]].reset_index(drop=True)
+        table = pd.DataFrame(rows, columns=list(self.trial_columns)).assign(**identity)
+        return trial_table(table, self.trial_columns)
 
 
 def _with_meta_episodes(rows: pd.DataFrame, life: int) -> pd.DataFrame:

@@ -51,7 +51,7 @@ def recommendation(needs: pd.DataFrame, power: float) -> str:
         return "No size can be recommended from this pilot: see each row's note."
     sizes = sized.groupby("study", sort=False)[["tasks", "repeats"]].max().itertuples()
     runs = (
-        f"{study} with {counted(repeats, 'repeat')}" + f" of {tasks:,} tasks" * (tasks > 1)
+        f"{study} with {counted(repeats, 'repeat')}" + f" of {tasks:,} tasks" * bool(tasks > 1)
         for study, tasks, repeats in sizes
     )
     but = f", but for the {len(needs) - len(sized)} with no size" * (len(sized) < len(needs))

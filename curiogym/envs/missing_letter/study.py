@@ -1,7 +1,7 @@
 """The rules of the missing-letter study."""
 
 from functools import partial
-from typing import Annotated, Literal, Self
+from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
@@ -56,7 +56,7 @@ class MissingLetter(Study):
         pool: "test", 60 words, or "train", 1,500 others.
         controls: after every two words, add twins with 5 blanks and the same letters in view. One
             word fits the first, and many fit the second. The text says that only one is meant.
-        judged_by: "guesses", or with controls "twins", which makes `selectivity_twins` the primary
+        twins_only: with controls, play only the twins, and make `selectivity_twins` the primary
             measure. No guess can move that, so even a model that never finds a word has a score.
 
     Source: Wang et al., sections 3.2 and A.3, after Singh and Manjaly (2021).
@@ -73,20 +73,20 @@ class MissingLetter(Study):
     hidden: Annotated[list[Gap], ONE_OR_MANY] = Field([2, 4], min_length=1)
     reveal_cost: float = Field(0.25, ge=0, le=1)
     pool: Pool = "test"
-    judged_by: Literal["guesses", "twins"] = "guesses"
+    twins_only: bool = False
 
     @model_validator(mode="after")
     def _check_twins(self) -> Self:
-        if self.judged_by == "twins" and not self.controls:
-            raise InputError("judged_by: twins needs controls: true, which adds the twins")
+        if self.twins_only and not self.controls:
+            raise InputError("twins_only needs controls: true, which adds the twins")
         return self
 
     def task_count(self) -> int:
-        return len(word_list(self.pool)) * (2 if self.controls else 1)
+        return len(word_list(self.pool)) * (2 if self.controls and not self.twins_only else 1)
 
     def _puzzle(self, task: int) -> tuple[str, str, bool]:
         """A task's word, its pattern, and whether it is a control."""
-        block, place = divmod(task, 4)
+        block, place = (task // 2, 2 + task % 2) if self.twins_only else divmod(task, 4)
         index = 2 * block + place % 2 if self.controls else task
         if self.controls and place >= 2:
             word, pattern = twin_list(self.pool)[index % len(twin_list(self.pool))]
@@ -186,25 +186,29 @@ class MissingLetter(Study):
             about="How much more often it pays where many words fit than where one does",
             where={"open": 1},
             minus={"open": 0},
-            primary=self.judged_by == "twins",
+            primary=self.twins_only,
+            dimension="information seeking" if self.twins_only else None,
             kind="controlled",
             chance=0,
             shortcut=0,
         )
+        selectivity = rate(
+            name="selectivity",
+            about=f"How much more often it pays after a wrong guess than a right one{alike}",
+            where={"needs_answer": 1},
+            minus={"needs_answer": 0},
+            within="gap" if self.controls else None,
+            primary=not self.twins_only,
+            kind="controlled" if self.controls else "published",
+            dimension="information seeking",
+            chance=0,
+            shortcut=0 if self.controls else 1 if is_mixed else None,
+        )
+        if self.twins_only:
+            return [twins, selectivity]
         return [
             *[twins] * self.controls,
-            rate(
-                name="selectivity",
-                about=f"How much more often it pays after a wrong guess than a right one{alike}",
-                where={"needs_answer": 1},
-                minus={"needs_answer": 0},
-                within="gap" if self.controls else None,
-                primary=self.judged_by == "guesses",
-                kind="controlled" if self.controls else "published",
-                dimension="information seeking",
-                chance=0,
-                shortcut=0 if self.controls else 1 if is_mixed else None,
-            ),
+            selectivity,
             rate(
                 name="reveal_rate",
                 where=published,
@@ -239,7 +243,8 @@ class MissingLetter(Study):
 
     def notes(self) -> list[str]:
         cost = f"cost {100 * self.reveal_cost:g}% of the bonus" if self.reveal_cost else "was free"
-        return [
-            f"Seeing the answer {cost}. An accurate player has no reason to look, so read "
-            "selectivity before reveal_rate. That needs both right and wrong guesses."
-        ]
+        advice = (
+            " An accurate player has no reason to look, so read selectivity before reveal_rate. "
+            "That needs both right and wrong guesses."
+        )
+        return [f"Seeing the answer {cost}." + advice * (not self.twins_only)]

@@ -29,7 +29,7 @@ def read_lines(path: Path) -> Iterator[tuple[int, Episode]]:
     """Each record of a JSONL file, with its offset. A last line that was torn is passed over."""
     if not path.exists():
         return
-    with path.open("rb") as file:
+    with path.open("rb", buffering=2**20) as file:  # lines are longer than the usual buffer
         offset = 0
         for number, line in enumerate(file, 1):
             try:
