@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from curiogym.analysis.formats import counted, listed, with_interval
+from curiogym.analysis.formats import listed, with_interval
 from curiogym.analysis.load.groups import Group, grouped
 from curiogym.analysis.scores import verdicts
 from curiogym.analysis.scores.scorecard import Scorecard, Standing, standing
@@ -135,7 +135,7 @@ def _sentence(conditions: Sequence[Headline]) -> str:
         return NONE_PLAYED
     versions = {own.battery for own in conditions}
     battery = f" of battery {versions.pop()}" if len(versions) == 1 and all(versions) else ""
-    over = f", over {counted(len(conditions), 'condition')}" * (len(conditions) > 1)
+    over = f", in each of {len(conditions):,} conditions" * (len(conditions) > 1)
     noun = "controlled test" + "s" * (max(tests) > 1)
     return (
         f"Seeks information selectively in {span(passed)} of {span(tests)} {noun}{battery}{over}."
