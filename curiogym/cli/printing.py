@@ -1,14 +1,10 @@
 """The tables that the command line prints."""
 
-import json
 import math
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from rich import box
-from rich.console import Console
-from rich.table import Column, Table
 from rich.text import Text
 
 from curiogym.analysis import formats
@@ -17,6 +13,7 @@ from curiogym.analysis.report.audit import audit_findings
 from curiogym.analysis.report.opening import findings
 from curiogym.analysis.report.transfer import TITLES, transfer_findings, transfer_matrices
 from curiogym.analysis.results import Results
+from curiogym.cli.console import add_row, as_text, new_table, print_lines, terminal
 from curiogym.cli.scorecard import headline_lines, scorecard_lines
 from curiogym.errors import printable
 from curiogym.sims.cost.estimate import ASSUMPTION
@@ -29,35 +26,6 @@ DETECTABLE = (
 )
 
 
-def print_catalogue(known: dict[str, Any]) -> None:
-    studies = _table("study", "what it asks", "own options")
-    agents = _table("agent", "what it is", "options")
-    for table, rows in ((studies, known["studies"]), (agents, known["agents"])):
-        for name, about, options in map(dict.values, rows):
-            _add(table, name, about, ", ".join(options))
-    shared, personas = (", ".join(known[key]) for key in ("shared_options", "personas"))
-    console = _console()
-    console.print(studies, f"Every study also takes: {shared}. `curiogym list STUDY` says more.\n")
-    console.print(agents, f"shortcut:NAME and heuristic:NAME play others. Personas: {personas}.")
-
-
-def print_study(entry: dict[str, Any]) -> None:
-    def written(options: dict[str, Any]) -> str:
-        return ", ".join(f"{name}={json.dumps(value)}" for name, value in options.items())
-
-    measures, baselines = _table("measure", "chance", "meaning"), _table("baseline", "what it does")
-    for own in entry["measures"]:
-        role = f" (primary, {own['kind']})" * own["primary"]
-        _add(measures, own["name"] + role, number(own["chance"]), own["about"])
-    for row in entry["baselines"].items():
-        _add(baselines, *row)
-    lines = [*entry["rules"].splitlines(), "", f"Options: {written(entry['options'])}."]
-    lines.append(f"Tasks: {entry['tasks']:,}. Wordings: {', '.join(entry['wordings'])}.")
-    lines += [f"In the battery: {written(entry['battery'])}."] if entry["battery"] else []
-    _print_lines(*map(_text, lines))
-    _console().print(measures, *[baselines] * bool(baselines.rows))
-
-
 def print_results(results: Results, out: Path) -> None:
     """The headline, the scorecard, what the run shows, and where the rest is."""
     if results.is_audit:
@@ -65,20 +33,20 @@ def print_results(results: Results, out: Path) -> None:
     noted = [group for group in results.groups if group.study_spec.partners or group.is_imported]
     notes = dict.fromkeys(note for group in noted for note in group.study_spec.notes)
     scores = () if results.is_audit else scorecard_lines(results.card)
-    remarks = map(_text, (*findings(results), *notes))
-    _print_lines(*headline_lines(results.headlines), *scores, *remarks)
+    remarks = map(as_text, (*findings(results), *notes))
+    print_lines(*headline_lines(results.headlines), *scores, *remarks)
     tokens, cost = results.spent
     spent = f"{tokens:,} tokens" + ("." if cost is None else f", costing {money(cost)}.")
     _print_ending(results, out, *[spent] * bool(tokens))
 
 
 def _print_findings(results: Results) -> None:
-    _print_lines(*(Text(printable(said), "bold") for said in audit_findings(results)))
-    table = _table("study", "finding", "agent", "measure", "adjusted p", "detail")
+    print_lines(*(Text(printable(said), "bold") for said in audit_findings(results)))
+    table = new_table("study", "finding", "agent", "measure", "adjusted p", "detail")
     for *names, _, p, detail in results.findings.itertuples(index=False):
-        _add(table, *names, formats.p_value(p), detail)
+        add_row(table, *names, formats.p_value(p), detail)
     if table.rows:
-        _console().print(table)
+        terminal().print(table)
 
 
 def print_reused(results: Results, folder: Path | None) -> None:
@@ -88,60 +56,66 @@ def print_reused(results: Results, folder: Path | None) -> None:
 
 def print_lens(layers: pd.DataFrame, out: Path) -> None:
     last = layers[layers["layer"] == layers["layer"].max()]
-    table = _table("last layer", *last["subscale"].unique(), "label mass")
+    table = new_table("last layer", *last["subscale"].unique(), "label mass")
     for persona, rows in last.groupby("persona", sort=False):
-        _add(table, persona, *map(number, rows["rating"]), percent(rows["label_mass"].mean()))
-    _console().print(table)
+        add_row(table, persona, *map(number, rows["rating"]), percent(rows["label_mass"].mean()))
+    terminal().print(table)
     _print_path("Every layer", out / "lens.svg")
 
 
 def print_traces(traces: Traces) -> None:
-    table = _table("kind", "dropped", "why")
+    table = new_table("kind", "dropped", "why")
     for kind, faults in traces.dropped.items():
-        _add(table, kind, faults.total(), ", ".join(f"{n} {fault}" for fault, n in faults.items()))
+        add_row(
+            table, kind, faults.total(), ", ".join(f"{n} {fault}" for fault, n in faults.items())
+        )
     kept = f"{traces.kept:,} of {traces.problems:,} problems have a good trace of every kind."
-    _console().print(table, kept)
+    terminal().print(table, kept)
     for path in traces.files:
         _print_path("Written", path)
 
 
 def print_estimate(estimate: pd.DataFrame) -> None:
-    table = _table("study", "agent", "episodes", "calls", "tokens in", "tokens out", "cost")
+    table = new_table("study", "agent", "episodes", "calls", "tokens in", "tokens out", "cost")
     amounts = estimate.loc[:, :"cost"]
     total = amounts.drop(columns=["study", "agent"]).sum(min_count=1)
     rows: list[Any] = [*amounts.itertuples(index=False), ("total", "", *total)]
     for study, agent, *counts, cost in rows:
-        _add(table, study, agent, *(f"{count:,.0f}" for count in counts), money(cost))
-    _console().print(table, ASSUMPTION)
+        add_row(table, study, agent, *(f"{count:,.0f}" for count in counts), money(cost))
+    terminal().print(table, ASSUMPTION)
     covered = estimate["covered"].iloc[0]
     if "detectable" in estimate:
         within = ["within the budget"] if covered < 1 else []
-        table = _table("study", "primary measure", "detectable difference", *within, "note")
+        table = new_table("study", "primary measure", "detectable difference", *within, "note")
         for row in estimate.drop_duplicates("study").itertuples():
             gaps = [row.detectable, *[row.detectable_in_budget] * len(within)]
-            _add(table, row.study, cell_text(row.measure), *map(_gap, gaps), row.note)
-        _console().print(table, DETECTABLE)
+            add_row(table, row.study, cell_text(row.measure), *map(_gap, gaps), row.note)
+        terminal().print(table, DETECTABLE)
     if covered < 1:
         share = f"it pays for {percent(covered)} of the episodes"
-        _console().print(f"The budget does not cover this: {share}.")
+        terminal().print(f"The budget does not cover this: {share}.")
     else:
-        _console().print("The budget covers this." if covered == 1 else "No budget is set.")
+        terminal().print("The budget covers this." if covered == 1 else "No budget is set.")
 
 
 def print_power(needs: pd.DataFrame) -> None:
     columns = ("the pilot can detect", "to detect", "tasks", "repeats", "note")
-    table = _table("study", "measure", "agent", "against", *columns)
+    table = new_table("study", "measure", "agent", "against", *columns)
     for *names, detectable, wanted, tasks, repeats, note in needs.itertuples(index=False):
-        _add(table, *names, _gap(detectable), _gap(wanted), *map(cell_text, (tasks, repeats)), note)
-    _console().print(table)
-    _print_lines(_text(needs.attrs["recommendation"]))
+        add_row(
+            table, *names, _gap(detectable), _gap(wanted), *map(cell_text, (tasks, repeats)), note
+        )
+    terminal().print(table)
+    print_lines(as_text(needs.attrs["recommendation"]))
 
 
 def print_training_plan(plan: pd.DataFrame) -> None:
-    table = _table("stage", "steps", "episodes or chats", "memory, GB", "note")
+    table = new_table("stage", "steps", "episodes or chats", "memory, GB", "note")
     for stage, *amounts, note in plan.itertuples(index=False):
-        _add(table, stage, *("–" if pd.isna(amount) else f"{amount:,}" for amount in amounts), note)
-    _console().print(
+        add_row(
+            table, stage, *("–" if pd.isna(amount) else f"{amount:,}" for amount in amounts), note
+        )
+    terminal().print(
         table,
         "Memory is for each process's weights, gradients and optimiser. Activations come on top. "
         "Where data is not at hand, a count is the most that the config allows, or unknown.",
@@ -149,14 +123,14 @@ def print_training_plan(plan: pd.DataFrame) -> None:
 
 
 def print_transfer(results: Results, out: Path) -> None:
-    console = _console()
+    console = terminal()
     for kind, matrix in transfer_matrices(results).items():
-        table = _table(TITLES[kind], *matrix["trained on"])
+        table = new_table(TITLES[kind], *matrix["trained on"])
         for study, cells in matrix.drop(columns="trained on").items():
-            _add(table, study, *map(formats.with_interval, cells))
+            add_row(table, study, *map(formats.with_interval, cells))
         console.print(table)
     for sentence in transfer_findings(results):
-        console.print(_text(sentence))
+        console.print(as_text(sentence))
     _print_ending(results, out)
 
 
@@ -166,32 +140,9 @@ def _gap(difference: float) -> str:
 
 def _print_ending(results: Results, out: Path, *remarks: str) -> None:
     for line in (*results.cautions, *remarks):
-        _console().print(_text(line))
+        terminal().print(as_text(line))
     _print_path("Report", out / "report.html")
 
 
 def _print_path(what: str, path: Path) -> None:
-    _print_lines(Text(f"{what}: {printable(str(path))}"))
-
-
-def _print_lines(*lines: Text) -> None:
-    for line in lines:
-        _console().print(line, soft_wrap=True)
-
-
-def _text(words: object) -> Text:
-    return Text(printable(str(words)))
-
-
-def _console() -> Console:
-    console = Console(highlight=False)
-    return console if console.is_terminal else Console(highlight=False, width=160)
-
-
-def _table(*headers: str) -> Table:
-    columns = [Column(Text(header), overflow="fold") for header in headers]
-    return Table(*columns, box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
-
-
-def _add(table: Table, *cells: object) -> None:
-    table.add_row(*map(_text, cells))
+    print_lines(Text(f"{what}: {printable(str(path))}"))

@@ -27,8 +27,7 @@ def list_command(
     settings: StudySettings = None,
 ) -> Printed:
     """Show the studies, agents and their options; or one study's rules and measures."""
-    from curiogym.cli.catalogue import catalogue, study_entry
-    from curiogym.cli.printing import print_catalogue, print_study
+    from curiogym.cli.catalogue import catalogue, print_catalogue, print_study, study_entry
 
     if settings and not study:
         raise InputError("--set gives a study's options, so name the study")

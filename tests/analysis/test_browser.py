@@ -160,16 +160,26 @@ def test_copying_a_table_leaves_out_its_marks(visit, hard):
     assert "–" in values and all(value[-1] in "–]" for value in values)
 
 
+def printed(page, folder):
+    page.pdf(path=folder / "report.pdf", format="A4")
+    command = [program("pdftotext"), folder / "report.pdf", "-"]
+    return subprocess.run(command, capture_output=True, text=True, check=True).stdout
+
+
+def test_the_battery_prints_on_few_pages_with_its_answer_first(visit, tmp_path):
+    agents = {"m": by_chance, "random": {}, "curious": {}, "shortcut": {}}
+    curiogym.run(agents=agents, out=tmp_path, quiet=True)
+    pages = printed(visit(tmp_path), tmp_path).split("\f")
+    assert "seeks information selectively" in " ".join(pages[0].split()) and len(pages) < 20
+    assert "Does it look where knowing is useful?" in " ".join((pages[0] + pages[1]).split())
+
+
 def test_printing_leaves_out_what_is_folded_and_keeps_every_column(visit, hard, tmp_path):
     page = visit(hard, color_scheme="dark")
     background = "getComputedStyle(document.body).backgroundColor"
     assert page.evaluate(background) == "rgb(20, 23, 28)"
-    page.pdf(path=tmp_path / "report.pdf", format="A4")
-    command = [program("pdftotext"), tmp_path / "report.pdf", "-"]
-    text = subprocess.run(command, capture_output=True, text=True, check=True).stdout
-    pages = text.split("\f")
-    assert "seeks information selectively" in " ".join(pages[0].split()) and len(pages) < 25
-    assert "Does it look where knowing is useful?" in pages[0] + pages[1]
+    text = printed(page, tmp_path)
+    assert "Does it look where knowing is useful?" in text
     assert not any(words in text for words in ("What each measure means", "Save as", "Show more"))
     page.emulate_media(media="print")
     page.set_viewport_size({"width": 688, "height": 900})  # A4, less the margins
