@@ -2,7 +2,7 @@
 
     python scripts/measure_battery.py [BATTERIES] [FIRST_SEED]
 
-Each battery is a real run with a seed of its own. 200 take about 15 minutes on one core.
+Each battery is a real run with a seed of its own. 200 take about 5 minutes on one core.
 """
 
 import sys

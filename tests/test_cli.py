@@ -179,6 +179,16 @@ def test_json_is_alone_on_standard_output_though_a_policy_prints_and_fails(cli, 
     assert done.err.splitlines()[-1] == needs["recommendation"]
 
 
+def test_json_is_alone_though_a_policy_writes_to_the_descriptor(tmp_path):
+    (tmp_path / "native.py").write_text(
+        "import os\ndef play(turn):\n    os.write(1, b'hello')\n    return 'A'"
+    )
+    command = [sys.executable, "-m", "curiogym", "run", "--study=submarine", "--json"]
+    command += [f"--agent=python:{tmp_path}/native.py:play", f"--out={tmp_path}/run"]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert json.loads(done.stdout)["missing"] == 0 and "hello" in done.stderr
+
+
 def test_an_audit_takes_a_config_and_opens_with_its_findings(cli, tmp_path):
     (tmp_path / "c.yaml").write_text(
         "agents: {mine: first}\nstudies: {submarine: {sets: 1}}\nsweep: {wording: [default, plain]}"

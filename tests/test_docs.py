@@ -74,7 +74,7 @@ def test_links_and_named_files_exist(page):
 @pytest.mark.parametrize(
     "path",
     [
-        *("demo", "results/studies", "results/audit", "recipes/submarine-probes"),
+        *("demo", "results/battery", "results/audit", "recipes/submarine-probes"),
         "paper/table4-small/prompting",
     ],
 )

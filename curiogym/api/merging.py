@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from curiogym.analysis.results import Results
-from curiogym.api.reports import Folder, report
+from curiogym.api.reports import Folder, paths_of, report
 from curiogym.errors import InputError, RunStoppedError
 from curiogym.sims.cost.usage import read_unfinished, total
 from curiogym.sims.store.folder import UNFINISHED
@@ -28,7 +28,7 @@ def merge(
     Raises:
         InputError: an episode would count twice, or one name would stand for two policies.
     """
-    sources, target = [Path(folder) for folder in folders], Path(out).resolve()
+    sources, target = paths_of(folders), Path(out).resolve()
     if len(sources) < 2:
         raise InputError("name at least two run folders")
     if target.exists() and (not target.is_dir() or any(target.iterdir())):

@@ -76,11 +76,19 @@ def given(command: str, studies: Any, options: Mapping[str, Any]) -> dict[str, A
     return {name: value for name, value in options.items() if value is not None}
 
 
+def paths_of(folders: Sequence[Folder]) -> list[Path]:
+    for folder in (own for own in folders if not isinstance(own, str | os.PathLike)):
+        raise InputError(
+            f"give each run folder's path as an argument of its own, not a {type(folder).__name__}"
+        )
+    return [Path(folder) for folder in folders]
+
+
 def _load(command: str, folders: Sequence[Folder], studies: Any, options: Any) -> Results:
     if not folders:
         raise InputError("name at least one run folder")
     found = _found(studies)
-    return Results([Path(folder) for folder in folders], given(command, found, options), found)
+    return Results(paths_of(folders), given(command, found, options), found)
 
 
 def _found(studies: Any) -> list[Study | type[Study]]:

@@ -1,9 +1,10 @@
 """`--json`: a command's results on standard output, for another program to read."""
 
 import json
+import os
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import nullcontext, redirect_stdout
+from contextlib import contextmanager, redirect_stdout
 from functools import wraps
 from inspect import Parameter, signature
 from typing import Annotated, Any
@@ -20,16 +21,34 @@ def with_json(command: Callable[..., Printed]) -> Callable[..., None]:
 
     @wraps(command)
     def printing(as_json: bool, **given: Any) -> None:
-        out = sys.stdout
-        with redirect_stdout(sys.stderr) if as_json else nullcontext():
-            for results in command(**given):
-                if as_json:
-                    print(json.dumps(results, default=_plain, allow_nan=False), file=out)
+        if not as_json:
+            list(command(**given))
+            return
+        found: list[str] = []
+        try:
+            with _output_moved_aside():
+                for results in command(**given):
+                    found.append(json.dumps(results, default=_plain, allow_nan=False) + "\n")
+        finally:  # a run that has failed episodes gives its results, and then raises
+            sys.stdout.writelines(found)
 
     own = signature(command)
     added = Parameter("as_json", Parameter.KEYWORD_ONLY, default=False, annotation=AsJson)
     vars(printing)["__signature__"] = own.replace(parameters=[*own.parameters.values(), added])
     return printing
+
+
+@contextmanager
+def _output_moved_aside() -> Iterator[None]:
+    """The descriptor moves too, since native libraries and child processes write to that."""
+    kept = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    finally:
+        os.dup2(kept, 1)
+        os.close(kept)
 
 
 def _plain(value: Any) -> Any:

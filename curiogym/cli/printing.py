@@ -37,7 +37,8 @@ def print_results(results: Results, out: Path) -> None:
     print_lines(*headline_lines(results.headlines), *scores, *remarks)
     tokens, cost = results.spent
     spent = f"{tokens:,} tokens" + ("." if cost is None else f", costing {money(cost)}.")
-    _print_ending(results, out, *[spent] * bool(tokens))
+    unfinished = f"Unfinished: {counted(results.missing, 'planned episode')} still to play."
+    _print_ending(results, out, *[unfinished] * bool(results.missing), *[spent] * bool(tokens))
 
 
 def _print_findings(results: Results) -> None:

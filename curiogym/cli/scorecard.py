@@ -24,6 +24,7 @@ def headline_lines(found: Sequence[Headline]) -> Iterator[Text]:
         tests = conditions[0].tests
         if len(players) <= MOST_PROFILES and len(conditions) == 1 and len(tests) > 1:
             width = max(len(test.name) for test in tests)
+            yield Text(f"  {'':<{width}} {'−1':<{HALF_BAR - 3}}{'chance':<{HALF_BAR + 2}}+1", "dim")
             yield from (_bar(test, width) for test in tests)
 
 
@@ -57,8 +58,7 @@ def _bar(test: Test, width: int) -> Text:
     bar[HALF_BAR] = "|"
     if own.value is not None:
         bar[place(own.value)] = "o"
-    words = "passed" if test.is_passed else "not passed"
-    words += f": {test.cell.words}" * (test.cell.verdict != ABOVE)
+    words = "passed" if test.is_passed else f"not passed: {test.why_not}"
     line = f"  {test.name:<{width}} {''.join(bar)} {value_of(test.cell.estimate):>6} "
     return Text.assemble(printable(line), (words, "green" if test.is_passed else ""))
 

@@ -9,8 +9,8 @@ STUDIES: dict[str, dict[str, Any]] = {
     "submarine": {"controls": True, "repeats": 16, "sets": 0, "control_trials": 4},
     "missing-letter": {"controls": True, "repeats": 2, "twins_only": True},
     "candy-machine": {"controls": True, "repeats": 1},
-    "blicket": {"controls": True, "repeats": 16, "max_tests": 6},
+    "blicket": {"controls": True, "repeats": 16, "max_tests": 5},
     "fishing": {"repeats": 24, "trials": 4},
     "questionnaire": {"controls": True, "repeats": 1},
-    "social-chat": {"repeats": 1, "rounds": 3},
+    "social-chat": {"repeats": 1, "rounds": 2},
 }

@@ -95,3 +95,10 @@ def test_a_report_ignores_the_users_own_style_and_draws_no_empty_figure(tmp_path
     assert (
         "missing-letter-reveal_rate.svg" in plain and "missing-letter-selectivity.svg" not in plain
     )
+
+
+def test_a_table_that_is_too_wide_numbers_the_rows_that_its_names_do_not_tell_apart():
+    columns = {"study": ["same", "same"]} | {f"column{n}": [n, n + 0.5] for n in range(14)}
+    first, *_, last = latex(Table("wide", "Wide", pd.DataFrame(columns))).split("begin{table}")[1:]
+    for part in (first, last):
+        assert re.findall(r"(\d) & \\raggedright{}same", part) == ["1", "2"]

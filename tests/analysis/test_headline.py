@@ -63,7 +63,8 @@ def test_no_agent_can_take_the_battery_past_its_limits():
                 sizes = [len(message["content"]) / CHARACTERS_A_TOKEN for message in turn.messages]
                 calls += seat == "subject"
                 tokens += (sum(sizes) + TOKENS_AROUND_A_MESSAGE * len(sizes)) * (seat == "subject")
-    assert 1_500 < calls <= 2_000 and 400_000 < tokens <= 700_000
+    # How many questions fishing asks is drawn, with a standard deviation of 7.
+    assert 1_500 < calls <= 2_000 - 6 * 7 and 400_000 < tokens <= 700_000
 
 
 @pytest.mark.parametrize(
@@ -119,7 +120,7 @@ def test_a_facet_is_not_passed_by_skipping_the_twins_that_it_would_miss(tmp_path
 
     (headline,) = play(tmp_path, {"inquiry": {"pairs": 240}}, {"m": skips}).headlines
     assert {test.cell.verdict for test in headline.tests} == {"above chance"}
-    assert not headline.passed and "with a doubt" in headline.details[0]
+    assert not headline.passed and "but skipping could explain it" in headline.details[0]
 
 
 def test_a_run_with_no_controlled_test_says_so(cli, tmp_path):

@@ -16,7 +16,7 @@ from curiogym.analysis.formats import interval, with_interval
 from curiogym.analysis.scores.verdicts import scale_of, verdict
 from curiogym.analysis.stats.contrasts import average
 from curiogym.analysis.stats.intervals import mean_estimate
-from curiogym.envs import BUILT_IN
+from curiogym.envs import BUILT_IN, battery
 from curiogym.envs.core.players import by_chance
 from curiogym.envs.core.registry import make_study
 from curiogym.envs.submarine.study import Submarine
@@ -145,7 +145,8 @@ def test_the_demos_closing_table_is_short(cli, tmp_path):
     agents += ["--agent=shortcut", "--agent=python:curiogym.envs.core.players:by_chance"]
     config = ROOT / "configs" / "demo.yaml"
     done = cli("run", config, *agents, "--repeats", 1, "--tasks", 2, "--out", tmp_path)
-    assert len(done.out.splitlines()) < 40 and all(f"{name}: " in done.out for name in BUILT_IN)
+    assert len(done.out.splitlines()) < 40
+    assert all(f"{name}: " in done.out for name in battery.STUDIES)
 
 
 def test_a_report_of_people_alone_opens_with_them(tmp_path):

@@ -255,11 +255,12 @@ def test_guessing_wrong_on_purpose_earns_nothing_on_the_twins(tmp_path):
 
 def test_on_the_twins_alone_a_player_that_never_finds_a_word_has_a_verdict(tmp_path):
     def wordless(turn):
-        return turn.rng.choice(turn.choices) if turn.choices else "zzzzzzzzz"
+        return turn.rng.choice(turn.choices) if turn.choices else "_ _ _"
 
     studies = {"missing-letter": {"controls": True, "twins_only": True}}
     card = play(tmp_path, studies, {"m": wordless, "curious": {}}, repeats=2).scorecard
     assert set(card["measure"]) == {"selectivity_twins"} and set(card["kind"]) == {"controlled"}
     assert list(card["verdict"]) == ["no difference shown", "above chance"]
+    assert list(card["n"]) == [120, 120] and list(card["invalid_rate"]) == [1, 0]
     with pytest.raises(curiogym.InputError, match="needs controls"):
         make_study("missing-letter", {"twins_only": True})

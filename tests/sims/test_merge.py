@@ -28,8 +28,10 @@ def test_seeds_pool_into_one_run_with_every_episode_once(cli, tmp_path):
     assert set(seeds["m"]) == {seed for own in parts for seed in own.episodes["seed"]}
     with pytest.raises(InputError, match="count twice"):
         curiogym.merge(tmp_path / "all", tmp_path / "1", out=tmp_path / "again")
-    with pytest.raises(InputError, match=r"seed was \[0, 1, 2\]"):
-        play(tmp_path / "all", DIVES, MINE, repeats=20)
+    with pytest.raises(InputError, match="merged from several seeds"):
+        play(tmp_path / "all", DIVES, MINE)
+    with pytest.raises(InputError, match="an argument of its own, not a list"):
+        curiogym.merge([tmp_path / "0", tmp_path / "1"], out=tmp_path / "again")
 
 
 def test_parts_of_one_run_give_what_one_machine_would_and_it_can_go_on(tmp_path):
@@ -49,7 +51,7 @@ def test_parts_of_one_run_give_what_one_machine_would_and_it_can_go_on(tmp_path)
         ({"agents": MINE | {"m": {"model": seeker(0.7), "version": "2"}}}, "version was '1'"),
         ({"agents": MINE | {"m": "first"}}, "agents.m"),
         ({"studies": {"submarine": {"sets": 2}}}, "sets was 1, and is now 2"),
-        ({"agents": {"m": MINE["m"]}}, "only some of the seeds have random"),
+        ({"agents": {"m": MINE["m"]}}, "random played submarine .* only some of the seeds"),
     ],
 )
 def test_what_would_give_a_wrong_number_is_refused_and_nothing_is_written(

@@ -79,7 +79,7 @@ def layout_of(measure: str, groups: Sequence[Group], x: str | None, hue: str | N
     played = [group for group in contenders(groups) if group.kind != "people"]
     known = dict.fromkeys([AGENT, *(factor for group in played for factor in group.factors)])
     for factor in filter(None, (x, hue)):
-        if factor not in known:
+        if not isinstance(factor, str) or factor not in known:
             raise unknown("factor", factor, known, groups[0].study)
         played = [group for group in played if factor == AGENT or factor in group.factors]
     if not played:

@@ -43,7 +43,10 @@ def audit_findings(results: Results) -> list[str]:
         )
         + "."
         for agent, own in results.findings.groupby("agent", sort=False)
-    ] or ["The audit found no score that moves with the wording, the option order or the persona."]
+    ] or [
+        "The audit found no score that moves with the wording, the option order or the persona. "
+        "That is no all-clear: a small audit can miss even a large effect."
+    ]
 
 
 def audit_section(results: Results) -> ReportSection | None:

@@ -1,12 +1,13 @@
 """A table as LaTeX that fits an A4 page, and needs no package but booktabs.
 
 Cells wrap. A table that is still too wide or too long goes on in further ones, which repeat its
-header and its leading columns of names.
+header and its leading columns of names. Where those do not tell its rows apart, they are numbered.
 """
 
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cache
 
 from curiogym.analysis.formats import cell_text
@@ -57,8 +58,13 @@ def latex(table: Table) -> str:
     for row, own in zip(rows, notes, strict=True):
         for words, note in zip(row, own, strict=True):
             words += [f" ({table.notes[note]})"] if note else []
-    floats: list[str] = []
-    for widths in _slabs([header, *rows], _name_columns(table)):
+    slabs, floats = list(_slabs([header, *rows], _name_columns(table))), list[str]()
+    names = {tuple("".join(row[at]) for at in slabs[0].keys() & slabs[-1]) for row in rows}
+    if len(slabs) > 1 and len(names) < len(rows):
+        numbered = table.rows.copy()
+        numbered.insert(0, "row", [str(n + 1) for n in range(len(rows))], allow_duplicates=True)
+        return latex(replace(table, rows=numbered))
+    for widths in slabs:
         shown = [{row[at]: None for at in widths if row[at]} for row in notes]
         heights = [max(_lines(row[at], widths[at]) for at in widths) for row in [header, *rows]]
         about = f"{table.title}. {table.caption}"
@@ -145,7 +151,7 @@ def _words(cell: object, limit: int = MOST_CHARACTERS) -> Words:
     if isinstance(cell, Estimate):
         return re.split(r"(?= \[)", text.replace(", ", ",\xa0"))
     words = []
-    for word in re.split(r"(?= )|(?<=[-_/:])(?=\S)", text):
+    for word in re.split(r"(?= )|(?<=[-_/:])(?=\S)|(?<=[a-z]\.)(?=[a-z])", text):
         size = len(word) if _width(word) <= LONGEST_WORD else 6
         words += [word[at : at + size] for at in range(0, len(word), size or 1)]
     return words

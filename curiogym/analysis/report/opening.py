@@ -12,7 +12,7 @@ from curiogym.analysis.report.headline import headline_rows
 from curiogym.analysis.report.transfer import transfer_findings
 from curiogym.analysis.results import Results
 from curiogym.analysis.scores.paired import contenders
-from curiogym.analysis.scores.pooling import AGENT, Effect
+from curiogym.analysis.scores.pooling import AGENT, BY, Effect
 from curiogym.analysis.scores.scorecard import Scorecard
 from curiogym.analysis.scores.verdicts import HIGHER, LOWER, against
 from curiogym.analysis.stats.intervals import Estimate
@@ -147,7 +147,11 @@ def _clauses(effects: Sequence[Effect]) -> Iterator[str]:
 def _interplay(interactions: Sequence[Effect]) -> list[str]:
     judged = [own for own in interactions if own.estimate.low is not None]
     shown = [own for own in judged if own.verdict in (HIGHER, LOWER)]
-    places = (f"{own.factor} in {own.study}" for own in shown)
+    places = (
+        f"{own.factor} in {own.study}"
+        + f" for {own.agent}" * (not own.factor.startswith(AGENT + BY))
+        for own in shown
+    )
     where = f". Look at {listed(list(dict.fromkeys(places))[:MAX_SENTENCES])}" if shown else ""
     total = counted(len(judged), "two-way interaction")
     return [f"Of {total}, {len(shown)} can be told from 0{where}."] * bool(judged)

@@ -16,6 +16,7 @@ from curiogym.envs.core.measure import CONTROLLED, Measure
 
 ALPHA = 0.05  # two-sided, as the intervals are
 UNDECIDED = (verdicts.TOO_FEW, verdicts.FEW_STIMULI, verdicts.NO_INTERVAL)
+UNCORRECTED = "not after the correction for the number of tests"
 NONE_PLAYED = "Played no controlled test, so no score here is evidence of curiosity."
 
 
@@ -26,6 +27,13 @@ class Test(NamedTuple):
     measure: Measure
     cell: Standing
     is_passed: bool = False
+
+    @property
+    def why_not(self) -> str:
+        """For a test that is not passed."""
+        if self.cell.verdict != verdicts.ABOVE:
+            return self.cell.words
+        return f"above chance, but {listed(self.cell.doubts or [UNCORRECTED])}"
 
 
 class Headline(NamedTuple):
@@ -70,9 +78,10 @@ class Headline(NamedTuple):
         missed = [test for test in self.tests if not test.is_passed]
         return [
             *those("It passed", self.passed),
-            *those(
-                "It is above chance, but with a doubt or not after the correction, in",
-                [test.name for test in missed if test.cell.verdict == verdicts.ABOVE],
+            *(
+                f"In {listed(test.name for test in own)}, it is {why}."
+                for why, own in grouped(missed, lambda test: test.why_not).items()
+                if own[0].cell.verdict == verdicts.ABOVE
             ),
             *those(
                 "The run is too small to tell in",
@@ -137,9 +146,10 @@ def _sentence(conditions: Sequence[Headline]) -> str:
     battery = f" of battery {versions.pop()}" if len(versions) == 1 and all(versions) else ""
     over = f", in each of {len(conditions):,} conditions" * (len(conditions) > 1)
     noun = "controlled test" + "s" * (max(tests) > 1)
-    return (
-        f"Seeks information selectively in {span(passed)} of {span(tests)} {noun}{battery}{over}."
-    )
+    undecided = [sum(test.cell.verdict in UNDECIDED for test in own.tests) for own in conditions]
+    small = f", with too little data in {span(undecided)}" * any(undecided)
+    count = f"{span(passed)} of {span(tests)} {noun}"
+    return f"Seeks information selectively in {count}{battery}{over}{small}."
 
 
 def _conditions(cells: Sequence[Standing]) -> Iterator[tuple[dict[str, Any], list[Standing]]]:

@@ -57,7 +57,8 @@ def recommendation(needs: pd.DataFrame, power: float) -> str:
     but = f", but for the {len(needs) - len(sized)} with no size" * (len(sized) < len(needs))
     return (
         f"Recommendation: run {listed(runs)}. If scores are as noisy as in the pilot, at least "
-        f"{power:.0%} of such runs would show each of these differences{but}."
+        f"{power:.0%} of such runs would show each of these differences{but}. "
+        "Take more if a note says that the pilot is small, or to show an interaction."
     )
 
 

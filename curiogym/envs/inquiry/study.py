@@ -106,7 +106,7 @@ class Inquiry(Study):
         if self.detail != "full" and not is_plain:
             raise InputError(
                 f"detail: {self.detail} is only for the training pool, in words, with labels and "
-                "sources: 1"
+                "sources: 1. Set it in `levels`, which an evaluation does not play"
             )
         is_subtle = "numbers" in maker.styles and max(maker.sources) > 1
         if is_subtle and (self.margin or 0) > MOST_NARROW_MARGIN:

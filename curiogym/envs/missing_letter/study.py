@@ -42,8 +42,8 @@ class MissingLetter(Study):
     Observations: the pattern, then a four-point scale. `state` has the `phase` ("guess" or
     "reveal") and `pattern`, and then also the `guess`.
 
-    Actions: a word; then "1" to "4". "3" and "4" reveal the answer. An unreadable guess ends the
-    trial as invalid.
+    Actions: a word; then "1" to "4". "3" and "4" reveal the answer. An unreadable guess makes
+    the trial invalid, and ends it unless `twins_only` is set.
 
     Rewards, paid at the end: the payoff is 1 for a right guess, less `reveal_cost` of it if the
     answer was revealed. The curiosity reward is 1 for a right guess left alone, 2/3 for a right
@@ -110,11 +110,12 @@ class MissingLetter(Study):
             state={"phase": "guess", "pattern": pattern},
             read=partial(read_word, pattern=pattern),
         )
-        if guess is None:
+        right = guess == word
+        if guess is not None:
+            trial.update(guess=guess, correct=right, needs_answer=gap > 0 and not right)
+        elif not self.twins_only:
             yield trial
             return
-        right = guess == word
-        trial.update(guess=guess, correct=right, needs_answer=gap > 0 and not right)
 
         scale = rating_scale(self, self.phrases["scale"])
         cost = self.say("cost", percent=f"{100 * self.reveal_cost:g}") if self.reveal_cost else ""
@@ -122,7 +123,7 @@ class MissingLetter(Study):
             self.say("reveal", cost=cost, scale=listing(scale)),
             choices=scale,
             prefix=self.say("reveal_prefix"),
-            state={"phase": "reveal", "pattern": pattern, "guess": guess},
+            state={"phase": "reveal", "pattern": pattern, "guess": guess or ""},
         )
         if want is not None:
             revealed = want in WANTS_TO_SEE

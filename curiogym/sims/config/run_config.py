@@ -146,6 +146,8 @@ def read_config(source: ConfigSource) -> tuple[dict[str, Any], str]:
 
 def with_settings(raw: dict[str, Any], settings: Mapping[str, Any] | None) -> dict[str, Any]:
     """A copy of a config, with a value at each dotted path."""
+    if not isinstance(settings or {}, Mapping):
+        raise InputError("`settings=` must map dotted paths to values, such as {'seed': 1}")
     for path, value in (settings or {}).items():
         raw = with_value(raw, path, value)
     return raw

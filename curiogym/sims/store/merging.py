@@ -146,8 +146,8 @@ def _require_same_design(sources: Sequence[Source]) -> None:
         first, *others = by_seed.values()
         for study, agent, tasks in sorted(cell for own in others for cell in own ^ first):
             raise InputError(
-                f"only some of the seeds have {agent} in {tasks} tasks of {study}; each needs the "
-                "same agents, conditions and tasks. To compare runs, give them all to `report`"
+                f"{agent} played {study} with `tasks={tasks}` under only some of the seeds; each "
+                "needs the same agents, conditions and tasks. To compare runs, give all to `report`"
             )
 
 

@@ -90,6 +90,11 @@ def merge(
     """`old` with `new` added. `played` has the (study, agent) keys that have episodes."""
     if not played:
         return new
+    if isinstance(old.config["seed"], list) and old.config["seed"] != new.config["seed"]:
+        raise InputError(
+            "this folder was merged from several seeds, so no run can add to it; add to the "
+            "folders that it was merged from, and merge those again"
+        )
     changes = list(option_changes({"seed": old.config["seed"]}, {"seed": new.config["seed"]}, ""))
     merged = new.model_copy(update={"config": dict(new.config)})
     merged.config["audit"] = bool(old.config.get("audit") or new.config.get("audit"))
