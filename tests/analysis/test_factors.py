@@ -53,7 +53,7 @@ def test_every_table_has_a_row_for_each_condition_and_none_has_their_mean(swept,
     assert len(card) == len(passed) == 13
     out = cli("report", folder := next(iter(swept.manifests))).out
     assert out.startswith(
-        "a seeks information selectively in 0 to 1 of 1 controlled test, in each of 6"
+        "a seeks information selectively in 1 of 6 conditions of 1 controlled test."
     )
     assert out.count("\n  a (") == 6 and "mean of" not in out
     table = pd.read_csv(folder / "tables" / "primary-measures.csv").dropna(subset="persona")

@@ -178,3 +178,13 @@ def test_results_and_figures_display_in_a_notebook(tmp_path):
     assert results.figure("submarine")._repr_png_().startswith(b"\x89PNG")
     with pytest.raises(curiogym.InputError, match="need `out=`"):
         curiogym.report(tmp_path, tmp_path)
+
+
+def test_over_several_tests_and_conditions_the_sentence_gives_a_range(cli, tmp_path):
+    studies = {"submarine": {"controls": True, "sets": 0}, "inquiry": {"facets": ["price"]}}
+    sweep = {"pairs": [2, 48]}
+    play(tmp_path, studies, {"curious": {}}, repeats=10, sweep=sweep)
+    assert cli("report", tmp_path).out.startswith(
+        "curious seeks information selectively in 1 to 2 of 2 controlled tests, in each of 2 "
+        "conditions, with too little data in up to 1."
+    )

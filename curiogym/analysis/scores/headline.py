@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from curiogym.analysis.formats import listed, with_interval
+from curiogym.analysis.formats import counted, listed, with_interval
 from curiogym.analysis.load.groups import Group, grouped
 from curiogym.analysis.scores import verdicts
 from curiogym.analysis.scores.scorecard import Scorecard, Standing, standing
@@ -142,14 +142,22 @@ def _sentence(conditions: Sequence[Headline]) -> str:
     passed, tests = ([len(getattr(own, n)) for own in conditions] for n in ("passed", "tests"))
     if not any(tests):
         return NONE_PLAYED
-    versions = {own.battery for own in conditions}
-    battery = f" of battery {versions.pop()}" if len(versions) == 1 and all(versions) else ""
-    over = f", in each of {len(conditions):,} conditions" * (len(conditions) > 1)
-    noun = "controlled test" + "s" * (max(tests) > 1)
     undecided = [sum(test.cell.verdict in UNDECIDED for test in own.tests) for own in conditions]
-    small = f", with too little data in {span(undecided)}" * any(undecided)
-    count = f"{span(passed)} of {span(tests)} {noun}"
-    return f"Seeks information selectively in {count}{battery}{over}{small}."
+    if len(conditions) == 1:
+        count, short = f"{passed[0]} of {counted(tests[0], 'controlled test')}", f"{undecided[0]}"
+    elif max(tests) == 1:
+        count = f"{sum(passed):,} of {counted(sum(tests), 'condition')} of 1 controlled test"
+        short = f"{sum(undecided):,}"
+    else:
+        count, short = (
+            f"{span(passed)} of {span(tests)} controlled tests",
+            f"up to {max(undecided)}",
+        )
+    versions = {own.battery for own in conditions}
+    count += f" of battery {versions.pop()}" if len(versions) == 1 and all(versions) else ""
+    count += f", in each of {len(conditions):,} conditions" * (min(len(conditions), max(tests)) > 1)
+    count += f", with too little data in {short}" * any(undecided)
+    return f"Seeks information selectively in {count}."
 
 
 def _conditions(cells: Sequence[Standing]) -> Iterator[tuple[dict[str, Any], list[Standing]]]:
