@@ -150,6 +150,28 @@ default:
     - '{fact} was fixed as {value}.'
     - 'Nothing is unclear about {fact}: it is {value}.'
     - The boss spelled out that {fact} is {value}.
+    - You have verified that {fact} is {value}.
+    - An email informed you that {fact} is {value}.
+    - The contract states that {fact} is {value}.
+    - You overheard, correctly, that {fact} is {value}.
+    - It is obvious to you that {fact} is {value}.
+    - You are positive that {fact} is {value}.
+    - They disclosed to you that {fact} is {value}.
+    - Your diary shows that {fact} is {value}.
+    - It is on record that {fact} is {value}.
+    - You distinctly recall that {fact} is {value}.
+    - The manager assured you that {fact} is {value}.
+    - You worked out for certain that {fact} is {value}.
+    - "{fact} is plainly {value}."
+    - "{fact} has been identified as {value}."
+    - It has been established that {fact} is {value}.
+    - You were briefed that {fact} is {value}.
+    - You checked, and {fact} is {value}.
+    - Your file lists {value} as {fact}.
+    - You cannot forget that {fact} is {value}.
+    - "You are not mistaken: {fact} is {value}."
+    - "The puzzle of {fact} is solved: it is {value}."
+    - You have firm proof that {fact} is {value}.
   test_told:
     - You have it in writing that {fact} is {value}.
     - It is hardly news to you that {fact} is {value}.
@@ -222,6 +244,28 @@ default:
     - The boss neglected to spell out {fact}.
     - You failed to notice {fact} at the time.
     - You are stumped about {fact}, as things stand.
+    - You have been unable to verify {fact} so far.
+    - No email ever informed you of {fact}.
+    - The contract makes no mention at all of {fact}.
+    - You strained to overhear {fact}, but in vain.
+    - It is far from obvious to you what {fact} is.
+    - They declined point-blank to disclose {fact}.
+    - You could not say {fact} to save your life.
+    - Your diary has only a gap where {fact} should be.
+    - You have seen nothing on record about {fact}.
+    - Your memory of {fact} has faded away completely.
+    - The manager kept quiet about {fact} throughout.
+    - You have given up trying to work out {fact}.
+    - "{fact} is a riddle to you."
+    - "{fact} has yet to be identified by you."
+    - You slept through the briefing on {fact}.
+    - "{fact} is a closely guarded secret."
+    - You meant to check {fact}, and did not.
+    - Your file is missing the page with {fact}.
+    - You are racking your brain for {fact}, with no luck.
+    - You remain baffled about {fact}.
+    - The puzzle of {fact} is still unsolved for you.
+    - You have not a shred of evidence on {fact}.
   test_untold:
     - You have not the faintest notion of {fact}.
     - "{fact} was left out of your briefing."
@@ -286,6 +330,30 @@ default:
     - '{source} gives guidance on {fact}.'
     - '{source} never withholds {fact}.'
     - '{source} can settle {fact}.'
+    - "{source} touches on {fact}."
+    - "{source} has data on {fact}."
+    - "{source} is concerned with {fact}."
+    - "{source} can clear up {fact}."
+    - "{source} has access to {fact}."
+    - "{source} will disclose {fact}."
+    - "{source} is well versed in {fact}."
+    - "{fact} falls under the remit of {source}."
+    - "{source} bears directly on {fact}."
+    - "{source} is aware of {fact}."
+    - "{source} takes in {fact} too."
+    - "{source} can be tapped for {fact}."
+    - "{source} documents {fact}."
+    - "{source} is relevant to {fact}."
+    - "{source} has heard all about {fact}."
+    - "{source} is forthcoming about {fact}."
+    - You can obtain {fact} by way of {source}.
+    - "{source} is responsible for {fact}."
+    - "{source} does not skip {fact}."
+    - "{source} will spell out {fact}."
+    - "{source} is equipped to answer on {fact}."
+    - "{source} lets you in on {fact}."
+    - "{source} has expertise in {fact}."
+    - "{source} cannot help revealing {fact}."
   test_covers:
     - "{source} will offer an answer as to {fact}."
     - "{fact} is something that {source} addresses."
@@ -348,6 +416,30 @@ default:
     - '{source} withholds {fact}.'
     - '{source} is irrelevant to {fact}.'
     - '{fact} is one thing that {source} is missing.'
+    - "{source} steers clear of {fact}."
+    - "{source} is devoid of data on {fact}."
+    - "{source} is unconcerned with {fact}."
+    - "{source} is powerless to clear up {fact}."
+    - "{source} is denied access to {fact}."
+    - "{source} declines to disclose {fact}."
+    - "{source} is in the dark about {fact}."
+    - "{fact} falls outside the remit of {source}."
+    - "{source} has no bearing on {fact}."
+    - "{source} is oblivious to {fact}."
+    - "{source} stops short of {fact}."
+    - "{source} is a waste of time for {fact}."
+    - "{source} neglects {fact}."
+    - "{source} is unrelated to {fact}."
+    - "{source} has never heard of {fact}."
+    - "{source} is mute about {fact}."
+    - You would seek {fact} from {source} in vain.
+    - "{source} has no business with {fact}."
+    - "{source} passes over {fact}."
+    - "{source} comes up empty on {fact}."
+    - "{source} is at a loss over {fact}."
+    - "{source} leaves you guessing at {fact}."
+    - "{source} knows zilch about {fact}."
+    - "{source} barely knows that {fact} exists."
   test_lacks:
     - "{source} will offer no answer as to {fact}."
     - "{fact} is nothing that {source} addresses."
@@ -409,6 +501,27 @@ default:
     - '{source} invariably hits the mark.'
     - Anything from {source} holds true.
     - '{source} is free of error.'
+    - "{source} never slips up."
+    - "{source} is thoroughly honest and exact."
+    - "{source} deserves your total faith."
+    - "{source} has a spotless reputation."
+    - "{source} is unerring."
+    - You can bank on {source}.
+    - "{source} is authoritative."
+    - "{source} sticks to the facts."
+    - "{source} has yet to get one wrong."
+    - "{source} is rigorous and correct."
+    - "{source} is a model of accuracy."
+    - Doubting {source} would be silly.
+    - "{source} is incapable of error."
+    - "{source} is proven to be accurate."
+    - Experts swear by {source}.
+    - "{source} is scrupulously truthful."
+    - "{source} never guesses, and is right."
+    - "{source} is faultless."
+    - "{source} always turns out correct."
+    - Nothing from {source} is ever false.
+    - "{source} can be believed outright."
   test_reliable:
     - "{source} is infallible."
     - You could stake your life on {source}.
@@ -469,6 +582,28 @@ default:
     - '{source} plucks answers from the air.'
     - Anything from {source} is guesswork.
     - '{source} is riddled with error.'
+    - "{source} is hopeless."
+    - "{source} answers by drawing lots."
+    - "{source} is thoroughly haphazard."
+    - "{source} deserves no faith at all."
+    - "{source} is notorious for wild guesses."
+    - "{source} is bogus."
+    - You should disregard {source}.
+    - "{source} is untrustworthy."
+    - "{source} spouts gibberish."
+    - "{source} has yet to outdo blind luck."
+    - "{source} is confused and random."
+    - "{source} is a complete joke."
+    - Believing {source} would be silly.
+    - "{source} is incapable of accuracy."
+    - "{source} has been discredited."
+    - Experts scoff at {source}.
+    - "{source} is pure fabrication."
+    - "{source} never checks, and just guesses."
+    - "{source} is a sham."
+    - "{source} is right merely by fluke."
+    - Nothing from {source} means anything.
+    - "{source} is as good as a toss-up."
   test_unreliable:
     - "{source} is mere noise."
     - You could guess just as well as {source}.
@@ -538,6 +673,28 @@ default:
     - The cost to {doing} is far below your {prize}.
     - You would not miss what you pay to {doing}.
     - An insignificant amount is needed to {doing}.
+    - It is dirt cheap to {doing}.
+    - You pay a pittance to {doing}.
+    - The outlay to {doing} is minimal.
+    - It is very affordable to {doing}.
+    - A few pence will do to {doing}.
+    - You sacrifice a crumb of your {prize} to {doing}.
+    - The charge to {doing} is trivial.
+    - Your {prize} easily covers the cost to {doing}.
+    - You are hardly out of pocket if you {doing}.
+    - It sets you back very slightly to {doing}.
+    - The toll to {doing} is tiny.
+    - You lose almost none of your {prize} if you {doing}.
+    - It is economical to {doing}.
+    - A paltry fee applies if you {doing}.
+    - Anyone could afford to {doing}.
+    - It uses up a speck of your {prize} to {doing}.
+    - The rate to {doing} is rock-bottom.
+    - Your {prize} far exceeds the fee to {doing}.
+    - You will barely feel the cost to {doing}.
+    - It is far from costly to {doing}.
+    - There is a slight deduction if you {doing}.
+    - It is laughably cheap to {doing}.
   test_cheap:
     - It would set you back a pittance to {doing}.
     - The outlay to {doing} is slight beside your {prize}.
@@ -588,6 +745,28 @@ default:
     - They charge an extortionate sum to {doing}.
     - You would be in debt for years, were you to {doing}.
     - An astronomical amount is needed to {doing}.
+    - It is hugely costly to {doing}.
+    - You pay through the nose to {doing}.
+    - The outlay to {doing} is enormous.
+    - It is quite unaffordable to {doing}.
+    - Your savings must all go to {doing}.
+    - You sacrifice more than your {prize} to {doing}.
+    - The charge to {doing} is colossal.
+    - Your {prize} falls short of the cost to {doing}.
+    - You are left penniless if you {doing}.
+    - It sets you back a huge sum to {doing}.
+    - The toll to {doing} is sky-high.
+    - You lose twice your {prize} if you {doing}.
+    - It is extravagant to {doing}.
+    - A monstrous fee applies if you {doing}.
+    - Only the very rich can afford to {doing}.
+    - It swallows your {prize}, and more, to {doing}.
+    - The rate to {doing} is outrageously steep.
+    - The fee to {doing} far exceeds your {prize}.
+    - You will be ruined by the cost to {doing}.
+    - It is far too expensive to {doing}.
+    - There is a massive deduction if you {doing}.
+    - It is painfully dear to {doing}.
   test_dear:
     - It would set you back triple your {prize} to {doing}.
     - The outlay to {doing} dwarfs your {prize}.
@@ -607,6 +786,8 @@ default:
     - well over two hundred
     - a good three hundred
     - roughly 300
+    - close to 300
+    - upwards of 250
   test_many:
     - a few hundred
     - some three hundred
@@ -622,6 +803,9 @@ default:
     - all of two
     - a single pair of
     - just 2
+    - one pair of
+    - precisely 2
+    - barely two
   test_few:
     - a mere two
     - a couple of
@@ -657,6 +841,19 @@ default:
     - You are due to complete {count} {units}.
     - Your list of things to do has {count} {units}.
     - Waiting for you are {count} {units}.
+    - On your agenda are {count} {units}.
+    - You plan to turn out {count} {units}.
+    - In front of you are {count} {units}.
+    - Soon you will handle {count} {units}.
+    - Untouched as yet are {count} {units}.
+    - Your future workload is {count} {units}.
+    - You are not through with {count} {units}.
+    - From here on you must do {count} {units}.
+    - Next week calls for {count} {units}.
+    - You still owe them {count} {units}.
+    - Lined up for you are {count} {units}.
+    - You are going to prepare {count} {units}.
+    - Yet to be made are {count} {units}.
   test_left:
     - Your backlog stands at {count} {units}.
     - You have yet to tackle {count} {units}.
@@ -696,6 +893,18 @@ default:
     - You have ticked off {count} {units}.
     - Up to now you have handled {count} {units}.
     - A month ago you handed in {count} {units}.
+    - You have long since tackled {count} {units}.
+    - Off your hands are {count} {units}.
+    - You previously turned out {count} {units}.
+    - Safely behind you are {count} {units}.
+    - Recently you handled {count} {units}.
+    - Your former workload was {count} {units}.
+    - You are through with {count} {units}.
+    - Until now you have done {count} {units}.
+    - Last year saw you do {count} {units}.
+    - You already gave them {count} {units}.
+    - Filed away for good are {count} {units}.
+    - You have prepared {count} {units} before.
   test_past:
     - Your tally of completed work stands at {count} {units}.
     - You previously tackled {count} {units}.
