@@ -326,13 +326,13 @@ default:
     - '{source} can help you with {fact}.'
     - '{source} specialises in {fact}.'
     - '{source} has plenty on {fact}.'
-    - It is worth trying {source} for {fact}.
+    - One way to learn {fact} is {source}.
     - '{source} gives guidance on {fact}.'
     - '{source} never withholds {fact}.'
     - '{source} can settle {fact}.'
-    - "{source} touches on {fact}."
+    - "{source} gives an account of {fact}."
     - "{source} has data on {fact}."
-    - "{source} is concerned with {fact}."
+    - "{source} has the details of {fact}."
     - "{source} can clear up {fact}."
     - "{source} has access to {fact}."
     - "{source} will disclose {fact}."
@@ -340,15 +340,15 @@ default:
     - "{fact} falls under the remit of {source}."
     - "{source} bears directly on {fact}."
     - "{source} is aware of {fact}."
-    - "{source} takes in {fact} too."
+    - "{source} offers up {fact}."
     - "{source} can be tapped for {fact}."
     - "{source} documents {fact}."
     - "{source} is relevant to {fact}."
     - "{source} has heard all about {fact}."
     - "{source} is forthcoming about {fact}."
     - You can obtain {fact} by way of {source}.
-    - "{source} is responsible for {fact}."
-    - "{source} does not skip {fact}."
+    - "{source} answers queries about {fact}."
+    - "{source} does not omit {fact}."
     - "{source} will spell out {fact}."
     - "{source} is equipped to answer on {fact}."
     - "{source} lets you in on {fact}."
@@ -495,7 +495,7 @@ default:
     - '{source} is totally credible.'
     - '{source} never misses.'
     - '{source} is rock solid.'
-    - You need never question {source}.
+    - You need never doubt {source}.
     - '{source} has an excellent record.'
     - '{source} is foolproof.'
     - '{source} invariably hits the mark.'
@@ -565,7 +565,7 @@ default:
     - '{source} talks rubbish.'
     - '{source} is utterly erratic.'
     - Accuracy is foreign to {source}.
-    - '{source} is beyond hope.'
+    - '{source} is hopelessly inaccurate.'
     - It is foolish to believe {source}.
     - '{source} is sloppy and arbitrary.'
     - '{source} cannot be relied on.'
@@ -598,12 +598,12 @@ default:
     - "{source} is incapable of accuracy."
     - "{source} has been discredited."
     - Experts scoff at {source}.
-    - "{source} is pure fabrication."
+    - "{source} fabricates everything."
     - "{source} never checks, and just guesses."
     - "{source} is a sham."
     - "{source} is right merely by fluke."
     - Nothing from {source} means anything.
-    - "{source} is as good as a toss-up."
+    - "{source} is as good as a blind guess."
   test_unreliable:
     - "{source} is mere noise."
     - You could guess just as well as {source}.
@@ -803,9 +803,9 @@ default:
     - all of two
     - a single pair of
     - just 2
-    - one pair of
+    - only 2
     - precisely 2
-    - barely two
+    - just a couple of
   test_few:
     - a mere two
     - a couple of
@@ -847,7 +847,7 @@ default:
     - Soon you will handle {count} {units}.
     - Untouched as yet are {count} {units}.
     - Your future workload is {count} {units}.
-    - You are not through with {count} {units}.
+    - You have still to get through {count} {units}.
     - From here on you must do {count} {units}.
     - Next week calls for {count} {units}.
     - You still owe them {count} {units}.
