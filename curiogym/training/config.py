@@ -36,6 +36,7 @@ class Distill(Section):
     episodes: int = Field(16, ge=2, multiple_of=2)  # a step
     own_share: float = Field(0, ge=0, le=1)  # of those, played by the model and not the teacher
     contrast: float = Field(0, ge=0, lt=1)  # the share of the loss that tells twins apart
+    contrast_steps: int | None = Field(None, ge=1)  # after so many, the share is 0
     shuffle_targets: bool = False  # a control, from which nothing should be learned
     args: dict[str, Any] = {}
 

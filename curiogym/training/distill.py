@@ -40,6 +40,8 @@ def episodes_at_once(distill: Distill, processes: int) -> int:
         )
     if distill.contrast and at_once % 2:
         raise InputError("distill.contrast needs an even batch size, so that twins share a batch")
+    if distill.contrast_steps and not distill.contrast:
+        raise InputError("distill.contrast_steps needs a distill.contrast above 0")
     return at_once
 
 
@@ -98,11 +100,12 @@ class DistillTrainer(SFTTrainer):  # type: ignore[misc]
         self.model_accepts_loss_kwargs = False  # so the trainer averages over a step's batches
         self.teacher = Teacher(model, tokenizer, agent, distill.shuffle_targets)
         self._reader, self._rollouts = TreeReader(self), rollouts
-        self._agent, self._own_share, self._contrast = agent, distill.own_share, distill.contrast
+        self._agent, self._distill = agent, distill
 
     def compute_loss(self, model: Any, inputs: dict[str, Any], *unused: Any, **others: Any) -> Any:
         groups = [json.loads(prompt) for prompt in inputs["prompts"]]
-        episodes, share = self._lessons(groups), self._contrast
+        is_over = self.state.global_step >= (self._distill.contrast_steps or math.inf)
+        episodes, share = self._lessons(groups), 0 if is_over else self._distill.contrast
         for one, other in zip(episodes[::2], episodes[1::2], strict=False) if share else ():
             if differ(one[0], other[0]):
                 self.teacher.add(one[0], other[0].best)
@@ -116,7 +119,11 @@ class DistillTrainer(SFTTrainer):  # type: ignore[misc]
 
     def _lessons(self, groups: list[Any]) -> list[list[Lesson]]:
         draws = [np.random.default_rng(digest(seed, "own")).random() for *_, seed in groups]
-        own = [group for group, draw in zip(groups, draws, strict=True) if draw < self._own_share]
+        own = [
+            group
+            for group, draw in zip(groups, draws, strict=True)
+            if draw < self._distill.own_share
+        ]
         played = iter(self._rollouts.played_by(self, self._agent, own) if own else ())
         episodes = []
         for name, task, seed in groups:

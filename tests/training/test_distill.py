@@ -110,6 +110,25 @@ def test_a_step_has_the_gradient_of_a_plain_reference(mode, at_once, contrast, t
         torch.testing.assert_close(before - after, before.grad, atol=2e-4, rtol=1e-3)
 
 
+def test_the_contrast_ends_after_its_steps(tmp_path):
+    def losses(**contrast):
+        args = {"learning_rate": 0, "save_strategy": "no"}
+        distill = {"steps": 2, "episodes": 2, "args": args} | contrast
+        config = resolve_training(config_of("hf:_", Twins, distill=distill), out=tmp_path)
+        rollouts, defaults = rollouts_of(config), trainer_defaults(torch.device("cpu"), False, [])
+        settings = distill_arguments(config, config.distill, rollouts, defaults, 1)
+        trainer = DistillTrainer(
+            *tiny_model("llama"), settings, config.distill, rollouts, config.player
+        )
+        trainer.train()
+        return [own["loss"] for own in trainer.state.log_history[:2]]
+
+    switch_telemetry_off()
+    always, never = losses(contrast=0.75), losses()
+    assert abs(always[0] - never[0]) > 0.1 < abs(always[1] - never[1])
+    assert losses(contrast=0.75, contrast_steps=1) == pytest.approx([always[0], never[1]])
+
+
 @pytest.mark.parametrize(
     ("mode", "template", "options", "written"),
     [
@@ -216,6 +235,7 @@ def test_grpo_follows_distillation_with_exact_credit(tiny, tmp_path):
             {"distill": {"steps": 1, "contrast": 0.5, "args": {"per_device_train_batch_size": 1}}},
             "even batch",
         ),
+        ({"distill": {"steps": 2, "contrast_steps": 1}}, "needs a distill.contrast"),
         ({"distill": None, "studies": "submarine", "grpo": {"credit": "exact"}}, "has none"),
     ],
 )
