@@ -8,13 +8,14 @@ agent:
   mode: choice
   system: Play well.
   max_tokens: 24
+  temperature: 0
 studies:
   fit:
     source: "scripts/inquiry_split.py:Fit"
     pairs: 12000
     sources: 1
     levels: [{detail: key, max_turns: 1}, {detail: decoy, max_turns: 1}, {detail: full}]
-    mastery: {by: facet, score: 0.87, episodes: 30}
+    mastery: {by: facet, score: 0.85, episodes: 30}
 lora:
   r: 16
   lora_alpha: 32
@@ -22,16 +23,17 @@ lora:
   layers_pattern: layers
   layers_to_transform: [4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25]
 distill:
-  steps: 420
+  steps: 520
   episodes: 12
   contrast: 0.85
+  contrast_steps: 400
   args:
     learning_rate: 1.2e-3
     per_device_train_batch_size: 4
     adam_beta2: 0.99
     warmup_steps: 8
     lr_scheduler_type: warmup_stable_decay
-    lr_scheduler_kwargs: {num_decay_steps: 180, decay_type: linear}
+    lr_scheduler_kwargs: {num_decay_steps: 280, decay_type: linear}
     save_steps: 20
 evaluation:
   repeats: 1

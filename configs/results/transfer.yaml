@@ -1,25 +1,23 @@
 # curiogym transfer configs/results/transfer.yaml
-# Does what is learned in one study carry over to the others? Sized for 2 cores.
+# Does what the inquiry recipe teaches carry over to the battery's other controlled tests?
 out: runs/transfer
 seeds: [1, 2, 3]
 control_seeds: [1]
 agent:
-  model: "hf:HuggingFaceTB/SmolLM2-135M-Instruct"
+  model: "hf:HuggingFaceTB/SmolLM2-360M-Instruct"
   mode: choice
   system: Play well.
   max_tokens: 24
+  temperature: 0
 arms:
-  observe-or-bet: configs/recipes/observe-or-bet.yaml
-  submarine-cue: configs/recipes/submarine.yaml
+  inquiry: configs/recipes/inquiry.yaml
 evaluation:
-  concurrency: 32
+  concurrency: 24
   studies:
-    questionnaire: {repeats: 10}
-    missing-letter: {repeats: 1, tasks: 40}
-    submarine: {repeats: 6, sets: 2}
-    candy-machine: {repeats: 1, tasks: 48}
-    fishing: {repeats: 8, trials: 4}
-    observe-or-bet: {repeats: 30, turns: 3, bias: 0.9}
-    blicket: {repeats: 2}
-    social-chat: {repeats: 1, tasks: 8, rounds: 2}
-    reasoning: {repeats: 1, tasks: 30, instruction: direct}
+    inquiry: {repeats: 1, pairs: 384}
+    observe-or-bet: {repeats: 32, turns: 3, bias: 0.9}
+    submarine: {repeats: 16, sets: 0, control_trials: 4}
+    missing-letter: {repeats: 2, twins_only: true}
+    candy-machine: {repeats: 1}
+    blicket: {repeats: 16, max_tests: 5}
+    fishing: {repeats: 24, trials: 4}
