@@ -24,7 +24,7 @@ class LocalAgent(LocalOptions):
     def materials(self) -> object:
         """Samples of a folder's weights, which tell one training's from another's."""
         sample = hashlib.sha256()
-        files = sorted(Path(self.target).expanduser().glob("*.safetensors"))
+        files = sorted(Path(self.source).glob("*.safetensors"))
         for path in files:
             with path.open("rb") as file:
                 for sixteenth in range(16):

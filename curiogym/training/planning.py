@@ -45,7 +45,7 @@ def plan_training(config: TrainingConfig, gpus: int | None, same_policy: bool) -
         AcceleratorState._reset_state(reset_partial_state=True)
     counts = [assumed.get(name, len(tasks)) for name, tasks in rollouts.tasks.items()]
     _check_folder(config, rollouts, bool(assumed), same_policy)
-    skeleton = _without_weights(config.player.target)
+    skeleton = _without_weights(config.player.source)
     weights = skeleton.num_parameters() if skeleton else _size_in_name(config.player.target)
     memory, rows = _Memory(config, weights, gpus), []
     if skeleton and built.lora:

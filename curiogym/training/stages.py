@@ -43,7 +43,7 @@ def arguments(
     config: TrainingConfig, rollouts: Rollouts, defaults: dict[str, Any], processes: int, gpus: int
 ) -> Arguments:
     agent = config.player
-    if is_adapter(agent) and ("lora" in config.model_fields_set or trains_every_weight(config)):
+    if agent.is_adapter and ("lora" in config.model_fields_set or trains_every_weight(config)):
         own = _adapters_own(agent)
         if not config.lora or trains_every_weight(config) or own != config.lora:
             raise InputError(
@@ -66,13 +66,9 @@ def arguments(
     )
 
 
-def is_adapter(agent: LocalAgent) -> bool:
-    return (Path(agent.target).expanduser() / "adapter_config.json").exists()
-
-
 def _adapters_own(agent: LocalAgent) -> dict[str, Any]:
     """The `lora` that it was trained with, if curiogym trained it."""
-    return dict(state_of(Path(agent.target).expanduser()).get("config", {}).get("lora") or {})
+    return dict(state_of(Path(agent.source)).get("config", {}).get("lora") or {})
 
 
 class Stages:
@@ -157,16 +153,16 @@ class Stages:
             _, _, self._distill, self._grpo = self._arguments()
 
     def _load(self, agent: Any, adapt: bool) -> tuple[Any, Any]:
-        adapter = Path(agent.target).expanduser() if is_adapter(agent) else None
+        adapter = agent.source if agent.is_adapter else None
         if adapter:
             own = LoraConfig.from_pretrained(adapter)
-            base = adapter / TRAINED_BASE if (adapter / TRAINED_BASE).is_dir() else None
-            under = {"model": f"hf:{base or own.base_model_name_or_path}", "revision": own.revision}
+            base = agent.trained_base or own.base_model_name_or_path
+            under = {"model": f"hf:{base}", "revision": own.revision}
             agent = agent.model_copy(update=under)
         if not adapt:  # bfloat16 weights would round small updates away
             agent = agent.model_copy(update={"dtype": "float32"})
-        elif Path(agent.target).is_dir():  # the adapter records this path, and outlives the cwd
-            agent = agent.model_copy(update={"model": f"hf:{Path(agent.target).resolve()}"})
+        elif Path(agent.source).is_dir():  # the adapter records this path, and outlives the cwd
+            agent = agent.model_copy(update={"model": f"hf:{Path(agent.source).resolve()}"})
         model, tokenizer = load(agent)
         # TRL's generation stops at these, as does whoever loads the saved model.
         ends = end_tokens(model, tokenizer, agent.chat_template_kwargs)
@@ -190,8 +186,7 @@ class Stages:
     def _declare_first_dtype(self, model: Any, folder: Path) -> None:
         """It was trained in float32. Under an adapter, it need take no more than it first did."""
         hub = self._agent.model_dump(include={"revision", "trust_remote_code"})
-        source = str(Path(self._agent.target).expanduser())
-        model.config.dtype = AutoConfig.from_pretrained(source, **hub).dtype
+        model.config.dtype = AutoConfig.from_pretrained(self._agent.source, **hub).dtype
         model.config.save_pretrained(folder)
 
 

@@ -79,6 +79,14 @@ def test_a_dry_run_finds_a_folder_in_use_and_a_module_that_the_model_lacks(tiny,
         curiogym.dry_train(config)
 
 
+def test_a_dry_run_reads_a_model_under_the_home_folder(tiny, tmp_path, monkeypatch):
+    folder = Path(tiny.removeprefix("hf:"))
+    monkeypatch.setenv("HOME", str(folder.parent))
+    config = {"agent": f"hf:~/{folder.name}", "studies": ["observe-or-bet"], "grpo": {"steps": 1}}
+    with pytest.raises(InputError, match=r"lora: .*query_proj"):
+        curiogym.dry_train(config, out=tmp_path, settings={"lora.target_modules": ["query_proj"]})
+
+
 def test_the_plan_is_what_then_happens_and_no_stage_keeps_its_model(tiny, tmp_path, monkeypatch):
     models, load = [], stages.load
 

@@ -13,7 +13,7 @@ from huggingface_hub import try_to_load_from_cache
 from transformers import AutoModelForCausalLM, AutoTokenizer
 from transformers.utils import logging
 
-from curiogym.agents.local.options import TRAINED_BASE, LocalOptions
+from curiogym.agents.local.options import LocalOptions
 from curiogym.errors import InputError
 
 hub_commits: WeakKeyDictionary[Any, str] = WeakKeyDictionary()  # of the models loaded here
@@ -21,10 +21,9 @@ hub_commits: WeakKeyDictionary[Any, str] = WeakKeyDictionary()  # of the models 
 
 def load(agent: LocalOptions) -> tuple[Any, Any]:
     """The model, on its devices, and the tokenizer."""
-    name = agent.target
-    if name.startswith((".", "/", "~")) and not Path(name).expanduser().is_dir():
+    source = agent.source
+    if source.startswith((".", "/", "~")) and not Path(source).is_dir():
         raise InputError(f"{agent.model}: there is no such folder")
-    source = str(Path(name).expanduser()) if name.startswith("~") else name
     device = agent.device
     if device == "auto":
         device = str(torch.accelerator.current_accelerator(check_available=True) or "cpu")
@@ -34,16 +33,14 @@ def load(agent: LocalOptions) -> tuple[Any, Any]:
         tokenizer = AutoTokenizer.from_pretrained(source, **hub)
         if not tokenizer.chat_template:
             raise ValueError("it has no chat template; use an instruction-tuned model")
-        base = Path(source) / TRAINED_BASE
-        has_own_base = (Path(source) / "adapter_config.json").exists() and base.is_dir()
         weights = partial(
             AutoModelForCausalLM.from_pretrained,
-            base if has_own_base else source,
+            agent.trained_base or source,
             dtype=_dtype(agent.dtype, device),
             **hub,
         )
         model = _placed(weights, agent, device)
-        if has_own_base:
+        if agent.trained_base:
             model.load_adapter(source)
     except torch.OutOfMemoryError as error:
         raise InputError(

@@ -1,5 +1,6 @@
 """The options of a local model. Reading them needs no torch."""
 
+from pathlib import Path
 from typing import Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
@@ -45,6 +46,21 @@ class LocalOptions(ModelAgent):
         if self.mode == "tools" and "tools" in self.chat_template_kwargs:
             raise ValueError("`mode: tools` sets `tools` itself; leave it out")
         return self
+
+    @property
+    def source(self) -> str:
+        """The hub name or the folder, as transformers takes it."""
+        return str(Path(self.target).expanduser()) if self.target.startswith("~") else self.target
+
+    @property
+    def is_adapter(self) -> bool:
+        return Path(self.source, "adapter_config.json").exists()
+
+    @property
+    def trained_base(self) -> Path | None:
+        """The model under an adapter, if the adapter's folder holds it."""
+        base = Path(self.source, TRAINED_BASE)
+        return base if self.is_adapter and base.is_dir() else None
 
     @property
     def thinking(self) -> bool | None:
