@@ -71,9 +71,9 @@ def test_it_trains_every_arm_tests_it_everywhere_and_resumes(tiny, tmp_path, mon
     assert "questionnaire" not in str(list(doing)) and "submarine" not in str(list(saying))
     assert list(doing["trained on"]) == [
         "questionnaire",
-        "questionnaire, rewards shuffled",
+        "questionnaire, shuffled",
         "mix",
-        "mix, rewards shuffled",
+        "mix, shuffled",
     ]
     assert curiogym.load(tmp_path).transfer.equals(results.transfer)
 

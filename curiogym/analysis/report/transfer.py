@@ -15,9 +15,7 @@ def transfer_matrices(results: Results) -> dict[str, pd.DataFrame]:
     matrices: dict[str, dict[str, dict[str, Estimate]]] = {kind: {} for kind in TITLES}
     table = results.transfer
     for row in table.astype(object).where(table.notna(), None).itertuples():
-        arm = matrices[row.kind].setdefault(
-            row.trained_on + ", rewards shuffled" * row.shuffled, {}
-        )
+        arm = matrices[row.kind].setdefault(row.trained_on + ", shuffled" * row.shuffled, {})
         arm[f"{row.tested_on}: {row.measure}"] = Estimate(
             row.change, row.low, row.high, note=row.note
         )
@@ -32,7 +30,7 @@ def transfer_findings(results: Results) -> list[str]:
     table = results.transfer
     moved = table[(table["low"] > 0) | (table["high"] < 0)]
     sentences = [
-        f"Training on {row.trained_on}{' with shuffled rewards' * row.shuffled} "
+        f"Training on {row.trained_on}{', shuffled,' * row.shuffled} "
         f"{'raised' if row.change > 0 else 'lowered'} {row.measure} in {row.tested_on}"
         f"{', which is self-report,' * (row.kind == 'saying')} by {number(abs(row.change))} "
         f"(change {interval(Estimate(row.change, row.low, row.high))})."
@@ -57,7 +55,8 @@ def transfer_section(results: Results) -> ReportSection | None:
         return None
     caption = (
         "The trained model less the untrained, as a mean over training seeds. An interval covers "
-        "both the seeds and the episodes. Shuffled rewards are a control, with nothing to learn."
+        "both the seeds and the episodes. A shuffled arm is a control: its rewards or targets "
+        "were dealt out at random, so it had nothing to learn."
     )
     tables = [
         Table(f"transfer-{kind}", TITLES[kind], matrix, caption)
