@@ -1,5 +1,5 @@
-# curiogym run configs/results/probes.yaml --out runs/probes
-# After transfer.yaml: does a trained model go by what observe-or-bet's sentences mean, or by a cue?
+# curiogym run configs/results/probes.yaml --study inquiry --set studies.inquiry.style=numbers --out runs/numbers
+# After transfer.yaml: how far from its training can a problem be, before the trained model fails?
 concurrency: 24
 agents:
   trained:
@@ -9,12 +9,5 @@ agents:
     max_tokens: 24
     temperature: 0
 studies:
-  observe-or-bet: {repeats: 32, turns: 3, bias: 0.9}
-sweep:
-  text:
-    - control_told: "A sign says that {thing} is {colour}."
-      control_untold: "The sign leaves out {thing}."
-    - control_usual: the machine's favourite colour
-      control_other: "the {decoy}'s favourite colour"
-    - control_usual: the colour that flashes most
-      control_other: "the usual {decoy} colour"
+  inquiry: {repeats: 1, pairs: 48}
+  observe-or-bet: {repeats: 32, turns: 3, bias: 0.9, controls: true}
