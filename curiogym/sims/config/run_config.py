@@ -140,7 +140,7 @@ def _require_replaceable(name: str, model: Any, models: Sequence[Any]) -> None:
 def read_config(source: ConfigSource) -> tuple[dict[str, Any], str]:
     """A file's or dict's contents, and what to call it in a message."""
     if source is None or isinstance(source, Mapping):
-        return dict(source or {}), "the config"
+        return dict(source or {}), "config"
     return read_yaml(Path(source)), str(source)
 
 
