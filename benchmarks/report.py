@@ -86,6 +86,7 @@ def figures():
             enlarge(out)
             seconds, memory = command("report", out)
             work = f"The report on 100,000 episodes of {name}"
-            yield Figure(f"{work}, peak MB", f"{seconds:.0f} s", memory, 500, False)
+            yield Figure(f"{work}, in s", "", seconds, 60, False)
+            yield Figure(f"{work}, peak MB", "", memory, 500, False)
             size = (out / "report.html").stat().st_size / 1e6
             yield Figure(f"{work}, MB of page", "", size, 20, False)
